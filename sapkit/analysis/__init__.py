@@ -1,0 +1,1 @@
+"""From cells to findings and a verdict."""

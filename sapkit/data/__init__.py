@@ -1,0 +1,1 @@
+"""Reading results, and turning rows into cells and pairs."""

@@ -1,0 +1,52 @@
+"""Which columns of the results a plan uses."""
+
+from collections.abc import Iterator
+
+from sapkit.data.table import Column
+from sapkit.errors import InputError
+from sapkit.plan import Plan
+
+CACHE_READS = "cache_read_tokens"
+"""Read beside an endpoint that counts tokens, so that the report can show what leaving them out does."""
+
+
+def columns_of(plan: Plan) -> dict[str, Column]:
+    """The columns to read, by the plan's name for each. No other column is read, kept or published."""
+    wanted: dict[str, Column] = {}
+    for name, column in _contract(plan) if plan.contract else _experiment(plan):
+        first = wanted.setdefault(name, column)
+        if column.required and not first.required:
+            wanted[name] = Column(first.kind, column.key)
+    if plan.columns.started:
+        wanted[plan.columns.started] = Column("time", "columns.started")
+    return wanted
+
+
+def _contract(plan: Plan) -> Iterator[tuple[str, Column]]:
+    for name in ("stage", "axis", "item", "checkpoint"):
+        yield name, Column("label", "contract")
+    yield "level", Column("seed", "contract")
+    yield "correct", Column("binary", "contract")
+
+
+def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
+    """A column that is both measured and filtered on is read as measured, so those come first."""
+    if not plan.endpoints:
+        raise InputError(f"{plan.path}: the plan has no `endpoints` to read results for. Leave out the data.")
+    columns = plan.columns
+    yield columns.arm, Column("label", "columns.arm")
+    for name in columns.task:
+        yield name, Column("label", "columns.task", required=columns.task != ("task",))
+    yield columns.seed, Column("seed", "columns.seed", required=columns.seed != "seed")
+    for endpoint_name, endpoint in sorted(plan.endpoints.items(), key=lambda item: item[1].kind):
+        for name in (*endpoint.added(endpoint_name), *endpoint.subtract):
+            yield name, Column("binary" if endpoint.kind == "binary" else "number", f"endpoints.{endpoint_name}")
+    for name in plan.inclusion:
+        yield name, Column("label", "inclusion")
+    for pocket_name, pocket in plan.pockets.items():
+        for name in pocket.where:
+            yield name, Column("label", f"pockets.{pocket_name}.where")
+    if plan.boundaries:
+        yield plan.boundaries.column, Column("label", "boundaries.column")
+    if any(endpoint.units == "tokens" or "token" in "".join(endpoint.sum) for endpoint in plan.endpoints.values()):
+        yield CACHE_READS, Column("number", "endpoints", required=False)

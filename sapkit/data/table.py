@@ -1,0 +1,33 @@
+"""What a reader is asked for, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column that the plan uses.
+
+    A `label` is read as categorical text, with a blank as the empty string; a `seed` likewise, with 3.0 as 3.
+    A `number` and a `binary` (1 or 0) are floats, with a blank as NaN. A `time` is a UTC timestamp.
+    """
+
+    kind: Literal["label", "seed", "number", "binary", "time"]
+    key: str
+    """The plan's dotted key that asks for it, for messages."""
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of the results, under the plan's column names. An optional column that no file has is absent."""
+
+    frame: pd.DataFrame
+    files: tuple[str, ...]
+    locate: Callable[[int], str]
+    """From a row's position in the frame to its place for a message, such as `cells.csv, row 12`. It pickles."""
+    notes: tuple[str, ...] = ()
+    """What the reader set aside or assumed, in plain sentences for the report."""

@@ -1,0 +1,7 @@
+"""The `claims` block."""
+
+from sapkit.plan.base import Block
+
+
+class Claim(Block):
+    pass

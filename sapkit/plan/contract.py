@@ -1,0 +1,7 @@
+"""The `contract` block."""
+
+from sapkit.plan.base import Block
+
+
+class Contract(Block):
+    pass

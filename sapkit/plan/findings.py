@@ -1,0 +1,64 @@
+"""The findings that a plan registers, each with every default resolved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING, Literal
+
+from sapkit.plan.experiment import Correction, Role, Test
+
+if TYPE_CHECKING:
+    from sapkit.plan.schema import Plan
+
+
+@dataclass(frozen=True)
+class FindingSpec:
+    """One comparison, endpoint and pocket in one family, and how it is to be analysed."""
+
+    family: str
+    comparison: str
+    endpoint: str
+    pocket: str
+    role: Role
+    alpha: float
+    correction: Correction
+    treatment: str
+    comparator: str
+    binary: bool
+    sign: Literal[1, -1]
+    """Multiplies a difference so that positive favours the treatment."""
+    test: Test
+    reduce: Literal["median", "mean"]
+    margin: float | None
+    """Set when the finding is under the non-inferiority rule."""
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.family, self.comparison, self.endpoint, self.pocket
+
+
+def expand(plan: "Plan") -> Iterator[FindingSpec]:
+    """Each family's product of comparisons, endpoints and pockets, in the plan's order."""
+    veto = plan.rules.non_inferiority
+    for family_name, family in plan.families.items():
+        for comparison_name, endpoint_name, pocket in product(family.comparisons, family.endpoints, family.pockets):
+            comparison, endpoint = plan.comparisons[comparison_name], plan.endpoints[endpoint_name]
+            binary = endpoint.kind == "binary"
+            test = endpoint.test or ("mcnemar" if binary else "wilcoxon")
+            confirmatory = family.role == "confirmatory"
+            yield FindingSpec(
+                family=family_name,
+                comparison=comparison_name,
+                endpoint=endpoint_name,
+                pocket=pocket,
+                role=family.role,
+                alpha=family.alpha or plan.alpha,
+                correction=family.applied_correction,
+                treatment=comparison.treatment,
+                comparator=comparison.comparator,
+                binary=binary,
+                sign=1 if endpoint.better == "higher" else -1,
+                test=test,
+                reduce=endpoint.reduce or ("median" if test == "wilcoxon" else "mean"),
+                margin=veto.margin if veto and confirmatory and veto.endpoint == endpoint_name else None,
+            )

@@ -1,0 +1,7 @@
+"""The `layout` block."""
+
+from sapkit.plan.base import Block
+
+
+class Layout(Block):
+    pass

@@ -1,0 +1,7 @@
+"""The `power` block."""
+
+from sapkit.plan.base import Block
+
+
+class Power(Block):
+    pass

@@ -1,0 +1,7 @@
+"""The `sizing` block."""
+
+from sapkit.plan.base import Block
+
+
+class Sizing(Block):
+    pass

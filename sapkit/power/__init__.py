@@ -1,0 +1,1 @@
+"""Sizing, simulation, and whether a plan can succeed."""
