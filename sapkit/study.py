@@ -1,10 +1,12 @@
 """The one place that composes loading, verifying, analysing, sizing and recording."""
 
+import os
+import pickle
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 PathName: TypeAlias = str | PathLike[str]
 Data: TypeAlias = PathName | Sequence[PathName] | pd.DataFrame | None
+
+PREPARED = "SAPKIT_PREPARED"
 
 
 class Study:
@@ -95,6 +99,38 @@ class Study:
         return size_benchmark(self.plan)
 
     @cached_property
+    def power_curves(self) -> Any:
+        """Power against the number of units, for the plan's tests."""
+        from sapkit.power.signed_rank import plan_curves
+
+        return plan_curves(self.plan)
+
+    @cached_property
+    def audit(self) -> Any:
+        """The power figures that the plan states, beside those computed."""
+        from sapkit.power.audit import audit_power
+
+        return audit_power(self.plan)
+
+    @cached_property
+    def summaries(self) -> Any:
+        """Each arm's counts and values."""
+        if not self.cells:
+            return None
+        from sapkit.analysis.summaries import summarise_arms
+
+        return summarise_arms(self.plan, self.cells)
+
+    @cached_property
+    def cross_checks(self) -> Any:
+        """What a reader of the findings alone would miss."""
+        if not (self.cells and self.analysis):
+            return None
+        from sapkit.analysis.cross_checks import cross_check
+
+        return cross_check(self.plan, self.cells, self.analysis)
+
+    @cached_property
     def results(self) -> Results:
         """The verdict and the numbers behind it."""
         decided = self.contract or self.analysis
@@ -109,9 +145,31 @@ class Study:
             claims=self.claims,
         )
 
+    def prepare(self, path: PathName, arguments: tuple[Any, Any, Any]) -> None:
+        """Compute every part and save the study, so that a build analyses and simulates once.
+
+        While `SAPKIT_PREPARED` names the file, `open_study` returns it for these (plan, data, overrides) arguments.
+        """
+        for name, member in vars(Study).items():
+            if isinstance(member, cached_property):
+                getattr(self, name)
+        with Path(path).open("wb") as stream:
+            pickle.dump(tuple(arguments), stream)
+            pickle.dump(self, stream, pickle.HIGHEST_PROTOCOL)
+
+
+def _prepared(arguments: tuple[Any, Any, Any]) -> Study | None:
+    """The study that the running build saved, if it was opened with these arguments."""
+    if not (path := os.environ.get(PREPARED)):
+        return None
+    with Path(path).open("rb") as stream:
+        return pickle.load(stream) if pickle.load(stream) == arguments else None
+
 
 def open_study(plan: Plan | PathName, data: Data = None, overrides: Iterable[str] = ()) -> Study:
     """Load a plan and read its results: `data` if given, else the files that the plan names, else none."""
+    if not isinstance(data, pd.DataFrame) and (prepared := _prepared((plan, data, overrides))):
+        return prepared
     if not isinstance(plan, Plan):
         plan = load_plan(plan, overrides)
     elif overrides:
@@ -121,6 +179,13 @@ def open_study(plan: Plan | PathName, data: Data = None, overrides: Iterable[str
     names = [data] if isinstance(data, str | PathLike) else data or ()
     files = [Path(name) for name in names if name] or [plan.folder / name for name in plan.data]
     return Study(plan, read_table(files, columns_of(plan), plan) if files else None)
+
+
+def dry_run_study(plan: Plan, scenario: str | None = None) -> Study:
+    """The study on cells simulated under one of its scenarios. It is never registered, and passes no gate."""
+    from sapkit.power.simulation import simulated_cells
+
+    return Study(plan, read_table(simulated_cells(plan, scenario), columns_of(plan), plan), dry_run=True)
 
 
 def analyze(plan: Plan | PathName, data: Data = None, overrides: Iterable[str] = ()) -> Results:
