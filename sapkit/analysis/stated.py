@@ -1,0 +1,15 @@
+"""The one rule by which a stated figure is audited."""
+
+import math
+from fractions import Fraction
+
+
+def agrees(stated: float, computed: float, *, count: bool = False, mc_error: float = 0) -> bool:
+    """Whether a stated figure is within 1% of the computed one, or one count, or three Monte Carlo errors.
+
+    The figures are compared as the decimals that they print as, so 0.808 is within 1% of 0.8.
+    """
+    if not math.isfinite(computed):
+        return False
+    given, right, error = (Fraction(str(number)) for number in (stated, computed, mc_error))
+    return abs(given - right) <= max(abs(right) / 100, int(count), 3 * error)
