@@ -1,0 +1,114 @@
+"""CSV and its kin: any usual separator, with titles above the header and remarks below the rows."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from sapkit.data.sheet import HEAD, Sheet, check_size, header_row, named
+from sapkit.data.summaries import is_summary_word, set_aside_note
+from sapkit.errors import InputError
+
+_SAMPLE = 4_000_000
+_BLOCK = 1 << 24
+"""Bytes parsed at a time, and so the longest row."""
+
+
+class _Header(NamedTuple):
+    fit: tuple[int, int, int]
+    separator: str
+    names: list[str]
+    line: int
+    padded: bool
+    """A space follows each separator."""
+
+
+def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
+    """Every field as text. `names` are the headers to expect, if any are known."""
+    try:
+        text = path.read_bytes().decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, line {line}: this is not {encoding} text. Save the file as UTF-8, or name its encoding in the "
+            "plan, as in `layout: {encoding: cp1252}` or `utf-16`."
+        ) from None
+    if not text[:_SAMPLE].strip():
+        raise InputError(f"{path}: the file is empty. It needs a header and a row for each run.")
+    header = max((_header(text[:_SAMPLE], mark, names) for mark in "\t;|,"), key=lambda found: found.fit)
+    separator = header.separator if len(header.names) > 1 else ","
+    if header.padded:
+        text = text.replace(f'{separator} "', f'{separator}"')
+    data = text.encode() if text.endswith(("\n", "\r")) else f"{text}\n".encode()
+    del text
+    check_size(str(path), data.count(b"\n"), len(header.names))
+    return _parse(str(path), data, header._replace(separator=separator))
+
+
+def _header(sample: str, separator: str, names: Collection[str]) -> _Header:
+    """The header under one separator, and how well the rows below fit it."""
+    csv.field_size_limit(max(csv.field_size_limit(), _SAMPLE))
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    rows, lines = zip(*((row, reader.line_num) for row in islice(reader, HEAD)), strict=True)
+    index = header_row(rows, names)
+    width = len(rows[index])
+    even = sum(len(row) == width > 1 for row in rows[index:])
+    written = next(islice(io.StringIO(sample, newline=""), lines[index] - 1, None))
+    padded = written.count(f"{separator} ") >= width - 1 > 0 and not re.search(f'[{separator}]"', written)
+    return _Header((named(rows[index], names), even, width), separator, rows[index], lines[index], padded)
+
+
+def _parse(name: str, data: bytes, header: _Header) -> Sheet:
+    odd: list[arrow_csv.InvalidRow] = []
+
+    def on_odd_row(row: arrow_csv.InvalidRow) -> str:
+        odd.append(row)
+        return "skip" if _is_remark(row.text, header.separator) else "error"
+
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(
+                column_names=header.names, skip_rows=header.line, use_threads=False, block_size=_BLOCK
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=header.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_odd_row,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(header.names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid as error:
+        if odd and not _is_remark(odd[-1].text, header.separator):
+            raise _ragged(name, odd[-1]) from None
+        raise InputError(f"{name}: no table can be read below row {header.line} ({error}). Check the file.") from None
+    numbers = np.arange(header.line + 1, header.line + 1 + table.num_rows + len(odd), dtype=np.int32)
+    rows = np.delete(numbers, [row.number - header.line - 1 for row in odd]) if odd else numbers
+    last = table.column(-1)[-1].as_py() if table.num_rows else ""
+    if last.endswith(("\n", "\r")) and not data[-1000:].rstrip().endswith(b'"'):
+        raise InputError(f"{name}, row {rows[-1]}: a quote opens at {last[:30]!r} and never closes. Close it.")
+    remarks = [(row.number, row.text) for row in odd if row.text.strip(f"{header.separator} \t")]
+    notes = (set_aside_note(name, "row", remarks),) if remarks else ()
+    return Sheet(name, table, rows, separator=header.separator, notes=notes)
+
+
+def _is_remark(text: str, separator: str) -> bool:
+    """A line of the wrong length that cannot be a run: blank, a comment, a footnote or a summary."""
+    first, *rest = text.split(separator)
+    alone = not "".join(rest).strip() and not any(mark in first for mark in ",;\t|")
+    return "\n" not in text and (alone or first.startswith("# ") or is_summary_word(first))
+
+
+def _ragged(name: str, row: arrow_csv.InvalidRow) -> InputError:
+    return InputError(
+        f"{name}, row {row.number}: there are {row.actual_columns} fields under a header of {row.expected_columns}, in "
+        f"{row.text[:80]!r}. Complete the row, and put quotes round any value that holds the separator."
+    )

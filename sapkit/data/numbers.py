@@ -1,0 +1,88 @@
+"""Numbers as people write them, with the decimal mark settled by evidence and never by a guess."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sapkit.data.sheet import Sheet
+from sapkit.data.values import Distinct
+
+_SAMPLE = 1000
+_GROUPING = {".": ",", ",": "."}
+_STYLES = {
+    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
+    for mark, group in _GROUPING.items()
+}
+_SIGNS = "%$€£¥"
+
+
+def decimal_mark(sheet: Sheet) -> str | None:
+    """The mark that the file's first numbers prove, if they agree on one: `0,5` proves a comma, and `1,234` nothing."""
+    proved = set()
+    for column in sheet.table.slice(0, _SAMPLE).columns:
+        if pa.types.is_string(column.type):
+            point, comma = _fits(pc.utf8_trim(column, f" {_SIGNS}")).values()
+            if (point | comma).mean() > 0.5:
+                proved |= {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+    return proved.pop() if len(proved) == 1 else None
+
+
+def numbers(column: pa.ChunkedArray, mark: str | None, separator: str) -> np.ndarray:
+    """Floats, with NaN for a blank. `mark` is the file's decimal mark, for a column that does not show its own."""
+    written = pa.types.is_string(column.type)
+    if written and (mark != "," or separator == ","):
+        with suppress(pa.ArrowInvalid):
+            blank = pc.equal(column, "")
+            column = (pc.if_else(blank, None, column) if pc.any(blank).as_py() else column).cast(pa.float64())
+    if pa.types.is_float64(column.type) or pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        values = column.cast(pa.float64(), safe=False).to_numpy()
+        if not np.isinf(values).any():
+            return values
+    distinct = Distinct(column)
+    return _spelt(distinct, mark if written else ".", separator)[distinct.codes]
+
+
+def _fits(texts: pa.Array) -> dict[str, np.ndarray]:
+    """Which texts are numbers under each decimal mark."""
+    return {
+        mark: np.asarray(pc.match_substring_regex(texts, style).fill_null(False), dtype=bool)
+        for mark, style in _STYLES.items()
+    }
+
+
+def _spelt(distinct: Distinct, mark: str | None, separator: str) -> np.ndarray:
+    given = ~distinct.missing
+    texts = pc.replace_substring(pc.utf8_normalize(distinct.texts, "NFKC"), "−", "-")
+    texts, sign = _without_sign(distinct, texts, given)
+    fits = _fits(texts)
+    distinct.refuse(given & ~fits["."] & ~fits[","], "is not a number. Correct it, or leave it blank if it is missing.")
+    proofs = {own: fits[own] & ~fits[other] for own, other in _GROUPING.items()}
+    proved = [own for own, proof in proofs.items() if proof.any()]
+    if len(proved) == 2:
+        rare, usual = sorted(proofs.values(), key=np.sum)
+        other = distinct.texts[int(usual.argmax())].as_py()
+        distinct.refuse(rare, f"and {other!r} use different decimal marks. Write the whole column one way.")
+    mark = proved[0] if proved else mark
+    if mark is None and separator != ",":
+        distinct.refuse(
+            pc.match_substring(texts, ","),
+            "is ambiguous: the comma may mark thousands or decimals, and no other number shows which. "
+            'Say which in the plan, with `layout: {decimal: "."}` or `layout: {decimal: ","}`.',
+        )
+    plain = pc.replace_substring_regex(texts, f"[{_GROUPING[mark or '.']} '’]", "")
+    values = np.asarray(pc.if_else(given, pc.replace_substring(plain, ",", "."), None).cast(pa.float64()))
+    distinct.refuse(np.isinf(values), "is too large to be a measurement. Correct it, or leave it blank.")
+    return values / 100 if sign == "%" else values
+
+
+def _without_sign(distinct: Distinct, texts: pa.Array, given: np.ndarray) -> tuple[pa.Array, str]:
+    """Take off a per cent or currency sign that the whole column carries."""
+    for sign in _SIGNS:
+        signed = np.asarray(pc.match_substring_regex(texts, rf"^-?[{sign}] ?-?[\d.,]|\d ?[{sign}]$"))
+        if signed.any():
+            other = distinct.texts[int(signed.argmax())].as_py()
+            distinct.refuse(given & ~signed, f"has no {sign}, but {other!r} has. Write the whole column one way.")
+            return pc.replace_substring_regex(texts, f" ?[{sign}] ?", "", max_replacements=1), sign
+    return texts, ""

@@ -1,0 +1,59 @@
+"""Names taken from a file's path or from a wide table's headers, by patterns such as `{arm}_seed{seed}`."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+from sapkit.data.sheet import Sheet
+from sapkit.errors import InputError, listed
+from sapkit.plan.layout import Layout, fields_of
+
+Spread = dict[tuple[str, ...], dict[str, int]]
+"""For each arm or seed that the headers name, the position of each measurement."""
+
+
+def _match(pattern: str, text: str, gap: str) -> dict[str, str] | None:
+    parts = re.split(r"(\{[^{}]+\}|\*)", pattern)
+    parts[1::2] = [f"{gap}*" if part == "*" else f"({gap}+)" for part in parts[1::2]]
+    parts[::2] = [r"[\s_]".join(map(re.escape, re.split(r"[ _]", part))) for part in parts[::2]]
+    found = re.fullmatch("".join(parts), unicodedata.normalize("NFC", text), re.IGNORECASE)
+    return dict(zip(fields_of(pattern), map(str.strip, found.groups()), strict=True)) if found else None
+
+
+def from_path(pattern: str, path: Path) -> dict[str, str]:
+    """The names in the end of a file's path."""
+    end = "/".join(path.absolute().parts[-pattern.count("/") - 1 :])
+    names = _match(pattern, end, "[^/]")
+    if names is None:
+        raise InputError(f"{path}: {end!r} does not fit layout.file_name, {pattern!r}. Change one of them.")
+    return names
+
+
+def from_headers(sheet: Sheet, layout: Layout, taken: Collection[int], seed: str) -> tuple[Spread, list[str]]:
+    """The wide columns, and the headers that nothing uses. A seed ends in a digit, so `mean` is not one."""
+    spread: Spread = {}
+    unused = []
+    patterns = sorted(layout.wide.items(), key=lambda item: -len(item[1]))  # `{arm} cost` before `{arm}`
+    skipped = {*taken, *map(sheet.find, layout.skip)}
+    for index, header in enumerate(sheet.headers):
+        if index in skipped or not header:
+            continue
+        for measure, pattern in patterns:
+            names = _match(pattern, header, ".")
+            if names and names.get(seed, "0")[-1:].isdigit():
+                if (
+                    spread.setdefault(tuple(map(names.__getitem__, layout.across)), {}).setdefault(measure, index)
+                    < index
+                ):
+                    raise InputError(f"{sheet.name}: {header!r} (column {index + 1}) repeats a header. Rename one.")
+                break
+        else:
+            unused.append(header)
+    for measure, pattern in patterns:
+        if not any(measure in measures for measures in spread.values()):
+            raise InputError(
+                f"{sheet.name}: no header fits layout.wide.{measure}, {pattern!r}. "
+                f"The headers are {listed(sheet.headers)}."
+            )
+    return spread, unused

@@ -1,0 +1,97 @@
+"""From the files that a user has to one typed table, with a row for each cell."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from sapkit.data.arranging import Part, arrange
+from sapkit.data.formats import from_frame, read_sheets
+from sapkit.data.sheet import check_size
+from sapkit.data.table import Column, Table
+from sapkit.errors import InputError, listed
+from sapkit.plan import Plan
+from sapkit.plan.layout import Layout
+
+
+@dataclass(frozen=True)
+class _Places:
+    """Where each row of the stacked files came from."""
+
+    starts: list[int]
+    prefixes: list[str]
+    rows: list[np.ndarray]
+
+    def __call__(self, position: int) -> str:
+        file = bisect_right(self.starts, position) - 1
+        return f"{self.prefixes[file]} {self.rows[file][position - self.starts[file]]}"
+
+
+def read_table(source: Sequence[Path] | pd.DataFrame, columns: Mapping[str, Column], plan: Plan) -> Table:
+    """Read the wanted columns from a DataFrame, or from files, globs and folders, under the plan's `layout`."""
+    if isinstance(source, pd.DataFrame):
+        parts = [arrange(from_frame(source), None, columns, plan)]
+    else:
+        parts = [arrange(sheet, path, columns, plan) for path, sheet in read_sheets(source, columns, plan.layout)]
+    table = _stack(parts, columns)
+    lacking = {name: column for name, column in columns.items() if name not in table.frame}
+    return _with_attributes(table, lacking, plan) if plan.layout.attributes and lacking else table
+
+
+def _stack(parts: Sequence[Part], columns: Mapping[str, Column]) -> Table:
+    files = tuple(part.name for part in parts)
+    sizes = [len(part.rows) for part in parts]
+    check_size(listed(files, 3), sum(sizes))
+    if 0 in sizes:
+        raise InputError(f"{files[sizes.index(0)]}: there are no runs below the header. Leave the file out.")
+    stacked = {}
+    for name, column in columns.items():
+        if not any(name in part.columns for part in parts):
+            continue
+        pieces = [part.filled(name, column) for part in parts]
+        if len(pieces) == 1:
+            stacked[name] = pieces[0]
+        elif isinstance(pieces[0], pd.Categorical):
+            stacked[name] = union_categoricals(pieces)
+        else:
+            stacked[name] = pd.concat(map(pd.Series, pieces), ignore_index=True)
+    places = _Places(
+        [0, *accumulate(sizes[:-1])], [f"{part.name}, {part.noun}" for part in parts], [part.rows for part in parts]
+    )
+    notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
+    return Table(pd.DataFrame(stacked, copy=False), files, places, notes)
+
+
+def _with_attributes(table: Table, lacking: Mapping[str, Column], plan: Plan) -> Table:
+    """Join the columns that the results lack from the files of task attributes."""
+    tasks = list(plan.columns.task)
+    if not all(name in table.frame for name in tasks):
+        raise InputError(f"{table.files[0]}: layout.attributes needs the task's column. Name it under `columns.task`.")
+    wanted = {name: Column("label", "columns.task") for name in tasks}
+    wanted |= {name: Column(column.kind, column.key, False) for name, column in lacking.items() if column.required}
+    bare = plan.model_copy(update={"layout": Layout(**plan.layout.model_dump(include={"keep", "decimal", "encoding"}))})
+    frame, files, notes = table.frame, table.files, table.notes
+    for file in plan.layout.attributes if len(wanted) > len(tasks) else ():
+        other = read_table([plan.folder / file], wanted, bare)
+        known, asked = (pd.MultiIndex.from_frame(side[tasks]) for side in (other.frame, frame))
+        if known.has_duplicates:
+            position = int(known.duplicated().argmax())
+            raise InputError(f"{other.locate(position)}: the task {listed(known[position])} is repeated. Keep one row.")
+        found = known.get_indexer(asked)
+        if found.min() < 0:
+            position = int(found.argmin())
+            raise InputError(
+                f"{table.locate(position)}: the task {listed(asked[position])} is not in {file}. Add it there."
+            )
+        frame = frame.assign(**{name: other.frame[name].array.take(found) for name in other.frame if name not in frame})
+        files, notes = files + other.files, notes + other.notes
+    for name in (name for name in wanted if name not in frame):
+        raise InputError(
+            f"{listed(files)}: none has the column {name!r}, which {wanted[name].key} needs. Add it, or correct the plan."
+        )
+    return Table(frame, files, table.locate, notes)

@@ -1,0 +1,104 @@
+"""One file's rows as they were written, and how its header and columns are found."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import median_low
+
+import numpy as np
+import pyarrow as pa
+
+from sapkit.errors import InputError
+
+MAX_ROWS = 50_000_000
+MAX_COLUMNS = 20_000
+HEAD = 100
+"""The header is looked for in this many rows."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Untyped columns under the file's own headers, which may be blank or repeated."""
+
+    name: str
+    table: pa.Table
+    rows: np.ndarray
+    """Each row's number, as the file's user would count it."""
+    noun: str = "row"
+    separator: str = ""
+    """What divided the fields, if the file was delimited text."""
+    harness: str = ""
+    """The harness that wrote the file, if one did."""
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_size(self.name, self.table.num_rows, self.table.num_columns)
+
+    @cached_property
+    def headers(self) -> list[str]:
+        return [unescape(header.strip()) for header in self.table.column_names]
+
+    @cached_property
+    def _by_fold(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for index, header in enumerate(self.headers):
+            found.setdefault(fold(header), []).append(index)
+        return found
+
+    def find(self, name: str) -> int | None:
+        """The position of a column, whatever its case and spacing. `#N` is the N-th column."""
+        found = self._by_fold.get(fold(name), [])
+        if not found and re.fullmatch(r"#[1-9]\d{0,5}", name) and int(name[1:]) <= len(self.headers):
+            return int(name[1:]) - 1
+        found = [index for index in found if self.headers[index].casefold() == name.casefold()] or found
+        if len(found) > 1:
+            first, second = (f"{self.headers[index]!r} (column {index + 1})" for index in found[:2])
+            raise InputError(f"{self.name}: both {first} and {second} could be the column {name!r}. Rename one.")
+        return found[0] if found else None
+
+    def place(self, position: int) -> str:
+        return f"{self.name}, {self.noun} {self.rows[position]}"
+
+    def without(self, dropped: np.ndarray, *notes: str) -> "Sheet":
+        if not dropped.any():
+            return self
+        return replace(self, table=self.table.filter(~dropped), rows=self.rows[~dropped], notes=(*self.notes, *notes))
+
+
+def check_size(name: str, rows: int, columns: int = 0) -> None:
+    for count, limit, noun in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
+        if count > limit:
+            raise InputError(f"{name}: there are {count:,} {noun}, and the limit is {limit:,}. Split the study.")
+
+
+def fold(name: str) -> str:
+    """A header without its case and spacing: `Input Tokens` and `input_tokens` are one name."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def unescape(text: str) -> str:
+    """Drop the apostrophe that keeps a spreadsheet from running text as a formula."""
+    return text[1:] if re.match(r"'+[=+\-@]", text) else text
+
+
+def named(row: Sequence[str], names: Collection[str]) -> int:
+    """How many of the names a row holds. One alone may be chance, and does not count."""
+    hits = len({fold(cell) for cell in row} & {fold(name) for name in names})
+    return hits if hits > 1 else 0
+
+
+def header_row(rows: Sequence[Sequence[str]], names: Collection[str]) -> int:
+    """The row that holds most of the names, or else the first that is as full as the table. Titles are shorter."""
+    filled = [[index for index, cell in enumerate(row) if cell.strip()] for row in rows]
+    wide = [cells for cells in filled if len(cells) > 1] or filled
+    width, left = median_low(map(len, wide)), median_low(cells[0] if cells else 0 for cells in wide)
+
+    def rank(index: int) -> tuple[int, bool]:
+        cells = filled[index]
+        corner = len(cells) > 1 and cells[0] > left  # the header over row names is often blank
+        comment = len(cells) > 0 and rows[index][0].startswith("# ")
+        return named(rows[index], names), not comment and len(cells) + corner >= max(width, 1)
+
+    return max(range(len(rows)), key=rank)

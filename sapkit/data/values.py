@@ -1,0 +1,106 @@
+"""From a column as it was written to labels, numbers, outcomes or times. Only distinct values are looked at."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sapkit.errors import InputError
+
+_PASS = "true t yes y 1 pass passed success succeeded successful ok correct c solved resolved ✓ ✔ ✅"
+_FAIL = "false f no n 0 fail failed failure unsuccessful incorrect wrong i unsolved unresolved ✗ ✘ ❌"
+_TRUTH = dict.fromkeys(_PASS.split(), True) | dict.fromkeys(_FAIL.split(), False)
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—")
+"""How a missing measurement is written. As labels, these are all text."""
+
+
+class BadValueError(InputError):
+    """A value that cannot be read, at a position in its column. The caller knows the file and the column."""
+
+    def __init__(self, position: int, problem: str) -> None:
+        super().__init__(problem)
+        self.position = position
+
+
+class Distinct:
+    """A column as its distinct texts, trimmed, and each row's index among them."""
+
+    def __init__(self, column: pa.ChunkedArray) -> None:
+        encoded = as_text(column).dictionary_encode().combine_chunks()
+        self.codes = encoded.indices.to_numpy()
+        trimmed = pc.utf8_trim_whitespace(encoded.dictionary)
+        self.texts = pc.replace_substring_regex(trimmed, r"^'('*[=+\-@])", r"\1")
+
+    def refuse(self, bad: Iterable[bool], problem: str) -> None:
+        """Raise at the first row whose text is marked as bad, if there is one."""
+        marked = np.asarray(bad, dtype=bool)
+        if marked.any():
+            self.fail(int(marked.argmax()), problem)
+
+    def fail(self, code: int, problem: str) -> NoReturn:
+        raise BadValueError(int((self.codes == code).argmax()), f"{self.texts[code].as_py()[:80]!r} {problem}")
+
+    @property
+    def missing(self) -> np.ndarray:
+        return np.asarray(pc.is_in(pc.utf8_lower(self.texts), pa.array(MISSING)))
+
+
+def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Any column as text, with null as blank and 3.0 as 3."""
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    text = column.cast(pa.string())
+    return text.fill_null("") if text.null_count else text
+
+
+def truth(text: str) -> bool | None:
+    """What the usual words for pass and fail mean, in any case. None if the text is neither."""
+    word = unicodedata.normalize("NFKC", text).strip().casefold().removesuffix("\ufe0f")
+    return _TRUTH.get(re.sub(r"^([01])[.,]0*$", r"\1", word))
+
+
+def labels(column: pa.ChunkedArray, *, seeds: bool = False) -> pd.Categorical:
+    """Text, with its categories in order of first appearance."""
+    distinct = Distinct(column)
+    texts = distinct.texts
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
+    if seeds:
+        texts = pc.replace_substring_regex(texts, r"^(-?\d+)[.,]0{1,2}$|^(-?\d+)\.0+$", r"\1\2")
+    merged = texts.dictionary_encode()
+    categories = pd.Index(merged.dictionary.to_pandas(), dtype="str")
+    return pd.Categorical.from_codes(merged.indices.to_numpy()[distinct.codes], categories, validate=False)
+
+
+def outcomes(column: pa.ChunkedArray) -> np.ndarray:
+    """1 for a pass, 0 for a fail and NaN for a blank."""
+    distinct = Distinct(column)
+    values = np.full(len(distinct.texts), np.nan)
+    for code in np.flatnonzero(~distinct.missing):
+        value = truth(distinct.texts[code].as_py())
+        if value is None:
+            distinct.fail(
+                code,
+                "is neither a pass nor a fail. Write true or false, 1 or 0, pass or fail, or leave it blank. "
+                "Partial credit needs `kind: continuous`.",
+            )
+        values[code] = value
+    return values[distinct.codes]
+
+
+def times(column: pa.ChunkedArray) -> pd.DatetimeIndex:
+    """Instants in UTC, from ISO 8601 or from Unix seconds or milliseconds. A time with no zone is taken as UTC."""
+    distinct = Distinct(column)
+    texts = distinct.texts.to_pandas()
+    dated = texts.str.match(r"\d{4}[-/]?\d\d[-/]?\d\d([T ]|$)")
+    instants = pd.to_datetime(texts.where(dated), utc=True, format="ISO8601", errors="coerce").dt.as_unit("us")
+    for digits, microseconds in ((10, 1e6), (13, 1e3)):
+        epoch = texts.str.fullmatch(rf"\d{{{digits}}}(\.\d+)?")
+        instants[epoch] = pd.to_datetime((texts[epoch].astype(float) * microseconds).round(), unit="us", utc=True)
+    distinct.refuse(instants.isna() & ~distinct.missing, "is not a time. Write it as 2025-03-21T18:23:44Z.")
+    return pd.DatetimeIndex(instants).take(distinct.codes)
