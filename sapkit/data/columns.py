@@ -8,6 +8,8 @@ from sapkit.plan import Plan
 
 CACHE_READS = "cache_read_tokens"
 """Read beside an endpoint that counts tokens, so that the report can show what leaving them out does."""
+FAULT = "harness_fault"
+"""Why a harness's run does not count, or blank. Such a row is excluded whatever the plan's `inclusion` says."""
 
 
 def columns_of(plan: Plan) -> dict[str, Column]:
@@ -48,5 +50,6 @@ def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
             yield name, Column("label", f"pockets.{pocket_name}.where")
     if plan.boundaries:
         yield plan.boundaries.column, Column("label", "boundaries.column")
-    if any(endpoint.units == "tokens" or "token" in "".join(endpoint.sum) for endpoint in plan.endpoints.values()):
+    yield FAULT, Column("label", "inclusion", required=False)
+    if any(endpoint.counts_tokens(name) for name, endpoint in plan.endpoints.items()):
         yield CACHE_READS, Column("number", "endpoints", required=False)

@@ -1,6 +1,7 @@
 """The blocks that describe a comparison of arms: what is measured, on which cells, in which families."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag
@@ -13,7 +14,12 @@ if TYPE_CHECKING:
 Unit = Literal["task", "pair"]
 Role = Literal["confirmatory", "exploratory", "descriptive"]
 Correction = Literal["holm", "bh", "bonferroni", "none"]
-Test = Literal["mcnemar", "wilcoxon", "t"]
+Test = Literal[
+    "mcnemar", "wilcoxon", "t", "permutation", "bootstrap", "iqm", "two_proportions", "mann_whitney", "welch"
+]
+
+UNPAIRED: dict[Test, Test] = {"mcnemar": "two_proportions", "wilcoxon": "mann_whitney", "t": "welch"}
+"""What stands in for a paired test in a comparison that is not paired."""
 
 
 def _ids_or_count(value: Any) -> str:
@@ -62,14 +68,29 @@ class Endpoint(Described):
     """A binary endpoint that must hold for the cell to have a value."""
     within: dict[Name, float] = {}
     """`{ENDPOINT: LIMIT}`: a success counts only if that endpoint's raw value is at most the limit."""
+    scale: Literal["difference", "ratio"] = "difference"
+    """`ratio` analyses the logarithms of positive values, and reports treatment over comparator."""
+    distribution: Literal["normal", "non-normal", "unknown"] = "unknown"
+    """What is known of the values beforehand. It chooses the test when `test` is left out."""
     test: Test | None = None
-    """By default `mcnemar` for a binary endpoint and `wilcoxon` for a continuous one."""
+    """By default `mcnemar` if binary, `t` if declared normal, else `wilcoxon`; or their unpaired counterparts."""
     reduce: Literal["median", "mean"] | None = None
     """How an arm's repeats are reduced within a task: the median for a rank test, the mean for a test of a mean."""
 
     def added(self, name: str) -> tuple[str, ...]:
         """The columns that add up to the endpoint called `name`."""
         return self.sum or (self.column or name,)
+
+    def counts_tokens(self, name: str) -> bool:
+        if self.units or self.kind == "binary":
+            return self.units == "tokens"
+        return all(column.casefold().endswith("tokens") for column in self.added(name))
+
+    def test_for(self, paired: bool) -> Test:
+        """The test follows from the design and the declared distribution, never from the data."""
+        usual: Test = "mcnemar" if self.kind == "binary" else "t" if self.distribution == "normal" else "wilcoxon"
+        test = self.test or usual
+        return test if paired else UNPAIRED.get(test, test)
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         binary = self.kind == "binary"
@@ -79,10 +100,12 @@ class Endpoint(Described):
             yield "kind", "a binary endpoint reads one `column`. Remove `sum` and `subtract`."
         if self.within and not binary:
             yield "within", "only a binary endpoint has a budget. Add `kind: binary`, or remove `within`."
-        if self.test and binary != (self.test == "mcnemar"):
+        if self.test and binary != (self.test in ("mcnemar", "two_proportions")):
             yield "test", f"{self.test!r} is not a test for a {self.kind} endpoint. Change `test` or `kind`."
-        if self.reduce == "median" and (binary or self.test == "t"):
+        if self.reduce == "median" and self.test_for(paired=False) != "mann_whitney":
             yield "reduce", "this endpoint's test is of a mean, so 'median' does not apply. Remove `reduce`."
+        if binary and self.scale == "ratio":
+            yield "scale", "a binary endpoint is a difference of rates. Remove `scale`."
         yield from unknown("given", [self.given], plan.endpoints_of("binary"), "binary endpoint")
         yield from unknown("within", self.within, plan.endpoints_of("continuous"), "continuous endpoint")
         condition, seen = self.given, set()
@@ -100,6 +123,8 @@ class Comparison(Described):
     """The arm that the claim is about."""
     comparator: Name
     """The arm that it is measured against."""
+    paired: bool = True
+    """False when the arms share neither tasks nor seeds, so that their units are independent samples."""
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         if self.treatment == self.comparator:
@@ -145,7 +170,7 @@ class Family(Described):
     role: Role
     """Only confirmatory findings reach the verdict. Descriptive ones get no test."""
     comparisons: SomeNames
-    """Names from `comparisons`."""
+    """Names from `comparisons`. One that stands for several, by `each_against` or `all_pairs`, brings them all."""
     endpoints: SomeNames
     """Names from `endpoints`."""
     pockets: SomeNames = ("all",)
@@ -154,6 +179,8 @@ class Family(Described):
     """By default `holm` if confirmatory and `bh` if exploratory. A confirmatory family cannot have `none`."""
     alpha: Level | None = None
     """The family's level, by default the plan's."""
+    equivalence: dict[Name, Annotated[float, Field(gt=0)]] = {}
+    """`{ENDPOINT: MARGIN}`: test that the arms differ by less than the margin (a factor, such as 1.1, for a ratio)."""
 
     @property
     def applied_correction(self) -> Correction:
@@ -164,6 +191,19 @@ class Family(Described):
         yield from unknown("comparisons", self.comparisons, plan.comparisons, "comparison")
         yield from unknown("endpoints", self.endpoints, plan.endpoints, "endpoint")
         yield from unknown("pockets", self.pockets, ["all", *plan.pockets], "pocket")
+        yield from unknown("equivalence", self.equivalence, self.endpoints, "endpoint in this family called")
+        for name, margin in self.equivalence.items():
+            if plan.endpoints[name].scale == "ratio" and margin <= 1:
+                yield f"equivalence.{name}", f"{margin:g} is no margin for a ratio. Give a factor above 1, such as 1.1."
+            if plan.endpoints[name].kind == "binary" and margin >= 1:
+                yield f"equivalence.{name}", f"{margin:g} is no margin for a rate. Give a share: 0.05 is five points."
+        for comparison_name, name in product(self.comparisons, self.endpoints):
+            paired, test = plan.comparisons[comparison_name].paired, plan.endpoints[name].test
+            if test in (UNPAIRED.values() if paired else ["iqm"]):
+                needed = "false" if paired else "true"
+                yield "comparisons", f"the test {test!r} of {name!r} needs `paired: {needed}` in {comparison_name!r}."
+            if not paired and name in self.equivalence and plan.endpoints[name].kind == "binary":
+                yield f"equivalence.{name}", f"equivalence of rates needs `paired: true` in {comparison_name!r}."
         if self.role == "confirmatory" and self.correction == "none":
             yield "correction", "a confirmatory family cannot have 'none'. Use 'holm', or make it exploratory."
 

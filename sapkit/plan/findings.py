@@ -24,13 +24,17 @@ class FindingSpec:
     correction: Correction
     treatment: str
     comparator: str
+    paired: bool
     binary: bool
+    ratio: bool
     sign: Literal[1, -1]
     """Multiplies a difference so that positive favours the treatment."""
     test: Test
     reduce: Literal["median", "mean"]
     margin: float | None
     """Set when the finding is under the non-inferiority rule."""
+    equivalence: float | None
+    """Set when the finding tests for equivalence within this margin, in place of a difference."""
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -43,8 +47,7 @@ def expand(plan: "Plan") -> Iterator[FindingSpec]:
     for family_name, family in plan.families.items():
         for comparison_name, endpoint_name, pocket in product(family.comparisons, family.endpoints, family.pockets):
             comparison, endpoint = plan.comparisons[comparison_name], plan.endpoints[endpoint_name]
-            binary = endpoint.kind == "binary"
-            test = endpoint.test or ("mcnemar" if binary else "wilcoxon")
+            test = endpoint.test_for(comparison.paired)
             confirmatory = family.role == "confirmatory"
             yield FindingSpec(
                 family=family_name,
@@ -56,9 +59,12 @@ def expand(plan: "Plan") -> Iterator[FindingSpec]:
                 correction=family.applied_correction,
                 treatment=comparison.treatment,
                 comparator=comparison.comparator,
-                binary=binary,
+                paired=comparison.paired,
+                binary=endpoint.kind == "binary",
+                ratio=endpoint.scale == "ratio",
                 sign=1 if endpoint.better == "higher" else -1,
                 test=test,
-                reduce=endpoint.reduce or ("median" if test == "wilcoxon" else "mean"),
+                reduce=endpoint.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean"),
                 margin=veto.margin if veto and confirmatory and veto.endpoint == endpoint_name else None,
+                equivalence=family.equivalence.get(endpoint_name),
             )

@@ -10,6 +10,7 @@ from pydantic_core import PydanticCustomError
 
 from sapkit.plan.base import Block, Filter, Level, Name, Names, Problem
 from sapkit.plan.claims import Claim
+from sapkit.plan.comparison_sets import expand_comparisons
 from sapkit.plan.contract import Contract
 from sapkit.plan.experiment import (
     Arm,
@@ -59,7 +60,7 @@ class Plan(Block):
     endpoints: dict[Name, Endpoint] = {}
     """What is measured."""
     comparisons: dict[Name, Comparison] = {}
-    """Which arms are compared."""
+    """Which arms are compared. `{each_against: ARM}` or `{all_pairs: [ARMS]}` stands for several comparisons."""
     pockets: dict[Name, Pocket] = {}
     """Registered subsets of tasks. The pocket `all` is built in."""
     repetitions: Repetitions = Repetitions()
@@ -155,6 +156,11 @@ class Plan(Block):
                 f"the confirmatory families spend {spent:g}, more than the plan's alpha of {self.alpha:g}. "
                 "Merge them, or give each an `alpha` so that they fit.",
             )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expanded(cls, given: Any) -> Any:
+        return expand_comparisons(given)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,0 +1,27 @@
+"""`sapkit analyze`: the findings in the terminal."""
+
+import argparse
+
+from sapkit.cli import options
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.command(commands, "analyze", _run, "print the findings and the verdict")
+    options.add_plan(parser)
+    options.add_data(parser)
+    options.add_overrides(parser)
+    options.add_require(parser)
+    parser.add_argument("--json", action="store_true", help="print results.json instead")
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from sapkit.study import open_study
+
+    study = open_study(arguments.plan, arguments.data, arguments.overrides)
+    if arguments.json:
+        print(study.results.to_json().rstrip())
+    else:
+        from sapkit.present.terminal import study_text
+
+        print(study_text(study))
+    return options.required_status(study.results, arguments.require)

@@ -1,0 +1,220 @@
+"""Rows as cells: each with its arm, task and seed, its endpoint values, and one disposition."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sapkit.data.columns import FAULT
+from sapkit.data.endpoints import endpoint_values, raw_values
+from sapkit.data.filters import among, labels_of, matching
+from sapkit.data.table import Table
+from sapkit.errors import InputError, listed, suggest
+from sapkit.plan import Plan
+from sapkit.plan.experiment import Unit
+from sapkit.stats.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Disposition:
+    """What became of a row, and why."""
+
+    kind: str
+    """`included`, `excluded`, or `described` (kept for description only)."""
+    step: str
+    """The rule that decided it: `retired`, `segment`, `inclusion`, `unused`, or `analysed` if none did."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class Cells:
+    frame: pd.DataFrame
+    arms: pd.Categorical
+    tasks: pd.Categorical | None
+    seeds: pd.Categorical | None
+    unit: Unit
+    """The plan's unit, or the pair if there is no task column."""
+    attempted: Bools
+    """Present in the pooled segment."""
+    usable: Bools
+    """Attempted, and meeting the inclusion conditions."""
+    pockets: dict[str, Bools]
+    raw: dict[str, Floats]
+    values: dict[str, Floats]
+    dispositions: tuple[Disposition, ...]
+    fate: Ints
+    """Each row's index into `dispositions`. 0 is included."""
+
+    @property
+    def included(self) -> Bools:
+        return self.fate == 0
+
+    @cached_property
+    def rows_of(self) -> dict[str, Ints]:
+        """Each arm's attempted rows."""
+        order = np.argsort(self.arms.codes, kind="stable")
+        parts = np.split(order, np.bincount(self.arms.codes, minlength=len(self.arms.categories)).cumsum()[:-1])
+        return {arm: rows[self.attempted[rows]] for arm, rows in zip(self.arms.categories, parts, strict=True)}
+
+    def tally(self) -> pd.DataFrame:
+        """Rows by disposition and arm. Dispositions that no row has are left out."""
+        shape = len(self.dispositions), len(self.arms.categories)
+        counts = np.bincount(self.fate * shape[1] + self.arms.codes, minlength=shape[0] * shape[1]).reshape(shape)
+        table = pd.DataFrame(counts, index=pd.Index(self.dispositions, dtype=object), columns=self.arms.categories)
+        return table[counts.any(axis=1)]
+
+
+def prepare_cells(plan: Plan, table: Table) -> Cells:
+    """Give every row its disposition, and refuse results that do not fit the plan."""
+    frame, files = table.frame, ", ".join(table.files[:3]) + ", ..." * (len(table.files) > 3)
+    arms = _sorted(labels_of(frame[plan.columns.arm]))
+    tasks, seeds = _identifier(frame, plan.columns.task), _identifier(frame, (plan.columns.seed,))
+    _check_arms(plan, frame[plan.columns.arm], files)
+    pockets = {"all": np.ones(len(frame), dtype=bool)} | {
+        name: _pocket(plan, name, frame, tasks, files) for name in plan.pockets
+    }
+    dispositions, fate = [Disposition("included", "analysed", "analysed")], np.zeros(len(frame), dtype=np.int64)
+    for disposition, rows in _set_aside(plan, frame, arms, pockets, files):
+        fate[rows & (fate == 0)] = len(dispositions)
+        dispositions.append(disposition)
+    step = np.array([disposition.step for disposition in dispositions])
+    raw = raw_values(plan, frame)
+    cells = Cells(
+        frame=frame,
+        arms=arms,
+        tasks=tasks,
+        seeds=seeds,
+        unit="pair" if tasks is None else plan.unit,
+        attempted=~np.isin(step, ["retired", "segment"])[fate],
+        usable=np.isin(step, ["analysed", "unused"])[fate],
+        pockets=pockets,
+        raw=raw,
+        values=endpoint_values(plan, raw),
+        dispositions=tuple(dispositions),
+        fate=fate,
+    )
+    _check_labels(plan, cells, table)
+    _check_values(plan, cells, table, files)
+    for pocket in dict.fromkeys(spec.pocket for spec in plan.findings) or ["all"]:
+        _check_unique(plan, cells, table, pocket)
+    return cells
+
+
+def _sorted(labels: pd.Categorical) -> pd.Categorical:
+    """Codes in the order of the labels, so that nothing depends on the order of the rows."""
+    used = np.bincount(labels.codes, minlength=len(labels.categories)) > 0
+    return labels.set_categories(labels.categories[used].sort_values())
+
+
+def _identifier(frame: pd.DataFrame, names: tuple[str, ...]) -> pd.Categorical | None:
+    """One label from one or several columns; None if they are absent or blank throughout."""
+    if not names or names[0] not in frame:
+        return None
+    labels = labels_of(frame[names[0]])
+    for name in names[1:]:
+        other = labels_of(frame[name])
+        codes, joint = pd.factorize(labels.codes.astype(np.int64) * len(other.categories) + other.codes)
+        first, second = np.divmod(joint, len(other.categories))
+        escaped = other.categories[second].str.replace("\\", "\\\\").str.replace(" / ", " \\/ ")
+        labels = pd.Categorical.from_codes(codes, labels.categories[first] + " / " + escaped)
+    labels = _sorted(labels)
+    return None if labels.categories.tolist() == [""] else labels
+
+
+def _pocket(plan: Plan, name: str, frame: pd.DataFrame, tasks: pd.Categorical | None, files: str) -> Bools:
+    pocket, place = plan.pockets[name], f"{files}, for pockets.{name}"
+    if pocket.where:
+        return matching(frame, pocket.where, place)
+    if tasks is None:
+        raise InputError(f"{place}: it lists tasks, but there is no task column. Name it under columns.task.")
+    return matching(pd.DataFrame({"task": tasks}), {"task": pocket.task_ids}, place)
+
+
+def _set_aside(
+    plan: Plan, frame: pd.DataFrame, arms: pd.Categorical, pockets: dict[str, Bools], files: str
+) -> Iterator[tuple[Disposition, Bools]]:
+    """Each reason not to analyse a row. The first that applies is the row's."""
+    retired = [name for name, arm in plan.arms.items() if arm.retired]
+    yield Disposition("described", "retired", "retired arm"), arms.isin(retired)
+    if boundaries := plan.boundaries:
+        place = f"{files}, for boundaries"
+        for name, values in boundaries.segments.items():
+            if name != boundaries.pool:
+                rows = among(frame[boundaries.column], values, place)
+                yield Disposition("described", "segment", f"segment {name}"), rows
+        pooled = matching(frame, {boundaries.column: boundaries.segments[boundaries.pool]}, place)
+        yield Disposition("excluded", "segment", "in no registered segment"), ~pooled
+    if FAULT in frame:
+        faults = labels_of(frame[FAULT])
+        for code, fault in enumerate(faults.categories):
+            if fault:
+                yield Disposition("excluded", "inclusion", fault), faults.codes == code
+    for name, values in plan.inclusion.items():
+        rows = ~matching(frame, {name: values}, f"{files}, for inclusion")
+        yield Disposition("excluded", "inclusion", f"{name} is not {' or '.join(values)}"), rows
+    if plan.findings:
+        yield Disposition("described", "unused", "arm in no comparison"), ~arms.isin(plan.compared_arms)
+        analysed = np.zeros(len(frame), dtype=bool)
+        for pocket in dict.fromkeys(spec.pocket for spec in plan.findings):
+            own = {arm for spec in plan.findings if spec.pocket == pocket for arm in (spec.treatment, spec.comparator)}
+            analysed |= pockets[pocket] & arms.categories.isin(own)[arms.codes]
+        yield Disposition("described", "unused", "outside the analysed pockets"), ~analysed
+
+
+def _check_arms(plan: Plan, column: pd.Series, files: str) -> None:
+    present = _sorted(labels_of(column)).categories.tolist()
+    folded = {arm.casefold(): arm for arm in plan.compared_arms}
+    for arm in plan.compared_arms:
+        if arm not in present:
+            raise InputError(f"{files}: no row has the arm {arm!r} in column {column.name!r}. {suggest(arm, present)}")
+    for arm in present:
+        if arm.casefold() in folded and arm not in plan.compared_arms and arm not in plan.arms:
+            raise InputError(
+                f"{files}: the arms {arm!r} and {folded[arm.casefold()]!r} differ only in case. "
+                "Spell them alike, or list both under `arms`."
+            )
+
+
+def _check_labels(plan: Plan, cells: Cells, table: Table) -> None:
+    for names, labels in (((plan.columns.arm,), cells.arms), (plan.columns.task, cells.tasks)):
+        if labels is not None and labels.categories[0] == "" and (blank := (labels.codes == 0) & cells.usable).any():
+            raise InputError(f"{table.locate(int(blank.argmax()))}: the column {listed(names)} is blank. Fill it in.")
+
+
+def _check_values(plan: Plan, cells: Cells, table: Table, files: str) -> None:
+    for name, endpoint in plan.endpoints.items():
+        raw = cells.raw[name]
+        blank = np.isnan(raw)
+        if "kind" not in endpoint.model_fields_set and not blank.all() and (blank | (raw == 0) | (raw == 1)).all():
+            raise InputError(
+                f"{files}: the endpoint {name!r} holds only 0 and 1, which ranks cannot tell apart well. "
+                f"Add `kind: binary` to endpoints.{name}, or `kind: continuous` if they really are scores."
+            )
+        if endpoint.scale == "ratio" and (bad := (cells.values[name] <= 0) & cells.usable).any():
+            row = int(bad.argmax())
+            raise InputError(
+                f"{table.locate(row)}: {name!r} is {raw[row]:g}, and `scale: ratio` needs positive values. "
+                "Correct the value, or remove `scale`."
+            )
+
+
+def _check_unique(plan: Plan, cells: Cells, table: Table, pocket: str) -> None:
+    """Rows without a seed are repeats, except where they must be paired."""
+    rows = cells.included & cells.pockets[pocket]
+    if not (cells.unit == "pair" and any(spec.paired for spec in plan.findings)):
+        rows &= False if cells.seeds is None else np.asarray(cells.seeds != "")
+    named = {"arm": cells.arms, "task": cells.tasks, "seed": cells.seeds}
+    parts = {name: labels for name, labels in named.items() if labels is not None}
+    key = np.ravel_multi_index([p.codes[rows] for p in parts.values()], [len(p.categories) for p in parts.values()])
+    ordered = np.sort(key)
+    if not (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
+        return
+    first, second = np.flatnonzero(rows)[key == repeated[0]][:2].tolist()
+    cell = ", ".join(f"{name} {labels[first]!r}" for name, labels in parts.items())
+    absent = " or ".join(f"columns.{name}" for name in named if name not in parts)
+    remedy = f"name the column that tells them apart under {absent}" if absent else "exclude it under `inclusion`"
+    raise InputError(
+        f"{table.locate(second)}: the cell ({cell}) is also at {table.locate(first)}. Remove one, or {remedy}."
+    )

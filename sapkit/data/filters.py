@@ -1,0 +1,55 @@
+"""Matching a plan's `{COLUMN: VALUES}` against rows."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from sapkit.data.values import truth
+from sapkit.errors import InputError, listed, suggest
+from sapkit.stats.arrays import Bools
+
+
+def _plain(text: str) -> str:
+    """3.0 is 3, as a spreadsheet would have it. 007 and 1.10 stay as they are."""
+    return re.sub(r"(?<=\d)\.0+$", "", text) if re.fullmatch(r"-?\d+\.0+", text) else text
+
+
+def labels_of(column: pd.Series) -> pd.Categorical:
+    """A column as categorical text, whatever it was read as."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return pd.Categorical(column)
+    codes, numbers = pd.factorize(column, use_na_sentinel=False)
+    return pd.Categorical.from_codes(codes, ["" if pd.isna(n) else _plain(str(n)) for n in numbers])
+
+
+def among(column: pd.Series, values: Sequence[str], place: str) -> Bools:
+    """Which rows hold one of the values. The plan's `true` and `false` match any usual word for them."""
+    labels = labels_of(column)
+    wanted = {_plain(value) for value in values}
+    truths = {truth(value) for value in values if value.casefold() in ("true", "false")}
+    folded = {value.casefold(): value for value in wanted}
+    hits = []
+    for label in labels.categories.tolist():
+        hits.append(_plain(label) in wanted or (bool(truths) and truth(label) in truths))
+        if not hits[-1] and label.casefold() in folded:
+            raise InputError(
+                f"{place}: the column {column.name!r} holds {label!r}, which differs from the plan's "
+                f"{folded[label.casefold()]!r} only in case. Spell them alike, or list both in the plan."
+            )
+    return np.array(hits, dtype=bool)[labels.codes]
+
+
+def matching(frame: pd.DataFrame, where: Mapping[str, Sequence[str]], place: str) -> Bools:
+    """The rows that meet every condition. A filter that matches no row is an error."""
+    kept = np.ones(len(frame), dtype=bool)
+    for name, values in where.items():
+        own = among(frame[name], values, place)
+        if not own.any():
+            remedy = suggest(values[0], labels_of(frame[name]).categories)
+            raise InputError(f"{place}: no row has {listed(values)} in the column {name!r}. {remedy}")
+        kept &= own
+    if not kept.any():
+        raise InputError(f"{place}: no row meets the conditions on {listed(where)} together. Change one of them.")
+    return kept

@@ -1,0 +1,104 @@
+"""Two arms' cells on one grid of tasks and seeds, joined by key. Real and simulated studies share this form."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from sapkit.data.cells import Cells
+from sapkit.errors import InputError
+from sapkit.plan import FindingSpec
+from sapkit.plan.experiment import Unit
+from sapkit.stats.arrays import Bools, Floats, Ints
+
+MAX_PADDING = 10**8
+
+
+class ArmCells(NamedTuple):
+    """Arrays of (studies, tasks, seeds). A cell that is excluded, blank or absent has the value NaN."""
+
+    values: Floats
+    attempted: Bools
+
+
+@dataclass(frozen=True)
+class Sample:
+    treatment: ArmCells
+    comparator: ArmCells
+    unit: Unit
+    tasks: Sequence[str] = ()
+    """The labels of the task axis. Empty if the study has no tasks, or is simulated."""
+
+    @property
+    def arms(self) -> tuple[ArmCells, ArmCells]:
+        return self.treatment, self.comparator
+
+    def with_values(self, change: Callable[[ArmCells], Floats]) -> Self:
+        treatment, comparator = (ArmCells(change(arm), arm.attempted) for arm in self.arms)
+        return replace(self, treatment=treatment, comparator=comparator)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Where each of some arms' rows in a pocket lies. A row and its re-run share a place."""
+
+    shape: tuple[int, int, int]
+    rows: list[Ints]
+    places: list[Ints]
+    tasks: Sequence[str]
+
+    @classmethod
+    def of(cls, cells: Cells, arms: Sequence[str], pocket: str, *, repeats: bool) -> Self:
+        """With `repeats`, each row that has no seed is a cell of its own."""
+        rows = [own[cells.pockets[pocket][own]] for own in (cells.rows_of[arm] for arm in arms)]
+        every = np.concatenate(rows)
+        task, seed = (
+            np.zeros(len(every), np.int64) if labels is None else labels.codes[every].astype(np.int64)
+            for labels in (cells.tasks, cells.seeds)
+        )
+        if repeats and (cells.seeds is None or cells.seeds.categories[0] == ""):
+            order = pd.Series(task).groupby([task, cells.arms.codes[every]]).cumcount().to_numpy()
+            seed = np.where(seed == 0, seed.max(initial=0) + 1 + order, seed)
+        span = seed.max(initial=0) + 1
+        keys, key = np.unique(task * span + seed, return_inverse=True)
+        seen, start, width = np.unique(keys // span, return_index=True, return_counts=True)
+        shape = (1, max(len(seen), 1), int(width.max(initial=1)))
+        if shape[1] * shape[2] > max(MAX_PADDING, 10 * len(every)):
+            raise InputError(
+                f"the results have {shape[1]:,} tasks, and one has {shape[2]:,} repeats while most have far fewer. "
+                "Check columns.task and columns.seed, or analyse that task apart."
+            )
+        place = np.arange(len(keys)) + np.repeat(np.arange(len(seen)) * shape[2] - start, width)
+        places = np.split(place[key], np.cumsum([len(own) for own in rows])[:-1])
+        return cls(shape, rows, places, () if cells.tasks is None else cells.tasks.categories[seen])
+
+    def fill(self, values: Floats, usable: Bools) -> list[ArmCells]:
+        filled = []
+        for rows, places in zip(self.rows, self.places, strict=True):
+            arm = ArmCells(np.full(self.shape, np.nan), np.zeros(self.shape, dtype=bool))
+            arm.values.ravel()[places[usable[rows]]] = values[rows[usable[rows]]]
+            arm.attempted.ravel()[places] = True
+            filled.append(arm)
+        return filled
+
+
+def sampler(
+    cells: Cells, *, unit: Unit | None = None, values: Mapping[str, Floats] | None = None
+) -> Callable[[FindingSpec], Sample]:
+    """From a finding to its sample; under another unit or with other values for some endpoints, if given."""
+    chosen, measured = unit or cells.unit, {**cells.values, **(values or {})}
+    grids: dict[tuple[str, str], Grid] = {}
+
+    def sample(spec: FindingSpec) -> Sample:
+        if (spec.comparison, spec.pocket) not in grids:
+            for key in [key for key in grids if key[0] != spec.comparison]:
+                del grids[key]
+            arms, repeats = (spec.treatment, spec.comparator), chosen == "task" or not spec.paired
+            grids[spec.comparison, spec.pocket] = Grid.of(cells, arms, spec.pocket, repeats=repeats)
+        grid = grids[spec.comparison, spec.pocket]
+        treatment, comparator = grid.fill(measured[spec.endpoint], cells.usable)
+        return Sample(treatment, comparator, chosen, grid.tasks)
+
+    return sample

@@ -1,0 +1,88 @@
+"""Reductions along the last axis that pass over missing values, and the types that the tests share."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+class Test(NamedTuple):
+    """A two-sided test in each study. `p` is NaN where the test is undefined."""
+
+    p: Floats
+    direction: Floats
+    """The sign of the test statistic."""
+    exact: Bools | bool = True
+
+
+class Interval(NamedTuple):
+    """An estimate in each study. The limits are NaN where there is no interval."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
+    """A quotient that is quietly NaN or infinite where the denominator is zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.divide(top, bottom)
+
+
+def count(values: Floats) -> Ints:
+    return values.shape[-1] - np.count_nonzero(np.isnan(values), axis=-1)
+
+
+def total(values: Floats) -> Floats:
+    return np.einsum("...i->...", np.where(np.isnan(values), 0.0, values))
+
+
+def mean(values: Floats) -> Floats:
+    return ratio(total(values), count(values))
+
+
+def variance(values: Floats) -> Floats:
+    """The sample variance: exactly 0 for constant values, and NaN for fewer than two."""
+    centred = values - np.fmax.reduce(values, axis=-1, keepdims=True)
+    return ratio(total((centred - mean(centred)[..., None]) ** 2), np.maximum(count(values) - 1, 0))
+
+
+def pick(values: NDArray, index: Ints) -> NDArray:
+    """One element of each row."""
+    return np.take_along_axis(values, index[..., None], axis=-1)[..., 0]
+
+
+def median(values: Floats) -> Floats:
+    ordered, size = np.sort(values, axis=-1), count(values)
+    return (pick(ordered, np.maximum(size - 1, 0) // 2) + pick(ordered, size // 2)) / 2
+
+
+def by_size(*samples: Floats) -> Iterator[tuple[Ints, list[Floats]]]:
+    """Group studies by their numbers of values. Yields their indices, and each sample sorted and without gaps."""
+    sizes = np.stack([count(sample) for sample in samples], axis=1)
+    for size in np.unique(sizes[sizes.all(axis=1)], axis=0):
+        rows = np.flatnonzero((sizes == size).all(axis=1))
+        yield rows, [np.sort(sample[rows], axis=1)[:, :n] for sample, n in zip(samples, size, strict=True)]
+
+
+def resolution(*samples: Floats) -> Floats:
+    """For each study, the power of ten that brings about 12 digits of its values before the decimal point.
+
+    The scale is the largest magnitude, but at most 1,000 times the median one, so that one diverged run cannot
+    round the other differences to zero.
+    """
+    magnitudes = np.abs(np.concatenate([sample.reshape(len(sample), -1) for sample in samples], axis=1))
+    magnitudes[magnitudes == 0] = np.nan
+    scale = np.fmin(np.fmax.reduce(magnitudes, axis=1), 1000 * median(magnitudes))
+    return 10.0 ** np.minimum(11 - np.floor(np.log10(np.nan_to_num(scale, nan=1.0))), 300)
+
+
+def snap(values: Floats, per_study: Floats) -> Floats:
+    """Round to a `resolution`, so that values equal on paper are equal."""
+    factor = per_study.reshape(-1, *[1] * (values.ndim - 1))
+    return np.rint(values * factor) / factor

@@ -1,0 +1,62 @@
+"""The interquartile mean (IQM) of runs across tasks, with a stratified bootstrap (Agarwal et al. 2021)."""
+
+import numpy as np
+
+from sapkit.stats.arrays import Floats, Interval, Ints, Test, count
+from sapkit.stats.resampling import Stream, tails
+
+
+def _weighted(values: Floats, weights: Floats) -> Floats:
+    """The mean of the middle half of ascending values, for each row of weights."""
+    passed = weights.cumsum(axis=1)
+    passed /= passed[:, -1:]
+    np.clip(passed, 0.25, 0.75, out=passed)
+    return 2 * (passed @ (values - np.append(values[1:], 0)) - 0.25 * values[0])
+
+
+def _times_drawn(rng: np.random.Generator, draws: int, sizes: Ints) -> Floats:
+    """How often each member of consecutive strata is drawn, per draw from its stratum.
+
+    A stratum of n gives n - 1 draws, which removes the bootstrap's understatement of variance in small strata.
+    """
+    taken, members = np.maximum(sizes - 1, 1), int(sizes.sum())
+    chosen = (rng.random((draws, taken.sum())) * np.repeat(sizes, taken)).astype(np.int64)
+    chosen += np.repeat(sizes.cumsum() - sizes, taken) + members * np.arange(draws)[:, None]
+    return np.bincount(chosen.ravel(), minlength=draws * members).reshape(draws, members) / np.repeat(taken, sizes)
+
+
+def _replicates(runs: Floats, stream: Stream, resample_tasks: bool) -> tuple[float, Floats]:
+    """One arm's IQM and its resampled values. Arms with the same counts get the same draws, which keeps the pairs."""
+    sizes = count(runs)
+    values, task = runs[~np.isnan(runs)], np.repeat(np.arange(len(runs)), sizes)
+    order = np.argsort(values, kind="stable")
+    ordered, task = values[order], task[order]
+    parts = []
+    for rng, draws in stream.blocks(len(runs) if resample_tasks else len(values)):
+        if resample_tasks:
+            parts.append(_weighted(ordered, _times_drawn(rng, draws, np.array([len(runs)]))[:, task] / sizes[task]))
+        else:
+            parts.append(_weighted(ordered, _times_drawn(rng, draws, sizes)[:, order]))
+    return float(_weighted(ordered, 1 / sizes[None, task])[0]), np.concatenate(parts)
+
+
+def iqm_difference(
+    first: Floats, second: Floats, stream: Stream, alpha: float, difference: float = 0, *, resample_tasks: bool
+) -> tuple[Test, Interval]:
+    """The difference of two arms' IQMs, from (studies, tasks, runs), with tasks weighing equally.
+
+    Runs are resampled within each task, or whole tasks if `resample_tasks`; in the first case the arms must have
+    values in the same places. p inverts the percentile interval. Both are undefined when nothing varies.
+    """
+    p, estimate, low, high = np.full((4, len(first)), np.nan)
+    for study, (a, b) in enumerate(zip(first, second, strict=True)):
+        shared = (count(a) > 0) & (count(b) > 0)
+        if not shared.any():
+            continue
+        (of_a, drawn_a), (of_b, drawn_b) = (_replicates(arm[shared], stream, resample_tasks) for arm in (a, b))
+        estimate[study], drawn = of_a - of_b, drawn_a - drawn_b
+        scale = max(np.nanmax(np.abs(a)), np.nanmax(np.abs(b)))
+        if np.ptp(drawn) > 1e-11 * scale:
+            (p[study],) = tails(drawn[None], difference, 1, scale)
+            low[study], high[study] = np.quantile(drawn, [alpha / 2, 1 - alpha / 2])
+    return Test(p, np.sign(estimate - difference), exact=False), Interval(estimate, low, high)

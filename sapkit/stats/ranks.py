@@ -1,0 +1,86 @@
+"""Wilcoxon's signed-rank test, the Hodges-Lehmann shift and Cliff's delta, on paired differences."""
+
+import numpy as np
+
+from sapkit.stats import signs
+from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, count, mean, ratio
+from sapkit.stats.selection import ordered_sums
+
+
+def sort_flagged(values: Floats, flags: Bools) -> tuple[Floats, Bools]:
+    """Sort each row, carrying a flag along in the last bit of each value: several times faster than an argsort."""
+    bits = values.view(np.int64) & ~1
+    bits |= flags
+    ordered = bits.view(np.float64)
+    ordered.sort(axis=-1)
+    carried = (bits & 1).astype(bool)
+    bits &= ~1
+    return ordered, carried
+
+
+def doubled_midranks(ordered: Floats) -> Ints:
+    """Twice the midranks of sorted rows, which makes them whole. Missing values get 0."""
+    position = np.arange(1, ordered.shape[-1] + 1)
+    edge = np.ones((*ordered.shape[:-1], ordered.shape[-1] + 1), dtype=bool)
+    edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
+    if edge.all():
+        return 2 * position * ~np.isnan(ordered)
+    first = np.maximum.accumulate(position * edge[..., :-1], axis=-1)
+    last = np.minimum.accumulate(np.where(edge[..., 1:], position, position[-1])[..., ::-1], axis=-1)[..., ::-1]
+    return (first + last) * ~np.isnan(ordered)
+
+
+def _by_magnitude(differences: Floats) -> tuple[Floats, Bools]:
+    """Non-zero magnitudes in order, and which belong to positive differences."""
+    magnitudes = np.abs(differences)
+    magnitudes[magnitudes == 0] = np.nan
+    return sort_flagged(magnitudes, differences > 0)
+
+
+def signed_rank(differences: Floats) -> Test:
+    """The exact signed-rank test: zeros are dropped and ties get midranks. Differences must already be snapped."""
+    ordered, positive = _by_magnitude(differences)
+    tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+    size = count(ordered) * ~tied
+    above = (positive @ np.arange(1, ordered.shape[1] + 1)) * ~tied
+    below = size * (size + 1) // 2 - above
+    tail, exact = signs.rank_tail(size, np.minimum(above, below))
+    p, direction = signs.two_sided(tail), np.sign(above - below).astype(float)
+    if tied.any():
+        weights = doubled_midranks(ordered[tied])
+        p[tied], direction[tied], exact[tied] = signs.sign_test(np.where(positive[tied], weights, -weights))
+    return Test(p, direction, exact)
+
+
+def positive_rank_sum(differences: Floats) -> Ints:
+    """W for differences that have no ties and no zeros. It is also the number of positive Walsh averages."""
+    return np.einsum(
+        "ij,j->i", sort_flagged(np.abs(differences), differences > 0)[1], 1 + np.arange(differences.shape[1])
+    )
+
+
+def hodges_lehmann(differences: Floats, alpha: float) -> Interval:
+    """The median of the Walsh averages, zeros kept, with the interval that the untied signed-rank test gives."""
+    size = count(differences)
+    halves = differences / 2
+    return ordered_sums(halves, halves, size * (size + 1) // 2, signs.critical_rank(size, alpha), triangle=True)
+
+
+def shift_covers(differences: Floats, truth: float, alpha: float) -> Bools:
+    """Whether the interval of `hodges_lehmann` holds a value, for continuous data, without finding its limits."""
+    size = count(differences)
+    above, k = positive_rank_sum(differences - truth), signs.critical_rank(size, alpha)
+    return (k <= above) & (above <= size * (size + 1) // 2 - k)
+
+
+def paired_cliffs_delta(differences: Floats) -> Floats:
+    """(positive - negative) / units."""
+    return mean(np.sign(differences))
+
+
+def dominance(first: Floats, second: Floats) -> Floats:
+    """(above - below) / all cross pairs of two samples' values: Cliff's delta for independent samples."""
+    pooled = np.concatenate([first, second], axis=-1)
+    ordered, of_first = sort_flagged(pooled, np.arange(pooled.shape[-1]) < first.shape[-1])
+    m, n = count(first), count(second)
+    return ratio(np.einsum("...i,...i->...", doubled_midranks(ordered), of_first) - m * (m + n + 1), m * n)

@@ -1,0 +1,70 @@
+"""Order statistics of all sums x[i] + y[j], without building them all when there are many."""
+
+import numpy as np
+
+from sapkit.stats.arrays import Floats, Interval, Ints, by_size
+
+_ENUMERATE = 200_000
+_PIVOT_SAMPLE = 40_000
+
+
+def ordered_sums(x: Floats, y: Floats, sums: Ints, k: Ints, *, triangle: bool = False) -> Interval:
+    """The median of each study's `sums` sums, and the k-th from either end (NaN if k is 0).
+
+    With `triangle`, only the sums with i <= j count.
+    """
+    found = np.full((len(x), 4), np.nan)
+    for rows, (left, right) in by_size(x, y):
+        size, depth = int(sums[rows[0]]), max(int(k[rows[0]]), 1)
+        ranks = [(size - 1) // 2, size // 2, depth - 1, size - depth]
+        start = np.arange(left.shape[1]) * triangle
+        if size > _ENUMERATE:
+            for row, one, other in zip(rows, left, right, strict=True):
+                values = {rank: _select(one, other, start, rank) for rank in set(ranks)}
+                found[row] = [values[rank] for rank in ranks]
+            continue
+        i, j = _indices(start, right.shape[1] - start, np.arange(size))
+        step = _ENUMERATE // size
+        for at in range(0, len(rows), step):
+            part = slice(at, at + step)
+            found[rows[part]] = np.sort(left[part, i] + right[part, j], axis=1)[:, ranks]
+    found[k < 1, 2:] = np.nan
+    return Interval((found[:, 0] + found[:, 1]) / 2, found[:, 2], found[:, 3])
+
+
+def _indices(start: Ints, widths: Ints, positions: Ints) -> tuple[Ints, Ints]:
+    """The row and column of each position among the candidates, counted row by row."""
+    ends = widths.cumsum()
+    row = np.searchsorted(ends, positions, side="right")
+    return row, start[row] + positions - (ends[row] - widths[row])
+
+
+def _select(x: Floats, y: Floats, start: Ints, rank: int) -> float:
+    """Narrow each row's range of candidates with two sampled pivots, until few enough are left to sort."""
+    rng = np.random.default_rng(0)  # sets the speed, not the result
+    stop = np.full(len(x), len(y))
+    while True:
+        alive = stop > start
+        x, start, stop = x[alive], start[alive], stop[alive]
+        size = int((stop - start).sum())
+        few = size <= _ENUMERATE
+        i, j = _indices(
+            start, stop - start, np.arange(size) if few else np.sort(rng.integers(size, size=_PIVOT_SAMPLE))
+        )
+        sample = np.sort(x[i] + y[j])
+        if few:
+            return float(sample[rank])
+        centre, slack = rank * _PIVOT_SAMPLE // size, int(1.5 * _PIVOT_SAMPLE**0.5)
+        for pivot in sample[[max(centre - slack, 0), min(centre + slack, _PIVOT_SAMPLE - 1)]]:
+            # Sums within rounding error of the pivot count as equal to it, so the pivot itself always leaves.
+            rest = pivot - x
+            error = 2 * np.finfo(float).eps * (abs(pivot) + np.abs(x))
+            below = np.searchsorted(y, rest - error, side="left").clip(start, stop)
+            if rank < (below - start).sum():
+                stop = below
+                break
+            through = np.searchsorted(y, rest + error, side="right").clip(start, stop)
+            passed = int((through - start).sum())
+            if rank < passed:
+                return float(pivot)
+            start, rank = through, rank - passed

@@ -1,0 +1,129 @@
+"""The one exact kernel: the null distribution of a sum of integer weights with random signs.
+
+The distribution is that of the sum of a random subset of the weights. It is built by dynamic programming, for many
+studies at once, and only as far as the smaller tail reaches.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import special
+
+from sapkit.stats.arrays import Bools, Floats, Ints, Test, ratio
+
+EXACT_UNITS = 1000
+"""p is exact up to this many non-zero units, and beyond whenever the weights are small enough to cost no more."""
+
+_EXACT_WORK = EXACT_UNITS**3
+_BATCH_CELLS = 100_000
+_RESCALE = 512
+
+
+def _subset_sums(weights: Ints, width: int) -> Iterator[tuple[Floats, float]]:
+    """After each column of weights: the ways to reach each sum below `width`, and the probability of one way."""
+    weights = np.minimum(weights, width)
+    pad, rows = int(weights.max(initial=0)), np.arange(len(weights))
+    buffer = np.zeros((len(weights), pad + width))
+    ways, shifted = buffer[:, pad:], sliding_window_view(buffer, width, axis=1)
+    ways[:, 0] = 1
+    reach = np.minimum(weights.cumsum(axis=1).max(axis=0) + 1, width).tolist()
+    for step, start in enumerate((pad - weights).T):
+        ways[:, : reach[step]] += shifted[rows, start, : reach[step]]
+        if (step + 1) % _RESCALE == 0:
+            ways *= 0.5**_RESCALE
+        yield ways[:, : reach[step]], 0.5 ** ((step + 1) % _RESCALE)
+
+
+def _distribution(weights: Ints, width: int) -> Floats:
+    ways, each = deque(_subset_sums(weights, width), maxlen=1)[0]
+    return ways * each
+
+
+def _exact_tail(weights: Ints, limit: Ints) -> Floats:
+    """P(subset sum <= limit) for rows of ascending weights. Two half-size problems cost half as much as one whole."""
+    width = int(limit.max()) + 1
+    weights = np.pad(weights[:, weights.any(axis=0)], ((0, 0), (1, 0)))
+    first, second = (_distribution(weights[:, half::2], width) for half in (0, 1))
+    rest = limit[:, None] - np.arange(first.shape[1])
+    at_most = np.take_along_axis(second.cumsum(axis=1), rest.clip(0, second.shape[1] - 1), axis=1)
+    return np.einsum("ij,ij->i", first, at_most * (rest >= 0))
+
+
+def _batches(rows: Ints, limit: Ints) -> Iterator[Ints]:
+    """Studies with similar tails, in batches that fit the processor's cache."""
+    rows = rows[np.argsort(-limit[rows])]
+    while len(rows):
+        size = max(1, _BATCH_CELLS // (int(limit[rows[0]]) + 1))
+        yield rows[:size]
+        rows = rows[size:]
+
+
+def _normal_tail(limit: Ints, total: Ints, squares: Floats) -> Floats:
+    return special.ndtr(ratio(2.0 * limit + 1 - total, np.sqrt(squares)))
+
+
+def two_sided(tail: Floats) -> Floats:
+    """Twice the smaller tail: at most 1, and never rounded to 0."""
+    return np.clip(2 * tail, np.finfo(float).tiny, 1)
+
+
+def sign_test(signed_weights: Ints) -> Test:
+    """Test that each weight's sign is a fair coin. Zeros carry no evidence. Equal weights give McNemar's exact test."""
+    weights = np.abs(signed_weights)
+    size, total, lean = np.count_nonzero(weights, axis=1), weights.sum(axis=1), signed_weights.sum(axis=1)
+    largest = np.maximum(weights.max(axis=1), 1)
+    limit = (total - np.abs(lean)) // 2
+    exact = np.ones(len(weights), dtype=bool)
+    tail = special.bdtr(limit // largest, size, 0.5)
+    unequal = np.flatnonzero(total != size * largest)
+    if len(unequal):
+        divisor = np.gcd.reduce(weights[unequal], axis=1)
+        weights = np.sort(weights[unequal] // divisor[:, None], axis=1)
+        size, total, limit = size[unequal], total[unequal] // divisor, limit[unequal] // divisor
+        exact[unequal] = feasible = (size <= EXACT_UNITS) | (size * total.astype(float) <= _EXACT_WORK / 2)
+        tail[unequal] = _normal_tail(limit, total, (weights.astype(float) ** 2).sum(axis=1))
+        for rows in _batches(np.flatnonzero(feasible), limit):
+            tail[unequal[rows]] = _exact_tail(weights[rows], limit[rows])
+    return Test(two_sided(tail), np.sign(lean).astype(float), exact)
+
+
+def _rank_tails(sizes: list[int]) -> Iterator[tuple[int, Floats]]:
+    """The lower half of the untied signed-rank distribution for each size. One pass serves them all."""
+    if sizes:
+        largest, wanted = max(sizes), set(sizes)
+        steps = _subset_sums(np.arange(1, largest + 1)[None], largest * (largest + 1) // 4 + 1)
+        for size, (ways, each) in enumerate(steps, start=1):
+            if size in wanted:
+                yield size, ways[0, : size * (size + 1) // 4 + 1].cumsum() * each
+
+
+def _tabled(size: Ints) -> list[int]:
+    return np.flatnonzero(np.bincount(size[(size > 0) & (size <= EXACT_UNITS)])).tolist()
+
+
+def rank_tail(size: Ints, limit: Ints) -> tuple[Floats, Bools]:
+    """P(W <= limit) for the untied ranks 1 to `size`, with `limit` in the lower half; and whether it is exact."""
+    pairs = size * (size + 1) // 2
+    tail = _normal_tail(limit, pairs, pairs * (2.0 * size + 1) / 3)
+    for n, table in _rank_tails(_tabled(size)):
+        rows = size == n
+        tail[rows] = table[limit[rows]]
+    return tail, size <= EXACT_UNITS
+
+
+@lru_cache(maxsize=256)
+def _exact_critical(sizes: tuple[int, ...], alpha: float) -> dict[int, int]:
+    return {n: int(np.searchsorted(table, alpha / 2, side="right")) for n, table in _rank_tails(list(sizes))}
+
+
+def critical_rank(size: Ints, alpha: float) -> Ints:
+    """The largest k with 2 P(W <= k - 1) <= alpha under the untied null; 0 where there is none."""
+    pairs = size * (size + 1) / 2
+    spread = np.sqrt(pairs * (2.0 * size + 1) / 12)
+    k = np.floor(pairs / 2 + 0.5 + special.ndtri(alpha / 2) * spread).astype(np.int64)
+    for n, exact in _exact_critical(tuple(_tabled(size)), alpha).items():
+        k[size == n] = exact
+    return k
