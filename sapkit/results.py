@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sapkit.analysis.contract import ContractResult
     from sapkit.analysis.experiment import Analysis
     from sapkit.power.sizing import BenchmarkSizing
+    from sapkit.registry.state import Registration
 
 FORMAT = 1
 
@@ -29,8 +30,8 @@ class Results:
     verdict: str
     """The recorded verdict if there is one, else what the plan gives on these cells."""
     reason: str
+    registration: "Registration"
     simulated: bool = False
-    registered: bool = False
     post_hoc_verdict: str | None = None
     """Beside a recorded verdict, what a later amendment, other cells or an override give."""
     post_hoc_reason: str | None = None
@@ -38,6 +39,10 @@ class Results:
     contract: "ContractResult | None" = None
     sizing: "BenchmarkSizing | None" = None
     claims: "Claims | None" = None
+
+    @property
+    def registered(self) -> bool:
+        return self.registration.registered
 
     @property
     def findings(self) -> tuple[Any, ...]:
@@ -54,6 +59,7 @@ class Results:
             "post_hoc_verdict": self.post_hoc_verdict,
             "post_hoc_reason": self.post_hoc_reason,
             "simulated": self.simulated,
+            "registration": self.registration.to_dict(),
         }
         body: dict[str, Any] = {name: [] for name in _TABLES}
         for part in (self.analysis, self.contract, self.sizing, self.claims):
@@ -71,11 +77,10 @@ class Results:
         return pd.DataFrame(next((content[name] for name in order if content[name]), []))
 
     def _headlines(self) -> list[str]:
-        marks = ("registered" if self.registered else "not registered") + ", simulated data" * self.simulated
-        lines = [self.title, f"Verdict: {self.verdict} ({marks}). {self.reason}"]
+        lines = [self.title, f"Verdict: {self.verdict}{' (simulated data)' * self.simulated}. {self.reason}"]
         if self.post_hoc_verdict:
             lines.append(f"Post hoc verdict: {self.post_hoc_verdict}. {self.post_hoc_reason}")
-        return lines
+        return [*lines, self.registration.summary]
 
     def _shown(self) -> pd.DataFrame:
         frame = self.to_frame()

@@ -11,11 +11,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from sapkit.analysis.experiment import Analysis, analyse_experiment
+from sapkit.analysis.shakedown import Condition, assess_shakedown
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
 from sapkit.data.reading import read_table
 from sapkit.data.table import Table
+from sapkit.errors import InputError
 from sapkit.plan import Plan, load_plan
+from sapkit.registry.archive import CELLS, read_archive
+from sapkit.registry.cells import cells_digest
+from sapkit.registry.entries import amendment_entries, decision_entries, freeze_entries
+from sapkit.registry.record import Entry, append, read_record
+from sapkit.registry.state import MAIN, Registration, obstacles, registration_of
+from sapkit.registry.verification import Inspection, draft, verify, verify_frozen
 from sapkit.results import Results
 
 if TYPE_CHECKING:
@@ -33,10 +41,14 @@ PREPARED = "SAPKIT_PREPARED"
 
 
 class Study:
-    """A plan, its results if there are any, and all that follows from them. Each part is computed once, on demand."""
+    """A plan, its results if there are any, and all that follows from them. Each part is computed once, on demand.
 
-    def __init__(self, plan: Plan, table: Table | None = None, *, dry_run: bool = False) -> None:
-        self.plan = plan
+    A plan that differs from its record is refused.
+    """
+
+    def __init__(self, plan: Plan | Inspection, table: Table | None = None, *, dry_run: bool = False) -> None:
+        self.inspection = plan if isinstance(plan, Inspection) else verify(plan)
+        self.plan = self.inspection.plan
         self.table = table
         self.dry_run = dry_run
 
@@ -46,9 +58,15 @@ class Study:
         return prepare_cells(self.plan, self.table) if self.table and self.plan.endpoints else None
 
     @cached_property
+    def shakedown(self) -> tuple[Condition, ...]:
+        """Each exit condition, and whether it is met."""
+        return assess_shakedown(self.plan, None if self.dry_run else self.cells)
+
+    @cached_property
     def analysis(self) -> Analysis | None:
         """The findings, and the verdict that the present plan gives on the present cells."""
-        return analyse_experiment(self.plan, self.cells) if self.cells else None
+        unmet = tuple(condition.name for condition in self.shakedown if not (condition.met or self.dry_run))
+        return analyse_experiment(self.plan, self.cells, unmet) if self.cells else None
 
     @cached_property
     def contract(self) -> "ContractResult | None":
@@ -131,19 +149,47 @@ class Study:
         return cross_check(self.plan, self.cells, self.analysis)
 
     @cached_property
+    def registration(self) -> Registration:
+        """Whether the study counts as registered, why not, and its recorded verdict."""
+        analysed = self.cells.included if self.cells else None
+        return registration_of(self.inspection, self.table, analysed, dry_run=self.dry_run)
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the plan's meaning."""
+        return self.registration.digest
+
+    @cached_property
+    def cells_digest(self) -> str | None:
+        """The SHA-256 of the normalised, sorted cells."""
+        return cells_digest(self.table.frame) if self.table else None
+
+    @cached_property
     def results(self) -> Results:
-        """The verdict and the numbers behind it."""
-        decided = self.contract or self.analysis
+        """The verdict, which is the recorded one if there is one, and the numbers behind it."""
+        present, recorded = self.contract or self.analysis, self.registration.decision
+        decided = recorded or present
+        departs = recorded and present and (self.registration.departures or present.verdict != recorded.verdict)
+        post_hoc = present if departs else None
         return Results(
             title=self.plan.title,
             verdict=decided.verdict if decided else "none",
             reason=decided.reason if decided else "There are no results yet.",
-            simulated=self.plan.simulated or self.dry_run,
+            registration=self.registration,
+            simulated=self.plan.simulated or self.dry_run or bool(recorded and recorded.simulated),
+            post_hoc_verdict=post_hoc.verdict if post_hoc else None,
+            post_hoc_reason=post_hoc.reason if post_hoc else None,
             analysis=self.analysis,
             contract=self.contract,
             sizing=self.sizing,
             claims=self.claims,
         )
+
+    def archive(self, folder: PathName) -> None:
+        """Write what re-runs the study elsewhere to the same verdict and registration state."""
+        from sapkit.registry.archiving import write_archive
+
+        write_archive(self.inspection, self.table, Path(folder), dry_run=self.dry_run)
 
     def prepare(self, path: PathName, arguments: tuple[Any, Any, Any]) -> None:
         """Compute every part and save the study, so that a build analyses and simulates once.
@@ -167,27 +213,97 @@ def _prepared(arguments: tuple[Any, Any, Any]) -> Study | None:
 
 
 def open_study(plan: Plan | PathName, data: Data = None, overrides: Iterable[str] = ()) -> Study:
-    """Load a plan and read its results: `data` if given, else the files that the plan names, else none."""
+    """Load and verify a plan, and read its results: `data` if given, else the files that it names, else none."""
     if not isinstance(data, pd.DataFrame) and (prepared := _prepared((plan, data, overrides))):
         return prepared
     if not isinstance(plan, Plan):
         plan = load_plan(plan, overrides)
     elif overrides:
         raise ValueError("overrides apply to a plan's file: pass its path, or give them to load_plan")
+    found = verify(plan)
+    plan = found.plan
     if isinstance(data, pd.DataFrame):
-        return Study(plan, read_table(data, columns_of(plan), plan))
+        return Study(found, read_table(data, columns_of(plan), plan))
     names = [data] if isinstance(data, str | PathLike) else data or ()
     files = [Path(name) for name in names if name] or [plan.folder / name for name in plan.data]
-    return Study(plan, read_table(files, columns_of(plan), plan) if files else None)
+    if found.archive and [file.resolve() for file in files] == [(plan.folder / CELLS).resolve()]:
+        return Study(found, _read_normalised(files, plan), dry_run=found.archive.dry_run)
+    return Study(found, read_table(files, columns_of(plan), plan) if files else None)
+
+
+def draft_study(plan: Plan) -> Study:
+    """The plan as it now stands, without its record or results, to check or size it even ahead of an amendment."""
+    return Study(draft(plan))
 
 
 def dry_run_study(plan: Plan, scenario: str | None = None) -> Study:
     """The study on cells simulated under one of its scenarios. It is never registered, and passes no gate."""
     from sapkit.power.simulation import simulated_cells
 
-    return Study(plan, read_table(simulated_cells(plan, scenario), columns_of(plan), plan), dry_run=True)
+    found = verify(plan)
+    return Study(found, _read_normalised(simulated_cells(found.plan, scenario), found.plan), dry_run=True)
+
+
+def verified_study(plan: Plan, against: str | None = None) -> Study:
+    """The frozen plan without its results. Raises `Unverified`, with every difference, unless all is as recorded."""
+    return Study(verify_frozen(plan, against))
+
+
+def _read_normalised(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:
+    """Cells that sapkit itself laid out."""
+    return read_table(source, columns_of(plan), plan.changed(layout={"keep": plan.layout.keep, "decimal": "."}))
 
 
 def analyze(plan: Plan | PathName, data: Data = None, overrides: Iterable[str] = ()) -> Results:
     """Analyse results under a plan. `data` is a path, several paths or a DataFrame."""
     return open_study(plan, data, overrides).results
+
+
+def freeze(path: PathName, version: int | None = None, *, plan_only: bool = False) -> tuple[Entry, ...]:
+    """Freeze the plan, and its control once that is ready. Returns the entries added to the record."""
+    plan, file = _recordable(path)
+    if not read_record(file).entries:
+        _require_feasible(plan)
+    return append(file, lambda record: freeze_entries(plan, record, version, plan_only=plan_only))
+
+
+def amend(path: PathName, reason: str, *, results_seen: bool) -> tuple[Entry, ...]:
+    """Record what has changed as the plan's next version. Once results are seen, any change may be put on record."""
+    plan, file = _recordable(path)
+    if not results_seen:
+        _require_feasible(plan)
+    return append(file, lambda record: amendment_entries(plan, record, reason, results_seen=results_seen))
+
+
+def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable: bool = False) -> tuple[Entry, ...]:
+    """Record the verdict that the frozen plan gives on these results."""
+    plan, file = _recordable(path)
+    study = open_study(plan, data)
+    present, table = study.contract or study.analysis, study.table
+    if not (present and table):
+        raise InputError(f"{file}: there are no results to decide on. Name them with --data.")
+    if present.verdict == "none":
+        raise InputError(f"{file}: there is no verdict to record. {present.reason}")
+    if present.verdict == "not_evaluable" and not not_evaluable:
+        raise InputError(f"{file}: the study is not evaluable. {present.reason} To record that, add --not-evaluable.")
+    outcome = {
+        "study": name,
+        "verdict": present.verdict,
+        "reason": present.reason,
+        "simulated": plan.simulated,
+        "unregistered": list(obstacles(study.inspection, table, study.cells.included if study.cells else None)),
+    }
+    return append(file, lambda record: decision_entries(study.inspection, record, table, outcome))
+
+
+def _recordable(path: PathName) -> tuple[Plan, Path]:
+    plan = load_plan(path)
+    assert plan.path
+    if read_archive(plan.path):
+        raise InputError(f"{plan.path}: this is the copy in a report folder. Use the plan that it was built from.")
+    return plan, plan.path
+
+
+def _require_feasible(plan: Plan) -> None:
+    if fatal := draft_study(plan).feasibility.fatal:
+        raise InputError(f"{plan.path}: the plan can never succeed. " + " ".join(each.message for each in fatal))
