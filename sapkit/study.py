@@ -29,10 +29,15 @@ from sapkit.results import Results
 if TYPE_CHECKING:
     from sapkit.analysis.claims import Claims
     from sapkit.analysis.contract import ContractResult
+    from sapkit.analysis.cross_checks import CrossChecks
     from sapkit.analysis.sensitivity import Sensitivity
+    from sapkit.analysis.summaries import ArmSummary
+    from sapkit.power.audit import AuditedPower
     from sapkit.power.feasibility import Feasibility
+    from sapkit.power.signed_rank import PowerCurves
     from sapkit.power.simulation import Simulation
     from sapkit.power.sizing import BenchmarkSizing
+    from sapkit.power.trials import Progress
 
 PathName: TypeAlias = str | PathLike[str]
 Data: TypeAlias = PathName | Sequence[PathName] | pd.DataFrame | None
@@ -78,11 +83,11 @@ class Study:
 
     @cached_property
     def sensitivity(self) -> "Sensitivity | None":
-        if not (self.cells and self.analysis and self.plan.confirmatory):
+        if not (self.cells and self.analysis and self.cross_checks and self.plan.confirmatory):
             return None
         from sapkit.analysis.sensitivity import assess_sensitivity
 
-        return assess_sensitivity(self.plan, self.cells, self.analysis)
+        return assess_sensitivity(self.plan, self.cells, self.analysis, self.cross_checks)
 
     @cached_property
     def claims(self) -> "Claims | None":
@@ -90,7 +95,7 @@ class Study:
             return None
         from sapkit.analysis.claims import assess_claims
 
-        return assess_claims(self.plan, self.cells, self.analysis)
+        return assess_claims(self.plan, self.cells, self.analysis, self.summaries)
 
     @cached_property
     def feasibility(self) -> "Feasibility":
@@ -102,11 +107,13 @@ class Study:
     @cached_property
     def simulation(self) -> "Simulation | None":
         """The whole plan under the scenarios of its `power` block."""
-        if not (self.plan.power and self.plan.power.simulates):
-            return None
+        return self.simulate() if self.plan.power and self.plan.power.simulates else None
+
+    def simulate(self, *, search: bool = True, progress: "Progress | None" = None) -> "Simulation":
+        """Simulate afresh. `search` also tries other designs."""
         from sapkit.power.simulation import simulate_plan
 
-        return simulate_plan(self.plan)
+        return simulate_plan(self.plan, search=search, progress=progress)
 
     @cached_property
     def sizing(self) -> "BenchmarkSizing | None":
@@ -117,21 +124,21 @@ class Study:
         return size_benchmark(self.plan)
 
     @cached_property
-    def power_curves(self) -> Any:
+    def power_curves(self) -> "PowerCurves | None":
         """Power against the number of units, for the plan's tests."""
         from sapkit.power.signed_rank import plan_curves
 
         return plan_curves(self.plan)
 
     @cached_property
-    def audit(self) -> Any:
+    def audit(self) -> "tuple[AuditedPower, ...]":
         """The power figures that the plan states, beside those computed."""
         from sapkit.power.audit import audit_power
 
         return audit_power(self.plan)
 
     @cached_property
-    def summaries(self) -> Any:
+    def summaries(self) -> "tuple[ArmSummary, ...] | None":
         """Each arm's counts and values."""
         if not self.cells:
             return None
@@ -140,7 +147,7 @@ class Study:
         return summarise_arms(self.plan, self.cells)
 
     @cached_property
-    def cross_checks(self) -> Any:
+    def cross_checks(self) -> "CrossChecks | None":
         """What a reader of the findings alone would miss."""
         if not (self.cells and self.analysis):
             return None

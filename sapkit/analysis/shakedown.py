@@ -23,6 +23,10 @@ class Condition:
     pending: bool = False
     """Unmet only because its evidence or its cells are still to come."""
 
+    @property
+    def state(self) -> str:
+        return "met" if self.met else "awaited" if self.pending else "unmet"
+
 
 def assess_shakedown(plan: Plan, cells: Cells | None) -> tuple[Condition, ...]:
     """Every exit condition. One that is unrecorded, or has no cells to be computed from, is unmet."""

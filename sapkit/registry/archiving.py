@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sapkit.data.columns import columns_of
 from sapkit.data.manifest import sizing_files
 from sapkit.data.reading import read_table
 from sapkit.data.table import Table
@@ -55,6 +56,10 @@ def _inputs(plan: Plan) -> tuple[dict[str, str | list[str]], dict[str, pd.DataFr
     """The other files that the plan reads: the name of each copy by its dotted key, and its content by that name."""
     copies: dict[str, str | list[str]] = {}
     frames = {}
+    if plan.power and plan.power.pilot:
+        used = columns_of(plan.model_copy(update={"boundaries": None}))
+        copies["power.pilot"] = ["pilot.csv"]
+        frames["pilot.csv"] = read_table([plan.folder / name for name in plan.power.pilot], used, plan).frame
     if sizing := plan.sizing:
         columns = sizing_files(sizing)
         for key, name, copy in (

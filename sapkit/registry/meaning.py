@@ -12,19 +12,21 @@ from sapkit.plan import Plan
 from sapkit.plan.base import Block
 from sapkit.plan.experiment import Endpoint, Family, Pocket
 from sapkit.plan.layout import Layout
+from sapkit.plan.power import Power
 from sapkit.plan.registration import ExitCondition
 from sapkit.plan.sizing import Scores, Sizing
 
 Tree = dict[str, Any]
 
 NOT_RULES: dict[type[Block], set[str]] = {
-    Plan: {"data", "simulated"},
+    Plan: {"data", "simulated", "claims"},
     Layout: {"attributes", "sheet", "encoding"},
+    Power: {"pilot"},
     Sizing: {"manifest"},
     Scores: {"file"},
     ExitCondition: {"met", "evidence"},
 }
-"""Keys that say where files are or what has happened. Every other key, present or future, is a rule."""
+"""Keys that say where files are, what happened, or what a paper made of it. Any other key is a rule."""
 
 
 def digest(value: Any) -> str:
@@ -114,3 +116,11 @@ def differences(before: Any, after: Any, key: str = "") -> Iterator[tuple[str, A
             yield from differences(before.get(name), after.get(name), f"{key}.{name}" if key else name)
     elif before != after:
         yield key, before, after
+
+
+def walk(tree: Tree, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every dotted key with its value, each block before its own keys."""
+    for key, value in tree.items():
+        yield f"{prefix}{key}", value
+        if isinstance(value, dict):
+            yield from walk(value, f"{prefix}{key}.")

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from sapkit.errors import InputError, suggest
 from sapkit.plan import Plan
+from sapkit.registry.meaning import walk
 from sapkit.resources import NOTEBOOKS
 
 _URL = re.compile(r"https?://[^\s<>]+")
@@ -41,7 +42,7 @@ def inside(plan: Plan, key: str, name: str) -> Path:
 def sources_of(plan: Plan) -> tuple[Source, ...]:
     """The plan's citations. A rule or a work that does not exist is an error."""
     works = set(_works(plan))
-    rules = set(_dotted_keys(plan.model_dump())) if plan.sources else set()
+    rules = {key for key, _ in walk(plan.model_dump())} if plan.sources else set()
     sources = []
     for rule, texts in plan.sources.items():
         if rule not in rules and not plan.overrides:  # an override may remove the rule; the file is checked too
@@ -64,12 +65,6 @@ def _works(plan: Plan) -> Iterator[str]:
         yield from _WORK.findall(path.read_text("utf-8", errors="replace"))
     if plan.sources:
         yield from _WORK.findall((NOTEBOOKS / "references.bib").read_text("utf-8"))
-
-
-def _dotted_keys(tree: Any, prefix: str = "") -> Iterator[str]:
-    for key, child in tree.items() if isinstance(tree, dict) else ():
-        yield f"{prefix}{key}"
-        yield from _dotted_keys(child, f"{prefix}{key}.")
 
 
 def line_range(text: str) -> tuple[str, range]:

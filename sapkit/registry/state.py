@@ -10,6 +10,7 @@ import numpy as np
 from sapkit.data.table import Table
 from sapkit.errors import listed
 from sapkit.registry.cells import cells_digest
+from sapkit.registry.meaning import digest
 from sapkit.registry.record import Decision, Record
 from sapkit.registry.verification import Inspection
 
@@ -80,7 +81,7 @@ def registration_of(
         }
     return Registration(
         record=record,
-        digest=inspection.digest,
+        digest=digest(inspection.meaning),
         reasons=tuple(dict.fromkeys(reasons)),
         unchecked=inspection.unchecked,
         decision=decision,
@@ -92,9 +93,9 @@ def decided_on(table: Table | None, decisions: list[Decision]) -> Decision | Non
     """The first decision made on these cells. It is judged on its own columns, since an amendment may add others."""
     if table is None:
         return None
-    digest = cache(lambda columns: cells_digest(table.frame[list(columns)]))
+    digest_of = cache(lambda columns: cells_digest(table.frame[list(columns)]))
     comparable = (d for d in decisions if d.rows == len(table.frame) and set(d.columns) <= set(table.frame))
-    return next((decision for decision in comparable if decision.cells == digest(decision.columns)), None)
+    return next((decision for decision in comparable if decision.cells == digest_of(decision.columns)), None)
 
 
 def obstacles(inspection: Inspection, table: Table | None, analysed: np.ndarray | None) -> Iterator[str]:

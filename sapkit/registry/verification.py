@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sapkit.plan import Plan, load_plan
 from sapkit.registry.archive import Archive, as_archived, read_archive
 from sapkit.registry.control import control_changes, evidence_of, hash_files
-from sapkit.registry.meaning import differences, digest, meaning, with_recorded_defaults
+from sapkit.registry.meaning import Tree, differences, meaning, with_recorded_defaults
 from sapkit.registry.record import Change, Record, Unverified, read_record
 from sapkit.registry.sources import Source, read_lines, require_lines, sources_of
 
@@ -31,8 +31,8 @@ class Inspection:
     control_changes: tuple[Change, ...]
 
     @property
-    def digest(self) -> str:
-        return digest(meaning(self.plan, self.record.versions[-1].plan if self.record.entries else None))
+    def meaning(self) -> Tree:
+        return meaning(self.plan, self.record.versions[-1].plan if self.record.entries else None)
 
     @property
     def unchecked(self) -> tuple[str, ...]:
