@@ -12,4 +12,4 @@ def agrees(stated: float, computed: float, *, count: bool = False, mc_error: flo
     if not math.isfinite(computed):
         return False
     given, right, error = (Fraction(str(number)) for number in (stated, computed, mc_error))
-    return abs(given - right) <= max(abs(right) / 100, int(count), 3 * error)
+    return abs(given - right) <= max(abs(right) / 100, Fraction(count), 3 * error)

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Callable
+from typing import TypeVar
 
-from scipy.special import ncfdtr, ndtr, ndtri, stdtrit
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
 
 from sapkit.stats.proportions import wilson
+
+Rates = TypeVar("Rates", float, np.ndarray)
 
 
 def _z(alpha: float) -> float:
     return float(-ndtri(alpha / 2))
 
 
-def _first_count(enough: Callable[[int], bool], least: int) -> int:
+def first_count(enough: Callable[[int], bool], least: int) -> int:
     """The smallest count from `least` up that is enough. More is never worse."""
     low, high = least - 1, least
     while not enough(high):
@@ -37,17 +41,19 @@ def _first_effect(enough: Callable[[float], bool], most: float) -> float | None:
 def t_power(n: int, effect: float, alpha: float, paired: bool = True) -> float:
     """Power of the t test on n pairs, or n in each of two arms, at a standardised mean difference (Cohen 1988).
 
-    The square of t is noncentral F, which holds both tails in one term and stays finite where the far tail does not.
+    The far tail is written as an upper tail, because SciPy's distribution functions give NaN where they underflow.
     """
-    df, shift = (n - 1, n * effect**2) if paired else (2 * n - 2, n * effect**2 / 2)
-    return 1 - float(ncfdtr(1, df, shift, stdtrit(df, alpha / 2) ** 2))
+    from scipy.stats import nct
+
+    df, shift = (n - 1, effect * math.sqrt(n)) if paired else (2 * n - 2, effect * math.sqrt(n / 2))
+    return min(1.0, float(nct.sf(-stdtrit(df, alpha / 2), df, [shift, -shift]).sum()))
 
 
 def t_size(effect: float, power: float, alpha: float, paired: bool = True) -> int:
     """The fewest pairs, or values per arm, at which the t test reaches this power. The effect is not zero."""
     if not effect:
         raise ValueError("no size detects an effect of zero")
-    return _first_count(lambda n: t_power(n, effect, alpha, paired) >= power, 2)
+    return first_count(lambda n: t_power(n, effect, alpha, paired) >= power, 2)
 
 
 def t_effect(n: int, power: float, alpha: float, paired: bool = True) -> float | None:
@@ -55,15 +61,20 @@ def t_effect(n: int, power: float, alpha: float, paired: bool = True) -> float |
     return _first_effect(lambda effect: t_power(n, effect, alpha, paired) >= power, 1000)
 
 
-def two_proportions_size(p1: float, p2: float, power: float, alpha: float) -> int:
-    """Items per arm to tell two independent rates apart: the normal approximation with unpooled variance."""
-    return max(1, math.ceil((_z(alpha) + ndtri(power)) ** 2 * (p1 * (1 - p1) + p2 * (1 - p2)) / (p1 - p2) ** 2))
+def two_proportions_items(p1: Rates, p2: Rates, power: float, alpha: float) -> Rates:
+    """Items per arm to tell two independent rates apart, unrounded: the normal approximation, variances unpooled."""
+    return (_z(alpha) + ndtri(power)) ** 2 * (p1 * (1 - p1) + p2 * (1 - p2)) / (p1 - p2) ** 2
+
+
+def two_proportions_size(p1: float, p2: float, power: float, alpha: float, design_effect: float = 1) -> int:
+    """The same in whole items, times the design effect of their clustering."""
+    return max(1, math.ceil(design_effect * two_proportions_items(p1, p2, power, alpha)))
 
 
 def two_proportions_power(n: float, p1: float, p2: float, alpha: float) -> float:
     """The size formula solved for power: the chance of a significant result in the true direction."""
     spread = math.sqrt(p1 * (1 - p1) + p2 * (1 - p2))
-    return float(ndtr(abs(p1 - p2) * math.sqrt(n) / spread - _z(alpha))) if spread else 1.0
+    return float(ndtr(abs(p1 - p2) * math.sqrt(n) / spread - _z(alpha))) if spread else float(n > 0 and p1 != p2)
 
 
 def two_proportions_effect(n: float, p1: float, power: float, alpha: float, sign: float = 1) -> float | None:
@@ -75,10 +86,10 @@ def two_proportions_effect(n: float, p1: float, power: float, alpha: float, sign
     return size and math.copysign(size, sign)
 
 
-def mcnemar_size(delta: float, disagreement: float, power: float, alpha: float) -> int:
+def mcnemar_size(delta: float, disagreement: float, power: float, alpha: float, design_effect: float = 1) -> int:
     """Pairs for McNemar's test, by the normal approximation. `disagreement` is the share of discordant pairs."""
     reach = _z(alpha) * math.sqrt(disagreement) + ndtri(power) * math.sqrt(disagreement - delta**2)
-    return max(1, math.ceil(max(reach, 0) ** 2 / delta**2))
+    return max(1, math.ceil(design_effect * max(reach, 0) ** 2 / delta**2))
 
 
 def mcnemar_power(n: float, delta: float, disagreement: float, alpha: float) -> float:
@@ -101,7 +112,7 @@ def wilson_half_width(n: float, rate: float, alpha: float) -> float:
 
 def wilson_size(half_width: float, rate: float, alpha: float) -> int:
     """The fewest items whose Wilson interval at this rate is no wider than asked."""
-    return _first_count(lambda n: wilson_half_width(n, rate, alpha) <= half_width, 1)
+    return first_count(lambda n: wilson_half_width(n, rate, alpha) <= half_width, 1)
 
 
 def wald_size(half_width: float, rate: float, alpha: float) -> int:
