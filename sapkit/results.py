@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from sapkit.analysis.claims import Claims
     from sapkit.analysis.contract import ContractResult
     from sapkit.analysis.experiment import Analysis
+    from sapkit.analysis.summaries import ArmSummary
     from sapkit.power.sizing import BenchmarkSizing
     from sapkit.registry.state import Registration
 
 FORMAT = 1
 
-_TABLES = ("findings", "axes", "sizing", "precision")
+_TABLES = ("findings", "axes", "sizing", "precision", "arms")
 _SHOWN = ("family", "comparison", "endpoint", "pocket", "status", "units", "estimate", "ci_low", "ci_high", "p")
 
 
@@ -39,6 +40,7 @@ class Results:
     contract: "ContractResult | None" = None
     sizing: "BenchmarkSizing | None" = None
     claims: "Claims | None" = None
+    arms: "tuple[ArmSummary, ...]" = ()
 
     @property
     def registered(self) -> bool:
@@ -61,7 +63,7 @@ class Results:
             "simulated": self.simulated,
             "registration": self.registration.to_dict(),
         }
-        body: dict[str, Any] = {name: [] for name in _TABLES}
+        body: dict[str, Any] = {name: [] for name in _TABLES} | {"arms": [asdict(arm) for arm in self.arms]}
         for part in (self.analysis, self.contract, self.sizing, self.claims):
             body |= part.to_dict() if part else {}
         return _plain(head | body | head)
@@ -71,10 +73,9 @@ class Results:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each finding; for a contract, each axis; for a sizing plan, each question and delta."""
+        """One row for each finding; failing those, each axis, each sizing row, or each arm's summary."""
         content = self.to_dict()
-        order = ("axes", *_TABLES) if self.contract else _TABLES
-        return pd.DataFrame(next((content[name] for name in order if content[name]), []))
+        return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 
     def _headlines(self) -> list[str]:
         lines = [self.title, f"Verdict: {self.verdict}{' (simulated data)' * self.simulated}. {self.reason}"]
@@ -84,7 +85,7 @@ class Results:
 
     def _shown(self) -> pd.DataFrame:
         frame = self.to_frame()
-        if self.findings and not self.contract:
+        if self.findings:
             frame = frame[[*_SHOWN, "p_adjusted"]]
         return frame.astype(object).map(_text)
 

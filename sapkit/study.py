@@ -95,7 +95,7 @@ class Study:
             return None
         from sapkit.analysis.claims import assess_claims
 
-        return assess_claims(self.plan, self.cells, self.analysis, self.summaries)
+        return assess_claims(self.plan, self.analysis, self.summaries)
 
     @cached_property
     def feasibility(self) -> "Feasibility":
@@ -190,6 +190,7 @@ class Study:
             contract=self.contract,
             sizing=self.sizing,
             claims=self.claims,
+            arms=self.summaries or (),
         )
 
     def archive(self, folder: PathName) -> None:

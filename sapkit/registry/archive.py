@@ -39,6 +39,12 @@ def read_archive(plan_path: Path | None) -> Archive | None:
         raise InputError(f"{path}: it is not a note that sapkit wrote. Build the report again.") from None
 
 
+def require_no_plan(folder: Path) -> None:
+    """A note written beside someone's own plan would make it pass for a copy, and skip the check of its control."""
+    if (folder / PLAN).exists() and not note_path(folder / PLAN).exists():
+        raise InputError(f"{folder}: it holds a plan of your own. Give the report a folder to itself, with -o.")
+
+
 def as_archived(plan: Plan, archive: Archive) -> Plan:
     """The plan under the report's own overrides, before any others, and reading the folder's copies of its files."""
     assert plan.path

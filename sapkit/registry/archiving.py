@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from sapkit.data.columns import columns_of
 from sapkit.data.manifest import sizing_files
+from sapkit.data.pilot import read_pilot
 from sapkit.data.reading import read_table
 from sapkit.data.table import Table
 from sapkit.data.writing import write_csv
@@ -57,9 +57,8 @@ def _inputs(plan: Plan) -> tuple[dict[str, str | list[str]], dict[str, pd.DataFr
     copies: dict[str, str | list[str]] = {}
     frames = {}
     if plan.power and plan.power.pilot:
-        used = columns_of(plan.model_copy(update={"boundaries": None}))
         copies["power.pilot"] = ["pilot.csv"]
-        frames["pilot.csv"] = read_table([plan.folder / name for name in plan.power.pilot], used, plan).frame
+        frames["pilot.csv"] = read_pilot(plan).frame
     if sizing := plan.sizing:
         columns = sizing_files(sizing)
         for key, name, copy in (

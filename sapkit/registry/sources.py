@@ -42,7 +42,7 @@ def inside(plan: Plan, key: str, name: str) -> Path:
 def sources_of(plan: Plan) -> tuple[Source, ...]:
     """The plan's citations. A rule or a work that does not exist is an error."""
     works = set(_works(plan))
-    rules = {key for key, _ in walk(plan.model_dump())} if plan.sources else set()
+    rules = {key for key, _ in walk(plan.model_dump(warnings=False))} if plan.sources else set()
     sources = []
     for rule, texts in plan.sources.items():
         if rule not in rules and not plan.overrides:  # an override may remove the rule; the file is checked too

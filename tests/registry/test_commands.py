@@ -1,5 +1,8 @@
 """Freezing, amending and deciding, and the registered state that follows."""
 
+import shutil
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -158,10 +161,10 @@ def test_a_recorded_verdict_stands_beside_a_post_hoc_one(frozen):
 
 def test_the_same_cells_in_another_form_are_the_recorded_ones(frozen):
     frozen.ok("decide")
-    frame = pd.read_csv(frozen.folder / "runs.csv", float_precision="round_trip").sample(frac=1, random_state=1)
+    frame = pd.read_csv(frozen.folder / "runs.csv", dtype=str).sample(frac=1, random_state=1)
     frame = frame.drop(columns="operator").iloc[:, ::-1].assign(solved=True)
     assert sapkit.analyze(frozen.plan, frame).post_hoc_verdict is None
-    frame.iloc[0, frame.columns.get_loc("tokens")] += 1e-9
+    frame.iloc[0, frame.columns.get_loc("tokens")] += "0001"
     assert sapkit.analyze(frozen.plan, frame).post_hoc_verdict == "supported"
 
 
@@ -200,3 +203,31 @@ def test_a_verdict_recorded_on_simulated_cells_stays_marked(frozen):
     frozen.ok("decide")
     frozen.edit("simulated: true", "")
     assert frozen.results()["simulated"] is True
+
+
+def test_lowering_a_contracts_threshold_leaves_the_recorded_verdict(desk):
+    shutil.copytree(Path(sapkit.example("stop-contract")).parent, desk.folder, dirs_exist_ok=True)
+    assert state(desk.results()) == ("stop", True, None)
+    assert state(desk.results("--set", "contract.min_difficulty_drop=0.04")) == ("stop", False, "go")
+    desk.edit("min_difficulty_drop: 0.1 ", "min_difficulty_drop: 0.04 ")
+    assert "contract.min_difficulty_drop: 0.1 -> 0.04" in desk.refused("analyze")
+    desk.ok("amend", "--reason", "Three axes came close", "--results-seen")
+    assert state(desk.results()) == ("stop", False, "go")
+    desk.refused("analyze", "--json", "--require", "go", status=1)
+
+
+def test_a_contract_is_not_decided_on_calibration_alone(desk):
+    shutil.copytree(Path(sapkit.example("stop-contract")).parent, desk.folder, dirs_exist_ok=True)
+    desk.lock.unlink()
+    desk.ok("freeze")
+    rows = (desk.folder / "cells.csv").read_text().splitlines(keepends=True)
+    desk.write("cells.csv", "".join(row for row in rows if "confirmation" not in row))
+    assert "no verdict to record" in desk.refused("decide")
+
+
+def test_the_flagship_verifies_and_a_copy_of_it_starts_afresh(desk):
+    assert "v003" in desk.ok("verify", plan=sapkit.example("documentation-experiment"))
+    copy = desk.folder / "copy"
+    desk.ok("init", "--example", "documentation-experiment", plan=copy)
+    assert "not been frozen" in desk.refused("verify", plan=copy, status=1)
+    assert "Control frozen" in desk.ok("freeze", plan=copy)

@@ -18,6 +18,8 @@ from sapkit.resources import example, example_names
 NOT_RULES = {
     "Plan.data",
     "Plan.simulated",
+    "Plan.claims",
+    "Power.pilot",
     "Layout.attributes",
     "Layout.sheet",
     "Layout.encoding",
@@ -70,7 +72,8 @@ def fields(node, path=()):
     if isinstance(node, Block):
         for key, field in type(node).model_fields.items():
             yield (*path, key), f"{type(node).__name__}.{key}", field.annotation
-            yield from fields(getattr(node, key), (*path, key))
+            if f"{type(node).__name__}.{key}" not in NOT_RULES:
+                yield from fields(getattr(node, key), (*path, key))
     elif isinstance(node, dict | tuple):
         for key, child in node.items() if isinstance(node, dict) else enumerate(node):
             yield from fields(child, (*path, key))
@@ -94,7 +97,7 @@ def other_values(value, annotation, names):
 
 def changed_plans(plan):
     """For each key, the plan with one valid change there that is more than writing out a default."""
-    tree, names = plan.model_dump(mode="json"), [*plan.endpoints, *plan.comparisons]
+    tree, names = plan.model_dump(mode="json", warnings=False), [*plan.endpoints, *plan.comparisons]
     for path, field, annotation in fields(plan):
         changed = parent = copy.deepcopy(tree)
         for step in path[:-1]:
@@ -106,7 +109,9 @@ def changed_plans(plan):
             except ValidationError:
                 continue
             written_out = value is None and field.endswith((".test", ".reduce", ".correction"))
-            if other.findings != plan.findings or (other.model_dump(mode="json") != tree and not written_out):
+            if other.findings != plan.findings or (
+                other.model_dump(mode="json", warnings=False) != tree and not written_out
+            ):
                 yield path, field, changed
                 break
 
