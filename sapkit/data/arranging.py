@@ -8,16 +8,17 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sapkit.data.numbers import decimal_mark, numbers
-from sapkit.data.patterns import Spread, from_headers, from_path
+from sapkit.data.patterns import Spread, from_headers, from_path, match
 from sapkit.data.sheet import Sheet, check_size
 from sapkit.data.summaries import not_runs
 from sapkit.data.table import Column
-from sapkit.data.values import BadValueError, labels, outcomes, times
+from sapkit.data.values import BadValueError, as_text, labels, outcomes, times
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
-from sapkit.plan.layout import fields_of
+from sapkit.plan.layout import Layout, fields_of
 
 Values: TypeAlias = "np.ndarray | pd.Categorical | pd.DatetimeIndex"
 
@@ -26,6 +27,7 @@ Values: TypeAlias = "np.ndarray | pd.Categorical | pd.DatetimeIndex"
 class Part:
     """One file's share of the table."""
 
+    path: Path | None
     name: str
     noun: str
     rows: np.ndarray
@@ -37,22 +39,18 @@ class Part:
         return self.columns[name] if name in self.columns else _repeated([""], len(self.rows), column)
 
 
-def arrange(sheet: Sheet, path: Path | None, columns: Mapping[str, Column], plan: Plan) -> Part:
-    """Find the wanted columns in a sheet, its file's name and its wide headers; drop what is not a run; type the rest."""
+def arrange(sheet: Sheet, columns: Mapping[str, Column], plan: Plan) -> Part:
+    """Find the wanted columns in a sheet, its name or its wide headers, drop what is not a run, and type the rest."""
     layout = plan.layout
     found = {name: index for name in columns if (index := sheet.find(name)) is not None}
-    from_name = [
-        name for name in fields_of(layout.file_name or "") if name in columns and (sheet.harness or name not in found)
-    ]
-    constants = from_path(layout.file_name or "", path) if from_name and path else {}
-    constants = {name: text for name, text in constants.items() if name in from_name}
+    constants = _constants(sheet, [name for name in columns if sheet.harness or name not in found], plan.layout)
     spread: Spread = {}
     notes = sheet.notes
     if layout.wide.keys() & columns.keys() and not all(name in found for name in layout.across if name in columns):
         found = {name: index for name, index in found.items() if name not in layout.wide}
         spread, unused = from_headers(sheet, layout, found.values(), plan.columns.seed)
         if unused:
-            notes += (f"In {sheet.name}, the headers {listed(unused)} fit no wide pattern and were not read.",)
+            notes += (f"the headers {listed(unused)} fit no wide pattern and were not read.",)
     _check_present(sheet, columns, {*found, *constants, *((*layout.wide, *layout.across) if spread else ())}, plan)
     sheet, keys, aside = _runs(
         sheet, {name: index for name, index in found.items() if name not in constants}, columns, plan
@@ -73,7 +71,15 @@ def arrange(sheet: Sheet, path: Path | None, columns: Mapping[str, Column], plan
                 typed[name] = _repeated(list(texts), size, columns[name])
         for name in layout.wide.keys() & columns.keys():
             typed[name] = _gathered(sheet, [measures.get(name) for measures in spread.values()], columns[name], mark)
-    return Part(sheet.name, sheet.noun, rows, typed, notes + aside)
+    return Part(sheet.path, sheet.name, sheet.noun, rows, typed, notes + aside)
+
+
+def _constants(sheet: Sheet, lacking: list[str], layout: Layout) -> dict[str, str]:
+    """The lacking columns that the names of the file and of its sheet fill."""
+    names = match(layout.sheet, sheet.tab) or {} if layout.sheet else {}
+    if sheet.path and layout.file_name and set(fields_of(layout.file_name)) & set(lacking):
+        names |= from_path(layout.file_name, sheet.path)
+    return {name: text for name, text in names.items() if name in lacking}
 
 
 def _check_present(sheet: Sheet, columns: Mapping[str, Column], present: set[str], plan: Plan) -> None:
@@ -96,6 +102,9 @@ def _runs(
     keys = {name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed") for name in roles}
     if sheet.harness or not len(sheet.rows):
         return sheet, keys, ()
+    if not keys:
+        blank = np.logical_and.reduce([np.asarray(pc.equal(as_text(column), "")) for column in sheet.table.columns])
+        return sheet.without(blank), keys, ()
     registered = (task for pocket in ("all", *plan.pockets) for task in plan.pocket(pocket).task_ids)
     dropped, notes = not_runs(sheet, keys, roles, {*plan.layout.keep, *registered})
     if dropped.any():

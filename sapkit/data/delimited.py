@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from sapkit.data.files import read_bytes
 from sapkit.data.sheet import HEAD, Sheet, check_size, header_row, named
 from sapkit.data.summaries import is_summary_word, set_aside_note
 from sapkit.errors import InputError
@@ -33,7 +34,7 @@ class _Header(NamedTuple):
 def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     """Every field as text. `names` are the headers to expect, if any are known."""
     try:
-        text = path.read_bytes().decode(encoding).removeprefix("\ufeff")
+        text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -49,7 +50,7 @@ def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     data = text.encode() if text.endswith(("\n", "\r")) else f"{text}\n".encode()
     del text
     check_size(str(path), data.count(b"\n"), len(header.names))
-    return _parse(str(path), data, header._replace(separator=separator))
+    return _parse(path, data, header._replace(separator=separator))
 
 
 def _header(sample: str, separator: str, names: Collection[str]) -> _Header:
@@ -65,7 +66,7 @@ def _header(sample: str, separator: str, names: Collection[str]) -> _Header:
     return _Header((named(rows[index], names), even, width), separator, rows[index], lines[index], padded)
 
 
-def _parse(name: str, data: bytes, header: _Header) -> Sheet:
+def _parse(path: Path, data: bytes, header: _Header) -> Sheet:
     odd: list[arrow_csv.InvalidRow] = []
 
     def on_odd_row(row: arrow_csv.InvalidRow) -> str:
@@ -88,16 +89,16 @@ def _parse(name: str, data: bytes, header: _Header) -> Sheet:
         )
     except pa.ArrowInvalid as error:
         if odd and not _is_remark(odd[-1].text, header.separator):
-            raise _ragged(name, odd[-1]) from None
-        raise InputError(f"{name}: no table can be read below row {header.line} ({error}). Check the file.") from None
+            raise _ragged(path, odd[-1]) from None
+        raise InputError(f"{path}: no table can be read below row {header.line} ({error}). Check the file.") from None
     numbers = np.arange(header.line + 1, header.line + 1 + table.num_rows + len(odd), dtype=np.int32)
     rows = np.delete(numbers, [row.number - header.line - 1 for row in odd]) if odd else numbers
     last = table.column(-1)[-1].as_py() if table.num_rows else ""
     if last.endswith(("\n", "\r")) and not data[-1000:].rstrip().endswith(b'"'):
-        raise InputError(f"{name}, row {rows[-1]}: a quote opens at {last[:30]!r} and never closes. Close it.")
+        raise InputError(f"{path}, row {rows[-1]}: a quote opens at {last[:30]!r} and never closes. Close it.")
     remarks = [(row.number, row.text) for row in odd if row.text.strip(f"{header.separator} \t")]
-    notes = (set_aside_note(name, "row", remarks),) if remarks else ()
-    return Sheet(name, table, rows, separator=header.separator, notes=notes)
+    notes = (set_aside_note("row", remarks),) if remarks else ()
+    return Sheet(path, table, rows, separator=header.separator, notes=notes)
 
 
 def _is_remark(text: str, separator: str) -> bool:
@@ -107,8 +108,8 @@ def _is_remark(text: str, separator: str) -> bool:
     return "\n" not in text and (alone or first.startswith("# ") or is_summary_word(first))
 
 
-def _ragged(name: str, row: arrow_csv.InvalidRow) -> InputError:
+def _ragged(path: Path, row: arrow_csv.InvalidRow) -> InputError:
     return InputError(
-        f"{name}, row {row.number}: there are {row.actual_columns} fields under a header of {row.expected_columns}, in "
+        f"{path}, row {row.number}: there are {row.actual_columns} fields under a header of {row.expected_columns}, in "
         f"{row.text[:80]!r}. Complete the row, and put quotes round any value that holds the separator."
     )

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sapkit.data.sheet import Sheet
-from sapkit.data.values import Distinct
+from sapkit.data.values import Distinct, truth
 
 _SAMPLE = 1000
 _GROUPING = {".": ",", ",": "."}
@@ -57,7 +57,10 @@ def _spelt(distinct: Distinct, mark: str | None, separator: str) -> np.ndarray:
     texts = pc.replace_substring(pc.utf8_normalize(distinct.texts, "NFKC"), "−", "-")
     texts, sign = _without_sign(distinct, texts, given)
     fits = _fits(texts)
-    distinct.refuse(given & ~fits["."] & ~fits[","], "is not a number. Correct it, or leave it blank if it is missing.")
+    if (bad := given & ~fits["."] & ~fits[","]).any():
+        outcome = truth(distinct.texts[int(bad.argmax())].as_py()) is not None
+        remedy = "Add `kind: binary` to its endpoint." if outcome else "Correct it, or leave it blank if it is missing."
+        distinct.refuse(bad, f"is not a number. {remedy}")
     proofs = {own: fits[own] & ~fits[other] for own, other in _GROUPING.items()}
     proved = [own for own, proof in proofs.items() if proof.any()]
     if len(proved) == 2:

@@ -13,7 +13,8 @@ Spread = dict[tuple[str, ...], dict[str, int]]
 """For each arm or seed that the headers name, the position of each measurement."""
 
 
-def _match(pattern: str, text: str, gap: str) -> dict[str, str] | None:
+def match(pattern: str, text: str, gap: str = ".") -> dict[str, str] | None:
+    """The names that a text gives to a pattern's fields, in any case, or None if it does not fit."""
     parts = re.split(r"(\{[^{}]+\}|\*)", pattern)
     parts[1::2] = [f"{gap}*" if part == "*" else f"({gap}+)" for part in parts[1::2]]
     parts[::2] = [r"[\s_]".join(map(re.escape, re.split(r"[ _]", part))) for part in parts[::2]]
@@ -24,7 +25,7 @@ def _match(pattern: str, text: str, gap: str) -> dict[str, str] | None:
 def from_path(pattern: str, path: Path) -> dict[str, str]:
     """The names in the end of a file's path."""
     end = "/".join(path.absolute().parts[-pattern.count("/") - 1 :])
-    names = _match(pattern, end, "[^/]")
+    names = match(pattern, end, "[^/]")
     if names is None:
         raise InputError(f"{path}: {end!r} does not fit layout.file_name, {pattern!r}. Change one of them.")
     return names
@@ -40,7 +41,7 @@ def from_headers(sheet: Sheet, layout: Layout, taken: Collection[int], seed: str
         if index in skipped or not header:
             continue
         for measure, pattern in patterns:
-            names = _match(pattern, header, ".")
+            names = match(pattern, header)
             if names and names.get(seed, "0")[-1:].isdigit():
                 if (
                     spread.setdefault(tuple(map(names.__getitem__, layout.across)), {}).setdefault(measure, index)

@@ -1,7 +1,7 @@
 """From the files that a user has to one typed table, with a row for each cell."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -11,8 +11,9 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from sapkit.data.arranging import Part, arrange
+from sapkit.data.files import find_files
 from sapkit.data.formats import from_frame, read_sheets
-from sapkit.data.sheet import check_size
+from sapkit.data.sheet import Sheet, check_size
 from sapkit.data.table import Column, Table
 from sapkit.errors import InputError, listed
 from sapkit.plan import Plan
@@ -35,20 +36,24 @@ class _Places:
 def read_table(source: Sequence[Path] | pd.DataFrame, columns: Mapping[str, Column], plan: Plan) -> Table:
     """Read the wanted columns from a DataFrame, or from files, globs and folders, under the plan's `layout`."""
     if isinstance(source, pd.DataFrame):
-        parts = [arrange(from_frame(source), None, columns, plan)]
-    else:
-        parts = [arrange(sheet, path, columns, plan) for path, sheet in read_sheets(source, columns, plan.layout)]
-    table = _stack(parts, columns)
+        return table_of([from_frame(source)], columns, plan)
+    files = find_files(source, ignored=[plan.folder / name for name in plan.layout.attributes])
+    return table_of(read_sheets(files, columns, plan.layout), columns, plan)
+
+
+def table_of(sheets: Iterable[Sheet], columns: Mapping[str, Column], plan: Plan) -> Table:
+    """The wanted columns of sheets that are already read."""
+    table = _stack([arrange(sheet, columns, plan) for sheet in sheets], columns)
     lacking = {name: column for name, column in columns.items() if name not in table.frame}
     return _with_attributes(table, lacking, plan) if plan.layout.attributes and lacking else table
 
 
 def _stack(parts: Sequence[Part], columns: Mapping[str, Column]) -> Table:
-    files = tuple(part.name for part in parts)
+    files = tuple(dict.fromkeys(str(part.path or part.name) for part in parts))
     sizes = [len(part.rows) for part in parts]
     check_size(listed(files, 3), sum(sizes))
     if 0 in sizes:
-        raise InputError(f"{files[sizes.index(0)]}: there are no runs below the header. Leave the file out.")
+        raise InputError(f"{parts[sizes.index(0)].name}: there are no runs in it. Leave the file out.")
     stacked = {}
     for name, column in columns.items():
         if not any(name in part.columns for part in parts):
@@ -63,8 +68,17 @@ def _stack(parts: Sequence[Part], columns: Mapping[str, Column]) -> Table:
     places = _Places(
         [0, *accumulate(sizes[:-1])], [f"{part.name}, {part.noun}" for part in parts], [part.rows for part in parts]
     )
-    notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
-    return Table(pd.DataFrame(stacked, copy=False), files, places, notes)
+    return Table(pd.DataFrame(stacked, copy=False), files, places, tuple(_notes(parts)))
+
+
+def _notes(parts: Sequence[Part]) -> Iterator[str]:
+    """Each note once, with the files that it is about. Notes are published, so they name no folder."""
+    about: dict[str, list[str]] = {}
+    for part in parts:
+        for note in part.notes:
+            about.setdefault(note, []).append(Path(part.name).name)
+    for note, (first, *others) in about.items():
+        yield f"In {first}" + f" and {len(others)} more" * bool(others) + f", {note}"
 
 
 def _with_attributes(table: Table, lacking: Mapping[str, Column], plan: Plan) -> Table:
@@ -92,6 +106,6 @@ def _with_attributes(table: Table, lacking: Mapping[str, Column], plan: Plan) ->
         files, notes = files + other.files, notes + other.notes
     for name in (name for name in wanted if name not in frame):
         raise InputError(
-            f"{listed(files)}: none has the column {name!r}, which {wanted[name].key} needs. Add it, or correct the plan."
+            f"{listed(files)}: none has the column {name!r}, which `{wanted[name].key}` in the plan needs. Add it."
         )
     return Table(frame, files, table.locate, notes)

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from statistics import median_low
 
 import numpy as np
@@ -14,6 +16,7 @@ from sapkit.errors import InputError
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
+MAX_VALUES = 500_000_000
 HEAD = 100
 """The header is looked for in this many rows."""
 
@@ -22,7 +25,8 @@ HEAD = 100
 class Sheet:
     """Untyped columns under the file's own headers, which may be blank or repeated."""
 
-    name: str
+    path: Path | None
+    """None for a DataFrame."""
     table: pa.Table
     rows: np.ndarray
     """Each row's number, as the file's user would count it."""
@@ -31,10 +35,17 @@ class Sheet:
     """What divided the fields, if the file was delimited text."""
     harness: str = ""
     """The harness that wrote the file, if one did."""
+    tab: str = ""
+    """Which of a workbook's sheets it is, if there are several."""
     notes: tuple[str, ...] = ()
+    """What was set aside or assumed, each as the rest of a sentence that starts with the file's name."""
 
     def __post_init__(self) -> None:
         check_size(self.name, self.table.num_rows, self.table.num_columns)
+
+    @property
+    def name(self) -> str:
+        return f"{self.path or 'the DataFrame'}" + f", sheet {self.tab!r}" * bool(self.tab)
 
     @cached_property
     def headers(self) -> list[str]:
@@ -61,16 +72,32 @@ class Sheet:
     def place(self, position: int) -> str:
         return f"{self.name}, {self.noun} {self.rows[position]}"
 
-    def without(self, dropped: np.ndarray, *notes: str) -> "Sheet":
+    def without(self, dropped: np.ndarray) -> "Sheet":
         if not dropped.any():
             return self
-        return replace(self, table=self.table.filter(~dropped), rows=self.rows[~dropped], notes=(*self.notes, *notes))
+        return replace(self, table=self.table.filter(~dropped), rows=self.rows[~dropped])
 
 
 def check_size(name: str, rows: int, columns: int = 0) -> None:
-    for count, limit, noun in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
+    for count, limit, noun in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_VALUES, "values"),
+    ):
         if count > limit:
             raise InputError(f"{name}: there are {count:,} {noun}, and the limit is {limit:,}. Split the study.")
+
+
+def column_of(values: Sequence[object]) -> pa.Array:
+    """Python's values as a column: numbers or booleans if they all are, and otherwise text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds in ({str}, {bool}, {int}, {float}, {int, float}):
+        with suppress(OverflowError, pa.ArrowInvalid):  # an id too long for 64 bits stays text
+            return pa.array(values)
+    return pa.array(
+        [None if value is None else str(value).removesuffix(".0" * (type(value) is float)) for value in values],
+        pa.string(),
+    )
 
 
 def fold(name: str) -> str:

@@ -25,11 +25,11 @@ def _summary_words(texts: pa.Array) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(texts, _SUMMARY), dtype=bool)
 
 
-def set_aside_note(name: str, noun: str, rows: Sequence[tuple[int, str]]) -> str:
+def set_aside_note(noun: str, rows: Sequence[tuple[int, str]]) -> str:
     shown = ", ".join(f"{number} ({text[:40]!r})" for number, text in rows[:8])
     more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
     what = f"{noun}s {shown}{more} were" if len(rows) > 1 else f"{noun} {shown} was"
-    return f"In {name}, {what} set aside as a summary or remark, and not counted as a run."
+    return f"{what} set aside as a summary or remark, and not counted as a run."
 
 
 def not_runs(
@@ -67,7 +67,7 @@ def not_runs(
     )
     dropped[suspects] = aside | (filled == 0)
     remarks = list(zip(sheet.rows[suspects[aside]], texts[aside], strict=True))
-    return dropped, (set_aside_note(sheet.name, sheet.noun, remarks),) if remarks else ()
+    return dropped, (set_aside_note(sheet.noun, remarks),) if remarks else ()
 
 
 def _any(masks: Mapping[str, np.ndarray]) -> np.ndarray:

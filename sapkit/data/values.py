@@ -81,7 +81,7 @@ def outcomes(column: pa.ChunkedArray) -> np.ndarray:
     """1 for a pass, 0 for a fail and NaN for a blank."""
     distinct = Distinct(column)
     values = np.full(len(distinct.texts), np.nan)
-    for code in np.flatnonzero(~distinct.missing):
+    for code in np.flatnonzero(~distinct.missing).tolist():
         value = truth(distinct.texts[code].as_py())
         if value is None:
             distinct.fail(

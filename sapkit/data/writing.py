@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sapkit.data.formats import to_array
+from sapkit.data.formats import to_column
 from sapkit.data.values import as_text
 
 
@@ -25,7 +25,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _fields(values: pd.Series) -> pa.ChunkedArray:
-    texts = as_text(pa.chunked_array([to_array(values)]))
+    texts = as_text(to_column(values))
     if values.dtype.kind in "biufM":
         return texts
     encoded = texts.dictionary_encode().combine_chunks()

@@ -35,6 +35,10 @@ def _sound(pattern: str) -> str:
     return pattern
 
 
+def _name_or_pattern(text: str) -> str:
+    return _sound(text) if fields_of(text) or "*" in text else text
+
+
 def _known(encoding: str) -> str:
     try:
         "a".encode(encoding)
@@ -59,8 +63,8 @@ class Layout(Block):
     """Files, relative to the plan, with one row for each task. They supply columns that the results lack."""
     keep: Names = ()
     """Real names that look like a summary row's, such as a task called `total`."""
-    sheet: Name | None = None
-    """The sheet of a workbook to read. By default, the only one that has the plan's columns."""
+    sheet: Annotated[Name, BeforeValidator(_quoted), AfterValidator(_name_or_pattern)] | None = None
+    """A workbook's sheet, or a pattern such as `"{arm}"` for several. By default, the one with the plan's columns."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, for a file whose numbers do not show it."""
     encoding: Annotated[Name, AfterValidator(_known)] = "utf-8"

@@ -1,0 +1,40 @@
+"""What researchers usually call things. In each list the likeliest comes first."""
+
+import re
+from collections.abc import Sequence
+
+from sapkit.data.sheet import fold
+
+ROLES = {
+    "arm": "arm condition treatment method variant strategy algorithm algo approach system agent model classifier "
+    "estimator policy optimizer optimiser config configuration prompt solver group",
+    "task": "task instance problem question item sample example doc case dataset environment env game benchmark",
+    "seed": "seed randomseed trial repeat repetition rep replicate attempt run fold resample epoch",
+}
+SEED_WORD = r"(?:seed|run|trial|fold|resample|rep(?:eat)?|s)[ _=-]?"
+OUTCOMES = (
+    "success|resolved|solved|pass(ed)?|correct",
+    "score|acc(uracy)?|reward|return",
+    "f1|auc|bleu|rouge|match|precision|recall",
+)
+COSTS = ("cost|usd|price", "tokens?", "(run)?time|duration|seconds|latency", "loss|errors?|perplexity|r?mse|mae|wer")
+"""Measurements of which less is better."""
+BASELINES = ("baseline|control|vanilla|default|reference|zero ?shot|base|old|before|none|off|without|ctl",)
+BOOKKEEPING = ("unnamed|index|id|valid|included|excluded|timestamp|date|params|version",)
+
+
+def words_in(name: str, kinds: Sequence[str]) -> tuple[int, str] | None:
+    """The first of the kinds that has a word in a name, by its place, and that word."""
+    spaced = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    found = (re.search(rf"\b({words})\b", spaced) for words in kinds)
+    return next(((place, match[0]) for place, match in enumerate(found) if match), None)
+
+
+def named_for(role: str, names: Sequence[str]) -> list[str]:
+    """The names that are usual for a role, such as `params.model_name` for the arm."""
+    return [
+        name
+        for word in ROLES[role].split()
+        for name in names
+        if re.fullmatch(rf"(.*[./])?{word}(id|name|idx|index|no|number)?", fold(name))
+    ]

@@ -1,0 +1,128 @@
+"""Finding results files, and opening them within limits."""
+
+import glob
+import json
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sapkit.errors import InputError, suggest
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+MAX_BYTES = 4 * 10**9
+MAX_MEMBER_BYTES = 10**9
+MAX_EXPANSION = 500
+"""An archive may unpack to this many times its size, or to `_ALWAYS_ALLOWED` bytes if that is more."""
+_ALWAYS_ALLOWED = 10**8
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".eval", *WORKBOOKS)
+_BYSTANDERS = re.compile(r"[.~].*|.*\.(lock|archive)\.json|logs\.json|eval-set\.json")
+"""Hidden and temporary files, sapkit's own records, and Inspect's indexes."""
+
+
+def find_files(names: Iterable[Path], ignored: Iterable[Path] = ()) -> list[Path]:
+    """Each file once, from paths, globs and folders. A Harbor job's folder counts as one file."""
+    skipped, found = {path.resolve() for path in ignored}, dict[Path, Path]()
+    here = Path.cwd()
+    for name in map(Path, names):
+        paths = [file for path in ([name] if name.exists() else _matches(name)) for file in _within(path)]
+        if not name.is_file():
+            paths = [path for path in paths if path.resolve() not in skipped]
+        if not paths:
+            raise InputError(f"{name}: there are no results files here. sapkit looks for {', '.join(_SUFFIXES)}.")
+        for path in paths:
+            found.setdefault(path.resolve(), path.relative_to(here) if here in path.parents else path)
+    stems: dict[Path, Path] = {}
+    for path in (path for path in found.values() if path.suffix.lower() in _SUFFIXES):
+        if (twin := stems.setdefault(path.with_suffix(""), path)) != path:
+            raise InputError(
+                f"{twin} and {path.name} look like one table saved twice. Name one of them, or rename one."
+            )
+    return list(found.values())
+
+
+def _matches(pattern: Path) -> list[Path]:
+    root = next(parent for parent in pattern.parents if parent.exists())
+    names = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207 (skips hidden files)
+    if not names:
+        near = (path.name for path in root.iterdir() if path.suffix.lower() in _SUFFIXES or path.is_dir())
+        raise InputError(
+            f"{pattern}: there is no such file. {suggest(pattern.relative_to(root).parts[0], sorted(near))}"
+        )
+    return [root / name for name in sorted(names) if not _BYSTANDERS.fullmatch(Path(name).name)]
+
+
+def _within(path: Path) -> Iterator[Path]:
+    """The results files at or under a path. A report's folder holds a copy of the cells, and is passed over."""
+    if not path.is_dir():
+        job = path.name == "result.json" and _is_job(path.parent)
+        samples = (
+            sorted(path.parent.glob(f"samples_*_{glob.escape(path.stem[8:])}.jsonl"))
+            if path.match("results_*.json")
+            else []
+        )
+        yield from [path.parent] if job else samples or [path]
+        return
+    for name, folders, files in os.walk(path):
+        folder = Path(name)
+        folders[:] = sorted(f for f in folders if f[0] != "." and not (folder / f / "report.html").exists())
+        if _is_job(folder):
+            folders.clear()
+            yield folder
+        else:
+            for file in sorted(files):
+                if file.lower().endswith(_SUFFIXES) and not _BYSTANDERS.fullmatch(file):
+                    yield from _within(folder / file)
+
+
+def _is_job(folder: Path) -> bool:
+    return any(
+        b'"trial_name"' in (head := read_bytes(file)) and b'"n_total_trials"' not in head
+        for file in folder.glob("*/result.json")
+    )
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: a results file may have {MAX_BYTES:,} bytes. Split it, or save it as Parquet.")
+    return path.read_bytes()
+
+
+def parse_json(source: bytes, name: object, line: int = 0) -> Any:
+    """`line` is the line's number, if the source is one line of a file."""
+    try:
+        return json.loads(source)
+    except json.JSONDecodeError as error:
+        problem = f"line {line or error.lineno}: not valid JSON: {error.msg} at character {error.colno}"
+        raise InputError(f"{name}, {problem}. Correct it there.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: not readable as JSON ({error}). Save it again, as UTF-8.") from None
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator["zipfile.ZipFile"]:
+    """A ZIP archive whose stated sizes are within the limits. No member is read past its stated size."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            sizes = [member.file_size for member in archive.infolist()]
+            limit = max(_ALWAYS_ALLOWED, MAX_EXPANSION * path.stat().st_size)
+            if sum(sizes) > limit or max(sizes, default=0) > MAX_MEMBER_BYTES:
+                raise InputError(
+                    f"{path}: it unpacks to {sum(sizes):,} bytes. The limits are {MAX_EXPANSION} times its size, and "
+                    f"{MAX_MEMBER_BYTES:,} bytes in any part. Export its results as CSV."
+                )
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, RuntimeError) as error:
+        raise InputError(f"{path}: not a sound {path.suffix} file ({error}). Save or copy it again.") from None

@@ -1,0 +1,1 @@
+"""The result files of evaluation harnesses, each read to the same columns."""
