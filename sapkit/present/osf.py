@@ -8,7 +8,7 @@ from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.base import Described
 from sapkit.present.blocks import one_line
 from sapkit.present.registration_text import entry_lines
-from sapkit.present.wording import count, series
+from sapkit.present.wording import count, percent, points, series
 from sapkit.registry.meaning import walk
 from sapkit.study import Study
 
@@ -127,6 +127,13 @@ def _sample_size(plan: Plan) -> Iterator[str]:
 
 
 def _rationale(study: Study) -> Iterator[str]:
+    simulates = study.plan.confirmatory and study.plan.power and study.plan.power.simulates
+    for result in study.simulate(search=False).scenarios if simulates else ():
+        chance = result.trials.verdicts["supported"]
+        yield (
+            f"In the scenario {_named(result.name, result.assumed)}, {percent(chance.value, 1)} of "
+            f"{result.trials.studies:,} simulated studies were supported (standard error {points(chance.mc_error, 1)})."
+        )
     for row in study.sizing.to_dict()["sizing"] if study.sizing else ():
         yield f"Question {row['question']} needs {row['required']:,} items per arm to detect {row['delta']:g}."
 

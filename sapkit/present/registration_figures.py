@@ -43,7 +43,7 @@ def gate(study: Study) -> Figure:
     passed = all(each.met for each in study.shakedown)
     for offset, route, title, colour, taken in (
         (-0.26, "all met", "Runs count as data", GREEN, passed),
-        (0.26, "any not", "Not evaluable", RED, not passed and study.table is not None and not study.dry_run),
+        (0.26, "otherwise", "Not evaluable", RED, not passed and study.table is not None and not study.dry_run),
     ):
         colour = colour if taken else GREY
         end = box(axes, 5.0, middle + offset - 0.2, 1.5, title=title, height=0.4, colour=colour, strong=taken)
@@ -78,7 +78,7 @@ def timeline(study: Study) -> Figure:
         del steps[_MOST_STEPS - 1 : -1]
     figure, axes = sheet()
     columns = min(len(steps), _STEPS_A_ROW)
-    bars = {"freeze": "Rules fixed", "control": "Control fixed"}
+    bars = {"freeze": "Rules change only by amendment", "control": "Control frozen"}
     starts = {kind: next((i for i, step in enumerate(steps) if step.kind == kind), None) for kind in bars}
     y = 0.0
     for first in range(0, len(steps), columns):

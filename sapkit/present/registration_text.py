@@ -11,7 +11,7 @@ from sapkit.study import Study
 def headline(entry: Entry) -> str:
     """What happened, in a few words."""
     if isinstance(entry, Decision):
-        return f"Verdict recorded: {entry.verdict}"
+        return f"Verdict recorded: {entry.verdict.replace('_', ' ')}"
     if isinstance(entry, Version):
         return (
             "Plan frozen"

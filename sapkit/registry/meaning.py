@@ -57,7 +57,7 @@ def _plain(value: Any, recorded: Any, plan: Plan, name: str) -> Any:
 def _rules(block: Block, recorded: Tree | None, plan: Plan, name: str) -> Iterator[tuple[str, Any]]:
     resolved = _resolved(block, plan, name)
     for key, field in type(block).model_fields.items():
-        if key in NOT_RULES.get(type(block), ()):
+        if any(isinstance(block, kind) and key in keys for kind, keys in NOT_RULES.items()):
             continue
         own = getattr(block, key)
         value = _plain(resolved.get(key, own), (recorded or {}).get(key), plan, key)

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import sapkit
+from sapkit.data.pilot import read_pilot
 from sapkit.resources import example_names
 from sapkit.study import dry_run_study
 
@@ -58,17 +59,24 @@ def test_the_folder_holds_nothing_that_the_plan_does_not_use(frozen):
     assert not any(word in text for text in texts.values() for word in ("UNCITED", "private", "temperature"))
 
 
-def test_layout_and_timestamps_survive(desk):
+def test_a_layout_timestamps_and_a_pilot_survive(desk):
     desk.add('columns: {started: at}\nlayout: {file_name: "{arm}.csv", encoding: utf-16, decimal: ",", keep: total}')
-    desk.edit("data: runs.csv", "data: [hinted.csv, plain.csv]")
+    desk.edit("data: runs.csv", "data: [hinted.csv, plain.csv]\npower: {pilot: [hinted.csv, plain.csv]}")
     header, *rows = desk.runs().replace("t0,", "total,").replace("t1,", "=t1,").splitlines()
     for arm in ("hinted", "plain"):
         lines = [line.partition(",")[2] for line in (header, *rows) if line.startswith(("arm", arm))]
         (desk.folder / f"{arm}.csv").write_text("\n".join(lines).replace(",", ";").replace(".", ","), "utf-16")
     desk.ok("freeze")
     desk.ok("decide")
-    again = desk.results(plan=moved(desk, sapkit.open_study(desk.plan)))
-    assert (again["verdict"], again["registered"], again["post_hoc_verdict"]) == ("supported", True, None)
+    study = sapkit.open_study(desk.plan)
+    pilot = read_pilot(study.plan).frame
+    again = sapkit.open_study(moved(desk, study))
+    assert (again.results.verdict, again.results.registered, again.results.post_hoc_verdict) == (
+        "supported",
+        True,
+        None,
+    )
+    assert read_pilot(again.plan).frame.to_dict() == pilot.to_dict()
 
 
 @pytest.mark.parametrize("name", example_names())

@@ -32,7 +32,7 @@ def test_each_kind_of_source_is_shown_as_its_kind(desk):
     study = sapkit.open_study(desk.plan)
     cited, own, link = registration.source_of(study, "alpha").split("; ")
     assert (cited, own) == ("@holm1979", "@own2020") and link.endswith("](https://example.org/alpha)")
-    assert registration.source_of(study, "rules.attrition") == "notes/protocol.md, lines 2–3"
+    assert unmarked(registration.source_of(study, "rules.attrition")) == "notes/protocol.md, lines 2–3"
     assert registration.source_of(study, "unit") == ""
     assert str(registration.cited_lines(study)).endswith("rules.attrition:\n\nA gap of a fifth\nends the test of cost.")
 
