@@ -57,8 +57,8 @@ class Finding:
     p: float | None
     p_adjusted: float | None
     significant: bool
-    outcome: str | None
-    """What a significant finding shows of the treatment: `better`, `worse` or `equivalent`."""
+    leans: str | None
+    """Where the test statistic points: the treatment is `better`, `worse` or `equivalent`."""
     bound: float | None
     non_inferior: bool | None
     median: float | None
@@ -102,7 +102,7 @@ class Finding:
             p=finite(evidence.test.p) if limit == Limit.NONE else None,
             p_adjusted=finite(standing.p_adjusted[0, column]),
             significant=favourable or harmful,
-            outcome=gain if favourable else "worse" if harmful else None,
+            leans={1: gain, -1: "worse"}.get(evidence.test.direction[0]) if limit == Limit.NONE else None,
             bound=finite(evidence.bound),
             non_inferior=None if spec.margin is None else not standing.unproven[0, column],
             median=finite(details.get("median")),
@@ -119,6 +119,11 @@ class Finding:
     @property
     def tested(self) -> bool:
         return self.limit == Limit.NONE
+
+    @property
+    def outcome(self) -> str | None:
+        """What the finding shows of the treatment, if it is significant."""
+        return self.leans if self.significant else None
 
     def to_dict(self) -> dict[str, Any]:
         return {own.name: getattr(self, own.name) for own in fields(self) if own.repr}

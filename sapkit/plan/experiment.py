@@ -81,6 +81,10 @@ class Endpoint(Described):
         """The columns that add up to the endpoint called `name`."""
         return self.sum or (self.column or name,)
 
+    def measure(self, name: str) -> tuple[frozenset[str], frozenset[str]]:
+        """The columns added and subtracted. Endpoints that share these differ only in their conditions."""
+        return frozenset(self.added(name)), frozenset(self.subtract)
+
     def counts_tokens(self, name: str) -> bool:
         if self.units or self.kind == "binary":
             return self.units == "tokens"

@@ -117,6 +117,24 @@ class Plan(Block):
         return tuple(spec for spec in self.findings if spec.role == "confirmatory")
 
     @property
+    def decisive(self) -> tuple[FindingSpec, ...]:
+        """The findings that the study stands or falls by: the confirmatory ones, or else the exploratory ones."""
+        return self.confirmatory or tuple(spec for spec in self.findings if spec.role == "exploratory")
+
+    @cached_property
+    def treatments(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(spec.treatment for spec in self.decisive))
+
+    @property
+    def needed_endpoints(self) -> list[str]:
+        """The endpoints that findings read, with those that they depend on."""
+        names = list(dict.fromkeys(spec.endpoint for spec in self.findings))
+        for name in names:
+            endpoint = self.endpoints[name]
+            names += [own for own in (endpoint.given, *endpoint.within) if own and own not in names]
+        return names
+
+    @cached_property
     def compared_arms(self) -> tuple[str, ...]:
         """The arms that some finding uses, in order of first use."""
         return tuple(dict.fromkeys(arm for spec in self.findings for arm in (spec.treatment, spec.comparator)))

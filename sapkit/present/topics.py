@@ -21,6 +21,8 @@ TOPICS: dict[str, Callable[[Study], object]] = {
     "claims": lambda study: study.plan.claims,
     "shakedown": lambda study: study.plan.shakedown,
     "sources": lambda study: study.plan.sources,
+    "registration": lambda s: s.registration.record.entries or s.plan.shakedown or s.plan.control or s.plan.sources,
+    "control": lambda s: s.plan.control or s.inspection.cited,
 }
 
 

@@ -84,7 +84,7 @@ def fisher(rate_a: Floats, trials_a: Floats, rate_b: Floats, trials_b: Floats) -
 
 
 def newcombe(rate_a: Floats, trials_a: Floats, rate_b: Floats, trials_b: Floats, alpha: float) -> Interval:
-    """The difference of two proportions, with the interval built from each one's Wilson limits (Newcombe 1998)."""
+    """The difference of two proportions, with the interval built from each one's Wilson limits (Newcombe's method)."""
     low_a, high_a = wilson(rate_a * trials_a, np.maximum(trials_a, 1), alpha)
     low_b, high_b = wilson(rate_b * trials_b, np.maximum(trials_b, 1), alpha)
     estimate = np.round(rate_a - rate_b, 14)

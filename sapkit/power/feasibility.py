@@ -1,0 +1,172 @@
+"""The rules that a plan cannot meet whatever its results, found from its counts alone."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from scipy import special
+
+from sapkit.analysis.methods import METHODS
+from sapkit.plan import FindingSpec, Plan
+from sapkit.stats.corrections import adjust, significant
+from sapkit.stats.resampling import EXHAUSTIVE, RESAMPLES
+
+_PLENTY = 1000
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    key: str
+    """The rule's dotted key."""
+    message: str
+    """What cannot be met, and the number that would do."""
+    fatal: bool = False
+    """No results could give `supported`, or `go`."""
+
+
+@dataclass(frozen=True)
+class Feasibility:
+    obstacles: tuple[Obstacle, ...]
+    minimums: tuple[str, ...]
+    """What the rules need, where the plan does not say how large the study is."""
+    tensions: tuple[str, ...]
+    """Rules that work against each other."""
+
+    @property
+    def fatal(self) -> tuple[Obstacle, ...]:
+        return tuple(obstacle for obstacle in self.obstacles if obstacle.fatal)
+
+
+def smallest_p(spec: FindingSpec, units: int) -> float:
+    """The p of the most one-sided results that this many units can give."""
+    units = min(units, _PLENTY)
+    if units < METHODS[spec.test].fewest_units:
+        return 1
+    if spec.test in ("t", "welch") or (spec.binary and spec.equivalence):
+        return 0
+    if spec.test in ("bootstrap", "iqm"):
+        return (1 + (spec.test == "iqm")) / (RESAMPLES + 1)
+    arrangements = 2**units if spec.paired else math.comb(2 * units, units)
+    return 2 / (RESAMPLES + 1 if spec.test == "permutation" and arrangements > EXHAUSTIVE else arrangements)
+
+
+def first_step(spec: FindingSpec, family: Sequence[FindingSpec]) -> float:
+    """The level that a finding must reach when it is the only one in its family with an effect."""
+    return spec.alpha if spec.correction == "none" else spec.alpha / len(family)
+
+
+def fewest_units(spec: FindingSpec, level: float) -> int | None:
+    """None if the test's resampling cannot reach the level with any number."""
+    if not significant(smallest_p(spec, _PLENTY), level):
+        return None
+    return next(units for units in count(2) if significant(smallest_p(spec, units), level))
+
+
+def units_to_clear(margin: float, alpha: float) -> int:
+    """The fewest units with which two arms that never differ have a bound inside the margin."""
+    return math.floor(special.ndtri(alpha / 2) ** 2 * (1 / abs(margin) - 1)) + 1
+
+
+def registered_units(plan: Plan, spec: FindingSpec) -> tuple[int | None, str]:
+    """The most units that a finding can have, if the plan says, and what they are called."""
+    pocket = plan.pocket(spec.pocket)
+    seeds, pair = pocket.seeds or plan.repetitions.confirmatory, "pairs" if spec.paired else "runs an arm"
+    if not plan.columns.task:
+        return seeds, pair
+    if plan.unit == "task":
+        return pocket.task_count, "tasks" if pocket.task_count or plan.pockets else f"units (tasks, or {pair} if none)"
+    return pocket.task_count and pocket.task_count * (seeds or 1), pair
+
+
+def check_plan(plan: Plan) -> Feasibility:
+    families: dict[str, list[FindingSpec]] = {}
+    for spec in plan.findings:
+        if spec.role != "descriptive":
+            families.setdefault(spec.family, []).append(spec)
+    blocked = {spec for family in families.values() for spec in _unreachable(plan, family)}
+    hopeless = [spec in blocked for spec in plan.confirmatory]
+    fatal = all(hopeless) if plan.rules.success == "any" else any(hopeless)
+    obstacles: dict[str, Obstacle] = {}
+    minimums = []
+    if plan.contract and (eligible := len(plan.contract.eligible_axes)) < plan.contract.required_axes:
+        message = (
+            f"The contract requires {plan.contract.required_axes} measurable axes, but only {eligible} are ordinal "
+            f"with three levels or more. Require at most {eligible}, or add axes."
+        )
+        obstacles[message] = Obstacle("contract.required_axes", message, fatal=True)
+    for name, family in families.items():
+        for spec in family:
+            (units, noun), level = registered_units(plan, spec), first_step(spec, family)
+            where = f"the family {name}" + f", pocket {spec.pocket}" * (spec.pocket != "all")
+            if spec in blocked and units is not None:
+                message = f"In {where}, {_too_few(spec, units, noun, level)}"
+                obstacles[message] = Obstacle(f"families.{name}", message, fatal and spec.role == "confirmatory")
+            elif units is None and spec in plan.decisive:
+                minimums.append(_minimum(plan, spec, where, noun, level))
+            if spec.margin and plan.rules.non_inferiority and plan.rules.non_inferiority.reads == "bound":
+                needed = units_to_clear(spec.margin, spec.alpha)
+                clear = f"to clear the {-100 * spec.margin:g}-point margin on {spec.endpoint}"
+                if units is None:
+                    minimums.append(f"Two equal arms need at least {needed} {noun} {clear}, and more if runs disagree.")
+                elif units < needed:
+                    message = (
+                        f"With {units} {noun}, even two flawless arms fail {clear}: that takes {needed} {noun}. "
+                        "Only a treatment that does visibly better on it can pass the veto."
+                    )
+                    obstacles[message] = Obstacle("rules.non_inferiority", message)
+    return Feasibility(tuple(obstacles.values()), tuple(dict.fromkeys(minimums)), tuple(_tensions(plan)))
+
+
+def _unreachable(plan: Plan, family: list[FindingSpec]) -> Iterator[FindingSpec]:
+    """The findings that are not significant even when all of the family have their smallest p."""
+    sizes = [registered_units(plan, spec)[0] for spec in family]
+    best = adjust([smallest_p(s, n or _PLENTY) for s, n in zip(family, sizes, strict=True)], family[0].correction)
+    for spec, units, p in zip(family, sizes, best, strict=True):
+        if units and (not significant(p, spec.alpha) or units < _units_for_equivalence(spec, spec.alpha)):
+            yield spec
+
+
+def _units_for_equivalence(spec: FindingSpec, level: float) -> int:
+    return units_to_clear(spec.equivalence, level) if spec.binary and spec.equivalence else 0
+
+
+def _needs(spec: FindingSpec, noun: str, level: float) -> str:
+    fewest = fewest_units(spec, level)
+    if fewest is None:
+        return f"a test that does not resample to reach the level {level:.3g}"
+    return f"at least {max(fewest, _units_for_equivalence(spec, level))} {noun} to reach the level {level:.3g}"
+
+
+def _too_few(spec: FindingSpec, units: int, noun: str, level: float) -> str:
+    smallest = smallest_p(spec, units)
+    why = f": the smallest possible p is {smallest:.4g}" if 0 < smallest < 1 else ""
+    return f"{spec.endpoint} cannot be significant with {units} {noun}{why}. It needs {_needs(spec, noun, level)}."
+
+
+def _minimum(plan: Plan, spec: FindingSpec, where: str, noun: str, level: float) -> str:
+    sentence = f"In {where}, a finding needs {_needs(spec, noun, level)}."
+    seeds = plan.registered_seeds(spec.pocket)
+    if seeds and not plan.pockets and not significant(smallest_p(spec, seeds), level):
+        sentence += f" If the study has no tasks, its {seeds} seeds are too few."
+    return sentence
+
+
+def _tensions(plan: Plan) -> Iterator[str]:
+    rules, endpoints = plan.rules, dict.fromkeys(spec.endpoint for spec in plan.confirmatory)
+    for name in endpoints if rules.success == "all" and rules.attrition < 1 else ():
+        if (given := plan.endpoints[name].given) in endpoints and plan.endpoints[name].kind == "continuous":
+            yield (
+                f"success: all works against the attrition rule. It requires a significant gain in {given}, but a gain "
+                f"of more than {100 * rules.attrition:g} points leaves {name} untested. Use success: any, with a "
+                f"margin on {given}."
+            )
+    if rules.non_inferiority and rules.success == "all" and not any(s.equivalence for s in plan.confirmatory):
+        yield "The margin never matters under success: all, which already requires a significant gain on its endpoint."
+    elif rules.non_inferiority and list(endpoints) == [rules.non_inferiority.endpoint] and len(plan.confirmatory) == 1:
+        yield "The margin never matters here: its finding is the only confirmatory one, so it must be significant anyway."
+    for name in dict.fromkeys(spec.family for spec in plan.confirmatory if spec.correction == "bh"):
+        yield (
+            f"The confirmatory family {name} uses bh, which limits the share of false discoveries but not the chance "
+            "of one. Use holm."
+        )
