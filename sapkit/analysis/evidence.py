@@ -167,6 +167,7 @@ def _details(method: Method) -> dict[str, Floats]:
     units, spec = method.units, method.units.spec
     treatment, comparator = (arrays.mean(own) for own in units.reduced)
     details = method.effect_sizes() | {"mean_treatment": treatment, "mean_comparator": comparator}
+    details["observed_treatment"], details["observed_comparator"] = units.observed_shares
     if spec.paired:
         gains = spec.sign * units.differences
         details |= {"mean_difference": units.snap(treatment - comparator), "uneven": units.uneven.astype(float)}

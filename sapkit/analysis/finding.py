@@ -51,6 +51,9 @@ class Finding:
     pairs: int | None
     units: int
     attrition_gap: float
+    observed_treatment: float
+    """The share of cells with a value, as the attrition rule counts it."""
+    observed_comparator: float
     estimate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -96,6 +99,8 @@ class Finding:
             pairs=int(evidence.pairs[0]) if spec.paired else None,
             units=int(evidence.units[0]),
             attrition_gap=float(evidence.attrition_gap[0]),
+            observed_treatment=float(details["observed_treatment"][0]),
+            observed_comparator=float(details["observed_comparator"][0]),
             estimate=finite(evidence.quantity("estimate")),
             ci_low=finite(evidence.quantity("ci_low")),
             ci_high=finite(evidence.quantity("ci_high")),

@@ -81,12 +81,23 @@ class Units:
         """What a test reads: the differences if paired, and each arm's units if not."""
         return [self.differences] if self.spec.paired else [self.snap(own) for own in self.reduced]
 
-    @property
-    def attrition_gap(self) -> Floats:
-        """The difference between the arms' shares of cells with a value, in one division, so that it is exact."""
+    @cached_property
+    def _attrition(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Each arm's cells with a value, and the cells that they are a share of."""
         attempted = [arm.attempted for arm in self.sample.arms]
         if self.sample.unit == "pair" and self.spec.paired:
             attempted = [attempted[0] | attempted[1]] * 2
         m, n = (np.maximum(own.sum(axis=(1, 2)), 1) for own in attempted)
         a, b = (own.sum(axis=1) for own in self.observed)
+        return a, m, b, n
+
+    @property
+    def observed_shares(self) -> tuple[Floats, Floats]:
+        a, m, b, n = self._attrition
+        return a / m, b / n
+
+    @property
+    def attrition_gap(self) -> Floats:
+        """The difference between the observed shares, in one division, so that it compares exactly with a limit."""
+        a, m, b, n = self._attrition
         return np.abs(a * n - b * m) / (m * n)

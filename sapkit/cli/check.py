@@ -17,5 +17,5 @@ def _run(arguments: argparse.Namespace) -> int:
     from sapkit.study import draft_study
 
     study = draft_study(load_plan(arguments.plan, arguments.overrides))
-    print(check_text(study))
+    print(check_text(study, arguments.plan))
     return int(bool(study.feasibility.obstacles))

@@ -33,21 +33,21 @@ class Outcome(Block):
 
     baseline: float
     """The comparator's success rate, or its typical value."""
-    effect: Effects = 0
+    effect: Effects = 0.0
     """The true change from the baseline, averaged over tasks: a number for the treatment, or `{ARM: NUMBER}`."""
-    sd: Spread = 0
+    sd: Spread = 0.0
     """The SD between runs of one task and arm. A continuous endpoint needs it."""
-    task_sd: Spread = 0
+    task_sd: Spread = 0.0
     """How much tasks differ: the SD of their rates or typical values."""
-    effect_sd: Spread = 0
+    effect_sd: Spread = 0.0
     """How much the effect varies: its SD across tasks."""
     relative: bool = False
     """Values are log-normal, as costs are. `effect` is then a share (-0.2 is 20% less), and SDs are of logarithms."""
-    outliers: Share = 0
+    outliers: Share = 0.0
     """Heavier tails: the share of runs whose deviation is four times as large."""
-    broken_tasks: Annotated[float, Field(ge=0, lt=1)] = 0
+    broken_tasks: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """The share of tasks on which the treatment always has the bad outcome. The others make up the `effect`."""
-    correlation: Share = 0
+    correlation: Share = 0.0
     """Between two arms' runs on the same task and seed."""
 
     def effect_on(self, arm: str, plan: "Plan") -> float:
@@ -97,7 +97,7 @@ class Scenario(Described):
     """Tasks in the primary pocket, in place of `power.tasks`."""
     seeds: Count | None = None
     """Seeds in the primary pocket, in place of `power.seeds`."""
-    crashes: Shares = 0
+    crashes: Shares = 0.0
     """The share of cells that give no result: a number for every arm, or `{ARM: SHARE}`."""
     lost_failures: dict[Name, Share] = {}
     """`{ARM: SHARE}`: the share of an arm's bad binary outcomes that are logged as crashes."""
@@ -133,7 +133,7 @@ class StatedPower(Described):
 
     pairs: Annotated[int, Field(ge=1, le=100_000)]
     """The number of pairs."""
-    effect: float = 1
+    effect: float = 1.0
     """The mean difference, in SDs of the differences."""
     alpha: Level | None = None
     """The level, by default the plan's."""

@@ -102,3 +102,12 @@ def names(texts: Iterable[object], last: str = "and", most: int | None = 6) -> s
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def places_for(values: Iterable[float | None]) -> int:
+    """Decimal places for a column: three digits of the largest value, or two of the values' range."""
+    known = [value for value in values if value is not None]
+    if not known:
+        return 0
+    largest = max(map(abs, known))
+    return min(max(decimals(largest), decimals(max(known) - min(known), 2)), decimals(largest, 6))

@@ -1,0 +1,47 @@
+# %% [markdown] tags=["if-endpoints"]
+# # Endpoints {#sec-endpoints}
+
+# %%
+import sapkit
+from sapkit.present import endpoints
+
+# %% tags=["parameters"]
+plan = sapkit.example("documentation-experiment")
+data = ""
+overrides = ""
+
+# %%
+study = sapkit.open_study(plan, data, overrides)
+
+# %% [markdown]
+# Each endpoint is computed from named columns of the results, and from nothing else.
+
+# %%
+endpoints.definitions(study)
+
+# %% [markdown] tags=["if-budget"]
+# ## Budget
+#
+# Without a budget, an arm could buy success with unlimited effort. A run that spends exactly the budget is within it. A
+# success whose spending is blank has no value.
+
+# %% tags=["if-budget"]
+endpoints.budgets(study)
+
+# %% [markdown] tags=["if-tokens"]
+# ## What tokens count
+#
+# Tokens read from a cache cost little and mostly reflect the length of a conversation, so a count of work done should
+# leave them out. Some harnesses fold them into the input count, from which they must be taken off.
+
+# %% tags=["if-tokens"]
+endpoints.tokens(study)
+
+# %% [markdown] tags=["if-confirmatory"]
+# ## What counts against the treatment
+#
+# A plan that no result could contradict tests nothing. Any one of these outcomes gives the verdict *against*, whatever
+# else is found.
+
+# %% tags=["if-confirmatory"]
+endpoints.against(study)

@@ -1,0 +1,103 @@
+"""Each arm on its own."""
+
+from sapkit.analysis.summaries import FEW_RUNS, ArmSummary
+from sapkit.plan import Plan
+from sapkit.present import terms
+from sapkit.present.blocks import Table, literal
+from sapkit.present.wording import ABSENT, decimals, level, name, number, percent, places_for, series
+from sapkit.study import Study
+
+
+def primary_summaries(study: Study) -> list[ArmSummary]:
+    """Those of the first decisive finding's pocket."""
+    summaries = study.summaries or ()
+    return [own for own in summaries if own.pocket == summaries[0].pocket]
+
+
+def in_pocket(pocket: str) -> str:
+    return f" in the pocket {name(pocket)}" * (pocket != "all")
+
+
+def shown(plan: Plan, summary: ArmSummary, value: float | None) -> str:
+    """A value of an arm's endpoint, to the precision that its spread supports."""
+    if plan.endpoints[summary.endpoint].kind == "binary":
+        return percent(value, 1)
+    return number(value, decimals(summary.sd, 2) if summary.sd else places_for([summary.minimum, summary.maximum]))
+
+
+def mean_and_spread(plan: Plan, summary: ArmSummary) -> str:
+    """Mean ± SD; with few units the mean and range, and with one the value alone."""
+    mean = shown(plan, summary, summary.mean)
+    if summary.units <= 1 or (plan.endpoints[summary.endpoint].kind == "binary" and summary.over == "runs"):
+        return mean
+    if summary.sd is None:
+        return f"{mean} (range {shown(plan, summary, summary.minimum)} to {shown(plan, summary, summary.maximum)})"
+    return f"{mean} ± {shown(plan, summary, summary.sd)}"
+
+
+def limits(plan: Plan, summary: ArmSummary) -> str:
+    if summary.ci_low is None:
+        return ABSENT
+    return f"{shown(plan, summary, summary.ci_low)} to {shown(plan, summary, summary.ci_high)}"
+
+
+def table(study: Study) -> Table | None:
+    """One row an arm: its cells, and each of the first endpoints."""
+    plan, summaries = study.plan, primary_summaries(study)
+    if not summaries:
+        return None
+    endpoints = list(dict.fromkeys([*(spec.endpoint for spec in plan.decisive), *plan.endpoints]))[:3]
+    rows: dict[str, dict[str, object]] = {}
+    for own in sorted(
+        (own for own in summaries if own.endpoint in endpoints), key=lambda s: endpoints.index(s.endpoint)
+    ):
+        analysed = own.attempted - own.excluded
+        row = rows.setdefault(
+            own.arm, {"Arm": own.arm, "Attempted": own.attempted, "Excluded": own.excluded, "Analysed": analysed}
+        )
+        binary, units = plan.endpoints[own.endpoint].kind == "binary", terms.units_of(plan, own.endpoint)
+        heading = f"{own.endpoint}, {'rate' if binary else 'mean'}" + f" ({units})" * bool(units)
+        places = places_for(other.mean for other in summaries if other.endpoint == own.endpoint)
+        row[heading] = (percent(own.mean, 1) if binary else number(own.mean, places)) + f" (n = {own.runs:,})" * (
+            own.runs != analysed
+        )
+    note = "n is the number of cells with a value, where that is fewer than those analysed. " * any(
+        own.runs != own.attempted - own.excluded for own in summaries if own.endpoint in endpoints
+    )
+    note += "Tasks weigh equally." * (summaries[0].over == "tasks")
+    return Table(rows.values(), f"The arms' cells and results{in_pocket(summaries[0].pocket)}.", "tbl-arms", note)
+
+
+def rows(study: Study) -> list[dict[str, object]]:
+    plan, summaries = study.plan, sorted(study.summaries or (), key=lambda own: (own.pocket != "all", own.pocket))
+    table = []
+    for own in sorted(summaries, key=lambda own: list(plan.endpoints).index(own.endpoint)):
+        row: dict[str, object] = {"Endpoint": own.endpoint}
+        row |= {"Pocket": own.pocket} if any(other.pocket != "all" for other in summaries) else {}
+        row |= {"Arm": own.arm, "Runs": f"{own.runs:,}" + f" of {own.attempted:,}" * (own.runs != own.attempted)}
+        row |= {"Tasks": own.units} if own.over == "tasks" else {}
+        table.append(
+            row | {"Mean ± SD": mean_and_spread(plan, own), f"{level(plan.alpha)} interval": limits(plan, own)}
+        )
+    return table
+
+
+def details(study: Study) -> Table | None:
+    """Every arm and endpoint, with its spread and interval."""
+    summaries = study.summaries
+    if not summaries:
+        return None
+    methods: dict[str, dict[str, None]] = {}
+    for own in summaries:
+        if own.method:
+            methods.setdefault(own.method, {})[name(own.endpoint)] = None
+    note = "Runs are the cells with a value, of those attempted. "
+    note += "".join(f"Interval for {series(own, most=4)}: {literal(method)}. " for method, own in methods.items())
+    if any(1 < own.units <= FEW_RUNS for own in summaries):
+        note += f"With {FEW_RUNS} {summaries[0].over} or fewer the variance is barely known, so the range is given instead. "
+    if any(own.units == 1 for own in summaries):
+        note += "A single value has no variance, and supports no claim. "
+    if any(own.sd == 0 and own.ci_low is None for own in summaries):
+        note += "Values that do not vary have no interval."
+    caption = f"Each arm's mean, standard deviation (SD) and interval, taken over {summaries[0].over}."
+    return Table(rows(study), caption, "tbl-arm-details", note.strip())

@@ -1,0 +1,162 @@
+"""What a reader of the verdict would otherwise miss, a Markdown sentence each."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from sapkit.analysis.cross_checks import CrossChecks
+from sapkit.analysis.experiment import Analysis
+from sapkit.analysis.finding import Finding
+from sapkit.power.feasibility import fewest_units, first_step, smallest_p
+from sapkit.present import terms
+from sapkit.present.blocks import literal
+from sapkit.present.effects import Scale, null_value, reading, veto_sentence
+from sapkit.present.wording import count, level, name, names, number, p_equals, series
+from sapkit.stats.corrections import significant
+from sapkit.study import Study
+
+_OF_A_KIND = 3
+_FEW_TASKS = 5
+
+
+def caveats(study: Study) -> list[str]:
+    analysis, checks = study.analysis, study.cross_checks
+    if not (analysis and checks and analysis.confirmatory):
+        return []
+    sentences = list(_of_the_verdict(study, analysis, checks))
+    for kind in (_veto, _identical, _too_few, _few_tasks, _ruled_out, _mean_against_shift, _selected, _disagreement):
+        found = [text for finding in analysis.confirmatory if (text := kind(study, checks, finding))]
+        rest = len(found) - _OF_A_KIND
+        sentences += islice(found, _OF_A_KIND)
+        if rest > 0:
+            sentences[-1] += f" The like holds for {count(rest, 'more finding')}."
+    return sentences
+
+
+def _called(study: Study, finding: Finding) -> str:
+    return name(terms.finding_name(study.plan, finding.spec))
+
+
+def _of_the_verdict(study: Study, analysis: Analysis, checks: CrossChecks) -> Iterator[str]:
+    if len(analysis.comparisons) > 1:
+        groups: dict[str, list[str]] = {}
+        for comparison, verdict in analysis.comparisons:
+            groups.setdefault(terms.verdict_name(verdict), []).append(comparison)
+        each = "; ".join(f"**{verdict}** for {names(own)}" for verdict, own in groups.items())
+        yield f"Each comparison on its own findings: {each}."
+    gains, harms = (
+        series((_called(study, f) for f in analysis.confirmatory if f.outcome == outcome), most=4)
+        for outcome in ("better", "worse")
+    )
+    if gains and harms:
+        yield f"There is a trade-off: the treatment is significantly better on {gains}, and significantly worse on {harms}."
+    if (other := checks.other_unit) and analysis.ground is not None:
+        scope = "tasks in general" if other.unit == "task" else "these tasks only"
+        changed = [
+            f"{_called(study, own)} would be {reading(own)}"
+            for own, ours in zip(other.findings, analysis.confirmatory, strict=True)
+            if own.outcome != ours.outcome
+        ]
+        if other.verdict != analysis.verdict:
+            changed.insert(0, f"the verdict would be **{terms.verdict_name(other.verdict)}**")
+        if changed:
+            yield f"With the {other.unit} as the unit, for a claim about {scope}, {series(changed, most=4)}."
+    if checks.unregistered_tasks:
+        yield f"The analysis includes tasks that the plan does not list: {names(checks.unregistered_tasks)}."
+
+
+def _veto(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    return None if finding.spec.margin is None else veto_sentence(study, finding)
+
+
+def _identical(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    if finding.units and finding.units_better == finding.units_worse == 0:
+        return f"The arms were identical on {_called(study, finding)} in every {terms.unit_noun(study, finding.spec)}."
+    return None
+
+
+def _too_few(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    spec = finding.spec
+    step = first_step(spec, [own for own in study.plan.findings if own.family == spec.family])
+    smallest = smallest_p(spec, finding.units)
+    if not finding.tested or finding.significant or significant(smallest, step):
+        return None
+    needed = fewest_units(spec, step)
+    alone = " by itself" * bool(significant(smallest, spec.alpha))
+    return (
+        f"With {terms.unit_count(study, spec, finding.units)}, no result on {_called(study, finding)} could be "
+        f"significant{alone}: the smallest possible p is {number(smallest)}, and it must reach {number(step)}."
+    ) + (f" That takes {terms.unit_count(study, spec, needed)}." if needed else "")
+
+
+def _few_tasks(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    tasks, total = checks.differing_tasks.get(finding.spec, ((), 0))
+    if not 0 < len(tasks) <= min(_FEW_TASKS, total / 2):
+        return None
+    return (
+        f"The result on {_called(study, finding)} rests on {len(tasks)} of {count(total, 'task')}: {names(tasks)}. "
+        "On the rest the arms' rates were the same."
+    )
+
+
+def _ruled_out(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    spec, low, high = finding.spec, finding.ci_low, finding.ci_high
+    inconclusive = study.analysis is not None and study.analysis.verdict == "inconclusive"
+    if not (inconclusive and finding.tested) or finding.significant or low is None or high is None or low == high:
+        return None
+    scale, opening = (
+        Scale.of(study.plan, spec, finding),
+        f"The {level(spec.alpha)} interval on {_called(study, finding)}",
+    )
+    if spec.ratio or not low < 0 < high:
+        what = "ratio" if spec.ratio else "difference"
+        return f"{opening} rules out a {what} below {scale.bare(low)} or above {literal(scale.value(high))}."
+    gain, loss = (high, low) if spec.sign > 0 else (low, high)
+    return (
+        f"{opening} rules out the treatment being better by more than {literal(scale.size(gain))}, "
+        f"or worse by more than {literal(scale.size(loss))}."
+    )
+
+
+def _mean_against_shift(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    null, mean, shift = null_value(finding.spec), finding.mean_difference, finding.estimate
+    if mean is None or shift is None or (mean - null) * (shift - null) >= 0:
+        return None
+    scale = Scale.of(study.plan, finding.spec, finding)
+    return (
+        f"On {_called(study, finding)} the mean points the other way: it is {literal(scale.value(mean))}, against "
+        f"an estimate of {scale.bare(shift)}. A few large differences go against the rest."
+    )
+
+
+def _selected(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    given = study.plan.endpoints[finding.endpoint].given
+    if not (checks.all_cells and given and finding.outcome == "better"):
+        return None
+    overall = checks.all_cells.finding(finding.spec)
+    if overall.outcome == "better":
+        return None
+    scale = Scale.of(study.plan, finding.spec, overall)
+    return (
+        f"The gain on {_called(study, finding)} is among cells where {name(given)} held. Over all cells it is not "
+        f"shown: the estimate is {literal(scale.value(overall.estimate))} ({reading(overall)})."
+    )
+
+
+def _disagreement(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    spec, low, high = finding.spec, finding.ci_low, finding.ci_high
+    if finding.p is None or low is None or high is None or spec.equivalence:
+        return None
+    excludes = not low <= null_value(spec) <= high
+    if excludes == finding.significant:
+        return None
+    subject, none = _called(study, finding), "1" if spec.ratio else "zero"
+    if not excludes:
+        return (
+            f"The test on {subject} is significant although its interval includes {none}. The verdict reads the test."
+        )
+    if significant(finding.p, spec.alpha):
+        return f"The interval on {subject} excludes {none}, but it is unadjusted. After correction the finding is not significant."
+    return (
+        f"The interval on {subject} excludes {none}, but the test does not reject ({p_equals(finding.p, spec.alpha)}). "
+        "They are different methods, and the verdict reads the test."
+    )

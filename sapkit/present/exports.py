@@ -1,0 +1,32 @@
+"""The files that a report adds for a paper: its results tables in three formats, and the boards."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from sapkit.data.writing import csv_text
+from sapkit.present import arms, findings
+from sapkit.present.blocks import Table
+from sapkit.present.boards import boards
+from sapkit.present.latex import latex
+from sapkit.study import Study
+
+
+def extra_files(study: Study) -> dict[str, str]:
+    """By their names in the report folder. The CSV files are not rounded."""
+    files = boards(study)
+    mark = " The results are simulated." * study.results.simulated
+    if (table := arms.details(study)) and study.summaries:
+        table.caption += mark
+        frame = pd.DataFrame(map(asdict, study.summaries)).drop(columns=["pass_at", "pass_all"])
+        files |= _formats("results", table, frame)
+    if chosen := findings.of_role(study, None):
+        rows = [{"Family": own.family} | row for own, row in zip(chosen, findings.rows(study, chosen), strict=True)]
+        table = Table(rows, f"The findings. Each p is adjusted within its family.{mark}", "tbl-findings")
+        files |= _formats("findings", table, pd.DataFrame(finding.to_dict() for finding in chosen))
+    return files
+
+
+def _formats(stem: str, table: Table, frame: pd.DataFrame) -> dict[str, str]:
+    texts = {"tex": latex(table), "md": table.markdown() + "\n", "csv": csv_text(frame)}
+    return {f"tables/{stem}.{suffix}": text for suffix, text in texts.items()}

@@ -1,0 +1,141 @@
+"""The findings as tables and sentences."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sapkit.analysis.finding import Finding
+from sapkit.present import terms
+from sapkit.present.blocks import Blocks, Prose, Table, bullets, literal
+from sapkit.present.effects import Scale, effect_size, equivalence_margin, finding_sentence, reading, veto_sentence
+from sapkit.present.wording import capital, exact, level, name, number, p_value, percent, places_for, series
+from sapkit.study import Study
+
+_MOST_SENTENCES = 8
+
+
+def of_role(study: Study, role: str | None) -> list[Finding]:
+    return [own for own in study.analysis.findings if role in (None, own.role)] if study.analysis else []
+
+
+def rows(study: Study, chosen: Sequence[Finding]) -> list[dict[str, str]]:
+    """One row for each finding, without the columns that would say the same throughout or nothing."""
+    table = []
+    for finding in chosen:
+        spec, scale = finding.spec, Scale.of(study.plan, finding.spec, finding)
+        row = {
+            "Contrast": terms.contrast(spec),
+            "Endpoint": spec.endpoint,
+            "Pocket": spec.pocket,
+            capital(terms.unit_noun(study, chosen[0].spec)) + "s": f"{finding.units:,}",
+            "Estimate": scale.value(finding.estimate),
+            f"{level(spec.alpha)} interval": scale.limits(finding.ci_low, finding.ci_high),
+            "Effect size": effect_size(finding),
+            "p": p_value(finding.p, spec.alpha),
+            "Adjusted p": p_value(finding.p_adjusted, spec.alpha),
+            "Reading": reading(finding),
+        }
+        table.append(row)
+    dropped = {"Pocket"} if all(finding.pocket == "all" for finding in chosen) else set()
+    dropped |= set() if any(row["Effect size"] for row in table) else {"Effect size"}
+    dropped |= set() if any(finding.tested for finding in chosen) else {"p", "Adjusted p"}
+    return [{key: value for key, value in row.items() if key not in dropped} for row in table]
+
+
+def tables(study: Study, role: str | None = None) -> Blocks | None:
+    """A table for each family of this role."""
+    blocks = []
+    for index, (family_name, family) in enumerate(study.plan.families.items(), start=1):
+        if not (chosen := [finding for finding in of_role(study, role) if finding.family == family_name]):
+            continue
+        spec, table = chosen[0].spec, rows(study, chosen)
+        caption = f"The {family.role} family {name(family_name)}"
+        for column in ("Contrast", "Pocket"):
+            if len(values := {row.get(column) for row in table}) == 1 and column in table[0]:
+                caption += f", {'in the pocket ' * (column == 'Pocket')}{literal(values.pop())}"
+                table = [{key: value for key, value in row.items() if key != column} for row in table]
+        if family.role != "descriptive":
+            correction = "no" if spec.correction == "none" else terms.CORRECTIONS[spec.correction]
+            caption += f", at level {exact(spec.alpha)} with {correction} correction"
+        blocks.append(Table(table, f"{caption}.", f"tbl-family-{index}", _notes(study, chosen)))
+    return Blocks(*blocks) if blocks else None
+
+
+def _notes(study: Study, chosen: list[Finding]) -> str:
+    methods: dict[str, dict[str, None]] = {}
+    for finding in chosen:
+        test = f"; {finding.method}" * finding.tested
+        if finding.spec.equivalence:
+            test += f", {equivalence_margin(study.plan, finding.spec)}"
+        methods.setdefault(finding.endpoint, {})[terms.summary_of(finding.spec) + test] = None
+    notes = [f"{name(endpoint)}: {literal(' or '.join(own))}." for endpoint, own in methods.items()]
+    untested = [finding for finding in chosen if finding.reason and finding.role != "descriptive"]
+    for finding in untested[:_MOST_SENTENCES]:
+        notes.append(f"{name(terms.finding_name(study.plan, finding.spec))} is not tested, because {finding.reason}.")
+    if len(untested) > _MOST_SENTENCES:
+        notes.append("The reasons for the rest are in `results.json`.")
+    return " ".join(notes)
+
+
+def sentences(study: Study, role: str) -> Prose | None:
+    """Each finding read in the data's own units. Of many, only the significant ones."""
+    chosen = of_role(study, role)
+    shown = chosen if len(chosen) <= _MOST_SENTENCES // 2 else [finding for finding in chosen if finding.significant]
+    if not chosen:
+        return None
+    lead = f"{len(shown)} of the {len(chosen)} findings are significant after correction." * (len(shown) < len(chosen))
+    if len(shown) > _MOST_SENTENCES:
+        return Prose(f"{len(shown)} of the {len(chosen)} findings are significant after correction.")
+    return Prose(lead, bullets(f"{finding_sentence(study, own)} {_beside(study, own)}" for own in shown))
+
+
+def _beside(study: Study, finding: Finding) -> str:
+    """How the units split, and how the margin fares."""
+    if finding.units_better is None or finding.units_worse is None or not finding.units:
+        return ""
+    tied = finding.units - finding.units_better - finding.units_worse
+    parts = [
+        f"better in {terms.unit_count(study, finding.spec, finding.units_better)}",
+        f"worse in {finding.units_worse:,}",
+    ]
+    text = f"The treatment was {series(parts + [f'level in {tied:,}'] * bool(tied))}."
+    return f"{text} {veto_sentence(study, finding)}" if finding.spec.margin is not None else text
+
+
+def ranking(study: Study) -> Blocks | None:
+    """Where a family compares three arms or more: the arms in order, with their significant wins and losses."""
+    means = {(own.arm, own.endpoint, own.pocket): own for own in study.summaries or ()}
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in of_role(study, None):
+        if not finding.spec.equivalence:
+            groups.setdefault((finding.family, finding.endpoint, finding.pocket), []).append(finding)
+    table = []
+    for (family, endpoint, pocket), chosen in groups.items():
+        arms = {arm for finding in chosen for arm in (finding.treatment, finding.comparator)}
+        if len(chosen) < 3 or study.plan.endpoints[endpoint].given:
+            continue
+        wins, losses = Counter[str](), Counter[str]()
+        for finding in (own for own in chosen if own.significant):
+            winner, loser = (finding.treatment, finding.comparator)[:: 1 if finding.outcome == "better" else -1]
+            wins[winner] += 1
+            losses[loser] += 1
+        spec = chosen[0].spec
+        scored = {arm: own.mean for arm in arms if (own := means.get((arm, endpoint, pocket))) and own.mean is not None}
+        for arm, mean in sorted(scored.items(), key=lambda item: (-spec.sign * item[1], item[0])):
+            table.append(
+                {
+                    "Family": family,
+                    "Endpoint": endpoint + f", pocket {pocket}" * (pocket != "all"),
+                    "Rank": 1 + sum(spec.sign * (other - mean) > 1e-12 * abs(mean) for other in scored.values()),
+                    "Arm": arm,
+                    "Mean": percent(mean, 1) if spec.binary else number(mean, places_for(list(scored.values()))),
+                    "Beats": wins[arm],
+                    "Beaten by": losses[arm],
+                }
+            )
+    if not table:
+        return None
+    caption = (
+        "The arms ranked by their means, with the number of arms that each beats or is beaten by after correction."
+    )
+    note = "A rank is a description. Only the registered comparisons were tested, so neighbours need not differ."
+    return Blocks(Table(table, caption, "tbl-ranking", note))
