@@ -24,7 +24,8 @@ def headline(entry: Entry) -> str:
 def detail(entry: Entry) -> str:
     """What the entry covers, or why it was made."""
     if isinstance(entry, Decision):
-        return f"Study {entry.study}, on {count(entry.rows, 'simulated row' if entry.simulated else 'row')}."
+        text = f"Study {entry.study}, on {count(entry.rows, 'simulated row' if entry.simulated else 'row')}."
+        return text + f" It did not count as registered: {'; '.join(entry.unregistered)}." * bool(entry.unregistered)
     if isinstance(entry, Control):
         parts = {"file": len(entry.control), "cited passage": len(entry.cited), "met condition": len(entry.evidence)}
         return f"Covers {series([count(n, noun) for noun, n in parts.items() if n] or ['nothing'])}."

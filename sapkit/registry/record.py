@@ -11,7 +11,6 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from sapkit import __version__
 from sapkit.errors import InputError
 from sapkit.registry.meaning import Tree, digest
 
@@ -147,7 +146,7 @@ def read_record(plan_path: Path | None) -> Record:
 def _parse(text: str) -> Record:
     stored = json.loads(text, object_pairs_hook=_without_repeats)
     if stored["format"] != FORMAT:
-        raise Unverified(f"its format is {stored['format']!r}, and sapkit {__version__} reads only {FORMAT}")
+        raise Unverified(f"its format is {stored['format']!r}, and this release of sapkit reads only {FORMAT}")
     entries: list[Entry] = []
     for number, content in enumerate(stored["entries"], 1):
         entry = _KINDS[content["kind"]].model_validate(content)
@@ -177,6 +176,8 @@ def append(plan_path: Path, compose: Callable[[Record], Sequence[Tree]]) -> tupl
 
     Writers take turns, and each reads the record during its turn, so none overwrites another's entry.
     """
+    from importlib import metadata
+
     from filelock import FileLock
 
     path = record_path(plan_path)
@@ -188,7 +189,7 @@ def append(plan_path: Path, compose: Callable[[Record], Sequence[Tree]]) -> tupl
         entries, head = json.loads(record.text)["entries"] if record.entries else [], record.head
         stamp = {
             "time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-            "sapkit": __version__,
+            "sapkit": metadata.version("sapkit"),
             "commit": _commit(path.parent),
         }
         for content in contents:

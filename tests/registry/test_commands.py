@@ -137,7 +137,7 @@ def test_cells_must_follow_the_freeze(desk, started, why):
     desk.write("runs.csv", desk.runs().replace("2100-01-01T00:00:00Z", started, 1))
     (reason,) = desk.results()["registration"]["reasons"]
     assert reason.startswith("1 of the analysed cells") and why in reason
-    desk.ok("decide")
+    assert "did not count as registered" in desk.ok("decide")
     desk.write("runs.csv", desk.runs())
     assert not desk.results()["registered"]
 
