@@ -77,7 +77,8 @@ class Results:
         content = self.to_dict()
         return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 
-    def _headlines(self) -> list[str]:
+    def headlines(self) -> list[str]:
+        """The title, the verdict, any post hoc verdict and the registration, as lines of plain text."""
         lines = [self.title, f"Verdict: {self.verdict}{' (simulated data)' * self.simulated}. {self.reason}"]
         if self.post_hoc_verdict:
             lines.append(f"Post hoc verdict: {self.post_hoc_verdict}. {self.post_hoc_reason}")
@@ -91,10 +92,10 @@ class Results:
 
     def __repr__(self) -> str:
         frame = self._shown()
-        return "\n".join(self._headlines() + ([] if frame.empty else [frame.to_string(index=False)]))
+        return "\n".join(self.headlines() + ([] if frame.empty else [frame.to_string(index=False)]))
 
     def _repr_html_(self) -> str:
-        title, *lines = map(escape, self._headlines())
+        title, *lines = map(escape, self.headlines())
         frame = self._shown()
         table = "" if frame.empty else frame.to_html(index=False, border=0)
         return f"<p><strong>{title}</strong></p>" + "".join(f"<p>{line}</p>" for line in lines) + table
