@@ -12,16 +12,14 @@ from sapkit.present.wording import capital, count, names, series
 from sapkit.registry.sources import Source, line_range
 from sapkit.study import Study
 
+_HASH = 12
+"""The digits of a hash that a table shows."""
+
 
 def status(study: Study) -> str:
     """For the first page: registered or why not, and how a recorded verdict stands to what is shown."""
     lead, _, rest = study.registration.summary.partition(":")
-    return " ".join(filter(None, (f"**{lead}:**", literal(rest), _recorded(study), _caveat(study))))
-
-
-def _caveat(study: Study) -> str:
-    shown = study.results.simulated and study.registration.registered
-    return "The cells are simulated, so this only shows the procedure." if shown else ""
+    return f"**{lead}:** {literal(rest)} {_recorded(study)}".rstrip()
 
 
 def _recorded(study: Study) -> str:
@@ -85,8 +83,10 @@ def state(study: Study) -> Callout:
     registration = study.registration
     text = literal(registration.summary.partition(":")[2])
     title = "Registered" if registration.registered else "Not registered"
+    simulated = study.results.simulated and registration.registered
+    caveat = "The cells are simulated, so this only shows the procedure." if simulated else None
     tone: Tone = "good" if registration.registered else "caution"
-    return Callout(title, f"{capital(text)} {_recorded(study)}", _caveat(study), tone=tone)
+    return Callout(title, f"{capital(text)} {_recorded(study)}", caveat, tone=tone)
 
 
 @needs("shakedown")
@@ -134,7 +134,7 @@ def record_table(study: Study) -> Blocks | Prose:
             "Time (UTC)": entry.when.removesuffix(" UTC"),
             "Version": entry.label,
             "Entry": Markdown(f"**{literal(headline(entry))}.** {literal(detail(entry))}"),
-            "Hash": _short(entry.hash),
+            "Hash": entry.hash[:_HASH],
         }
         for entry in record.entries
     ]
@@ -154,7 +154,8 @@ def control_table(study: Study) -> Table | Prose | None:
         return None
     checked = "not rechecked" if study.registration.unchecked else "unchanged"
     rows = [
-        {"File": name, "SHA-256": _short(sha), "For this report": checked} for name, sha in controls[-1].control.items()
+        {"File": name, "SHA-256 begins": sha[:_HASH], "For this report": checked}
+        for name, sha in controls[-1].control.items()
     ]
     return Table(rows, f"The control's files, as frozen under {controls[-1].label}.", "tbl-control")
 
@@ -190,7 +191,7 @@ def decisions(study: Study) -> Table | Prose:
             "Version": decision.label,
             "Verdict": Markdown(f"**{literal(decision.verdict.replace('_', ' '))}.** {literal(decision.reason)}"),
             "Registered": not decision.unregistered,
-            "Cells": _short(decision.cells),
+            "Cells": decision.cells[:_HASH],
         }
         for decision in recorded
     ]
@@ -198,10 +199,6 @@ def decisions(study: Study) -> Table | Prose:
         "Every recorded verdict, whether its study then counted as registered, and the start of its cells' digest."
     )
     return Table(rows, caption, "tbl-decisions")
-
-
-def _short(sha: str) -> Markdown:
-    return Markdown(f"`{sha[:12]}`" if sha.isalnum() else literal(sha))
 
 
 def _value(value: Any) -> str:

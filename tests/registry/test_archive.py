@@ -39,15 +39,16 @@ def test_a_moved_folder_gives_the_same_results(desk, steps, overrides):
 
 def test_a_moved_report_builds_again(frozen):
     frozen.ok("decide")
-    first, second = frozen.folder.parent / "first", frozen.folder.parent / "second"
+    first = frozen.folder.parent / "first"
     frozen.ok("report", "-o", first, "--set", "alpha=0.0001")
     shutil.rmtree(frozen.folder)
     elsewhere = first.rename(first.with_name("elsewhere"))
-    frozen.ok("report", "-o", second, plan=elsewhere / "plan.yaml")
-    before, after = (json.loads((folder / "results.json").read_text()) for folder in (elsewhere, second))
+    before = json.loads((elsewhere / "results.json").read_text())
+    frozen.ok("report", "-o", elsewhere, plan=elsewhere / "plan.yaml")
+    after = json.loads((elsewhere / "results.json").read_text())
     assert (after["verdict"], after["registered"], after["post_hoc_verdict"]) == ("supported", False, "inconclusive")
     assert outcome(before) == outcome(after)
-    page = (second / "report.html").read_text()
+    page = (elsewhere / "report.html").read_text()
     assert "Not registered" in page and "Registered:" not in page
     assert "not rechecked" in page and "A gap of a fifth" in page and "UNCITED" not in page
 
