@@ -90,7 +90,7 @@ def _copy(source: Path, folder: Path) -> None:
     copies = {
         folder / file.relative_to(source): file
         for file in sorted(source.rglob("*"))
-        if file.is_file() and ".lock" not in file.suffixes and not any(map(file.is_relative_to, reports))
+        if file.is_file() and ".lock.json" not in file.name and not any(map(file.is_relative_to, reports))
     }
     _refuse_existing(list(copies))
     for target, file in copies.items():

@@ -8,14 +8,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from sapkit.data.columns import FAULT
 from sapkit.data.numbers import decimal_mark, numbers
 from sapkit.data.patterns import Spread, from_headers, from_path, match
 from sapkit.data.sheet import Sheet, check_size
 from sapkit.data.summaries import not_runs
 from sapkit.data.table import Column
-from sapkit.data.values import BadValueError, as_text, labels, outcomes, times
+from sapkit.data.values import BadValueError, labels, outcomes, times
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
 from sapkit.plan.layout import Layout, fields_of
@@ -100,13 +100,11 @@ def _runs(
     roles = {name: columns[name].key.removeprefix("columns.") for name in textual}
     roles = {name: role for name, role in roles.items() if role in ("arm", "task", "seed")} or roles
     keys = {name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed") for name in roles}
-    if sheet.harness or not len(sheet.rows):
+    if sheet.find(FAULT) is not None or not len(sheet.rows):  # a harness writes no summary rows
         return sheet, keys, ()
-    if not keys:
-        blank = np.logical_and.reduce([np.asarray(pc.equal(as_text(column), "")) for column in sheet.table.columns])
-        return sheet.without(blank), keys, ()
     registered = (task for pocket in ("all", *plan.pockets) for task in plan.pocket(pocket).task_ids)
-    dropped, notes = not_runs(sheet, keys, roles, {*plan.layout.keep, *registered})
+    binary = [index for name, index in found.items() if columns[name].kind == "binary"]
+    dropped, notes = not_runs(sheet, keys, roles, binary, {*plan.layout.keep, *registered, *plan.arms})
     if dropped.any():
         keys = {name: key[~dropped].remove_unused_categories() for name, key in keys.items()}
     return sheet.without(dropped), keys, notes

@@ -17,7 +17,7 @@ from sapkit.data.sheet import HEAD, Sheet, check_size, header_row, named
 from sapkit.data.summaries import is_summary_word, set_aside_note
 from sapkit.errors import InputError
 
-_SAMPLE = 4_000_000
+_SAMPLE = 1_000_000
 _BLOCK = 1 << 24
 """Bytes parsed at a time, and so the longest row."""
 
@@ -43,7 +43,8 @@ def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
         ) from None
     if not text[:_SAMPLE].strip():
         raise InputError(f"{path}: the file is empty. It needs a header and a row for each run.")
-    header = max((_header(text[:_SAMPLE], mark, names) for mark in "\t;|,"), key=lambda found: found.fit)
+    head = list(islice(io.StringIO(text[:_SAMPLE], newline=""), 10 * HEAD))
+    header = max((_header(head, mark, names) for mark in "\t;|,"), key=lambda found: found.fit)
     separator = header.separator if len(header.names) > 1 else ","
     if header.padded:
         text = text.replace(f'{separator} "', f'{separator}"')
@@ -53,15 +54,15 @@ def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     return _parse(path, data, header._replace(separator=separator))
 
 
-def _header(sample: str, separator: str, names: Collection[str]) -> _Header:
+def _header(head: list[str], separator: str, names: Collection[str]) -> _Header:
     """The header under one separator, and how well the rows below fit it."""
     csv.field_size_limit(max(csv.field_size_limit(), _SAMPLE))
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
     rows, lines = zip(*((row, reader.line_num) for row in islice(reader, HEAD)), strict=True)
     index = header_row(rows, names)
     width = len(rows[index])
     even = sum(len(row) == width > 1 for row in rows[index:])
-    written = next(islice(io.StringIO(sample, newline=""), lines[index] - 1, None))
+    written = head[lines[index] - 1]
     padded = written.count(f"{separator} ") >= width - 1 > 0 and not re.search(f'[{separator}]"', written)
     return _Header((named(rows[index], names), even, width), separator, rows[index], lines[index], padded)
 

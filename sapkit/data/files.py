@@ -50,7 +50,7 @@ def find_files(names: Iterable[Path], ignored: Iterable[Path] = ()) -> list[Path
             raise InputError(
                 f"{twin} and {path.name} look like one table saved twice. Name one of them, or rename one."
             )
-    return list(found.values())
+    return [path for full, path in found.items() if full.parent.parent not in found]  # a trial is part of its job
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -106,7 +106,10 @@ def parse_json(source: bytes, name: object, line: int = 0) -> Any:
         return json.loads(source)
     except json.JSONDecodeError as error:
         problem = f"line {line or error.lineno}: not valid JSON: {error.msg} at character {error.colno}"
-        raise InputError(f"{name}, {problem}. Correct it there.") from None
+        remedy = (
+            "A file with an object on each line must end in .jsonl." if error.msg == "Extra data" else "Correct it."
+        )
+        raise InputError(f"{name}, {problem}. {remedy}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: not readable as JSON ({error}). Save it again, as UTF-8.") from None
 

@@ -39,7 +39,7 @@ def read_sheets(files: Iterable[Path], names: Collection[str], layout: Layout) -
 
 def _json(path: Path, names: Collection[str]) -> Sheet:
     data = read_bytes(path)
-    if path.suffix.lower() != ".json":
+    if path.suffix.lower() != ".json" and not data[:100].lstrip().startswith(b"["):
         lines = {number: line for number, line in enumerate(data.splitlines(), 1) if line.strip()}
         records = [parse_json(line, path, number) for number, line in lines.items()]
         if records and lm_eval.fits(records[0]):

@@ -16,6 +16,8 @@ _STYLES = {
     for mark, group in _GROUPING.items()
 }
 _SIGNS = "%$€£¥"
+_DOUBTFUL = {",": "", ";": ",."}
+"""By separator, the marks that need evidence. Files with semicolons come from where 1.234 is often a thousand."""
 
 
 def decimal_mark(sheet: Sheet) -> str | None:
@@ -32,14 +34,16 @@ def decimal_mark(sheet: Sheet) -> str | None:
 def numbers(column: pa.ChunkedArray, mark: str | None, separator: str) -> np.ndarray:
     """Floats, with NaN for a blank. `mark` is the file's decimal mark, for a column that does not show its own."""
     written = pa.types.is_string(column.type)
-    if written and (mark != "," or separator == ","):
+    if written:
+        plain = separator == "," or mark == "." or (mark is None and separator != ";")
+    else:
+        plain = pa.types.is_float64(column.type) or pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)
+    if plain:
         with suppress(pa.ArrowInvalid):
-            blank = pc.equal(column, "")
-            column = (pc.if_else(blank, None, column) if pc.any(blank).as_py() else column).cast(pa.float64())
-    if pa.types.is_float64(column.type) or pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
-        values = column.cast(pa.float64(), safe=False).to_numpy()
-        if not np.isinf(values).any():
-            return values
+            gaps = written and pc.any(blank := pc.equal(column, "")).as_py()
+            values = (pc.if_else(blank, None, column) if gaps else column).cast(pa.float64(), safe=False).to_numpy()
+            if not np.isinf(values).any():
+                return values
     distinct = Distinct(column)
     return _spelt(distinct, mark if written else ".", separator)[distinct.codes]
 
@@ -68,12 +72,14 @@ def _spelt(distinct: Distinct, mark: str | None, separator: str) -> np.ndarray:
         other = distinct.texts[int(usual.argmax())].as_py()
         distinct.refuse(rare, f"and {other!r} use different decimal marks. Write the whole column one way.")
     mark = proved[0] if proved else mark
-    if mark is None and separator != ",":
+    for doubt in _DOUBTFUL.get(separator, ",") if mark is None else ():
         distinct.refuse(
-            pc.match_substring(texts, ","),
-            "is ambiguous: the comma may mark thousands or decimals, and no other number shows which. "
-            'Say which in the plan, with `layout: {decimal: "."}` or `layout: {decimal: ","}`.',
+            pc.match_substring(texts, doubt),
+            f"is ambiguous: the {doubt!r} may mark thousands or decimals, and no other number shows which. Give the "
+            'decimal mark in the plan, as in `layout: {decimal: "."}`, or to `init` and `import` with --decimal.',
         )
+    if mark == "," and not separator:  # the point may be that of a true number, among others stored as text
+        distinct.refuse(pc.match_substring(texts, "."), "is among decimal commas. Store the column as numbers.")
     plain = pc.replace_substring_regex(texts, f"[{_GROUPING[mark or '.']} '’]", "")
     values = np.asarray(pc.if_else(given, pc.replace_substring(plain, ",", "."), None).cast(pa.float64()))
     distinct.refuse(np.isinf(values), "is too large to be a measurement. Correct it, or leave it blank.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sapkit.data.sheet import Sheet, check_size, column_of
+from sapkit.data.sheet import Sheet, check_size, column_of, text_of
 from sapkit.errors import InputError, listed
 
 MAX_DEPTH = 20
@@ -57,7 +57,9 @@ def from_records(path: Path, records: Sequence[Any], noun: str, numbers: Sequenc
                 check_size(str(path), len(records), len(columns) + 1)
                 columns[name] = [None] * len(records)
             columns[name][index] = value
-    return Sheet(path, pa.table({name: column_of(values) for name, values in columns.items()}), np.array(numbers), noun)
+    return Sheet(
+        path, pa.table({text_of(name): column_of(values) for name, values in columns.items()}), np.array(numbers), noun
+    )
 
 
 def _flattened(record: dict[str, Any], prefix: str, path: Path, depth: int = 1) -> Iterator[tuple[str, Any]]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from statistics import median_low
 
@@ -19,6 +19,8 @@ MAX_COLUMNS = 20_000
 MAX_VALUES = 500_000_000
 HEAD = 100
 """The header is looked for in this many rows."""
+ESCAPED = r"^'('*[=+\-@])"
+"""Text with the apostrophe that keeps a spreadsheet from running it as a formula."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Sheet:
 
     @cached_property
     def headers(self) -> list[str]:
-        return [unescape(header.strip()) for header in self.table.column_names]
+        return [re.sub(ESCAPED, r"\1", header.strip()) for header in self.table.column_names]
 
     @cached_property
     def _by_fold(self) -> dict[str, list[int]]:
@@ -92,22 +94,20 @@ def column_of(values: Sequence[object]) -> pa.Array:
     """Python's values as a column: numbers or booleans if they all are, and otherwise text."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds in ({str}, {bool}, {int}, {float}, {int, float}):
-        with suppress(OverflowError, pa.ArrowInvalid):  # an id too long for 64 bits stays text
+        with suppress(OverflowError, ValueError):  # an id too long for 64 bits, or half of a character
             return pa.array(values)
-    return pa.array(
-        [None if value is None else str(value).removesuffix(".0" * (type(value) is float)) for value in values],
-        pa.string(),
-    )
+    return pa.array([None if value is None else text_of(value) for value in values], pa.string())
 
 
+def text_of(value: object) -> str:
+    """A value as text that UTF-8 can hold, with 3.0 as 3."""
+    return str(value).removesuffix(".0" * isinstance(value, float)).encode(errors="backslashreplace").decode()
+
+
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A header without its case and spacing: `Input Tokens` and `input_tokens` are one name."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def unescape(text: str) -> str:
-    """Drop the apostrophe that keeps a spreadsheet from running text as a formula."""
-    return text[1:] if re.match(r"'+[=+\-@]", text) else text
 
 
 def named(row: Sequence[str], names: Collection[str]) -> int:
@@ -124,7 +124,7 @@ def header_row(rows: Sequence[Sequence[str]], names: Collection[str]) -> int:
 
     def rank(index: int) -> tuple[int, bool]:
         cells = filled[index]
-        corner = len(cells) > 1 and cells[0] > left  # the header over row names is often blank
+        corner = len(cells) > 0 and cells[0] > left  # the header over row names is often blank
         comment = len(cells) > 0 and rows[index][0].startswith("# ")
         return named(rows[index], names), not comment and len(cells) + corner >= max(width, 1)
 

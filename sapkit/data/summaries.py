@@ -1,6 +1,6 @@
 """Rows that are not runs: empty rows, totals and means, footnotes, and a header that comes again."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,16 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sapkit.data.sheet import Sheet
-from sapkit.data.values import as_text
+from sapkit.data.values import as_text, truth
 
 _WORD = (
     r"(sub|grand )?totals?|sum|summary|overall|all|count|mean|average|avg|median|min(imum)?|max(imum)?|range|"
     r"variance|var|s\.?d|s\.?e\.?m?|std|st(d|andard)?[ ._]*(dev(iation)?|err(or)?)|\d\d%( ci)?"
 )
-_SUMMARY = rf"(?i)^\W*((macro|micro|weighted|overall)[ _-])?({_WORD})( rank| score| of all .*| ?[(±].*)?\W*$"
+_SUMMARY = (
+    rf"(?i)^[*\[(]*((macro|micro|weighted|overall)[ _-])?({_WORD})( rank| score| of all .*| ?[(±].*)?[*\]):.]*$"
+    r"|^((note|source)s?:|[*†#]) "
+)
 
 
 def is_summary_word(text: str) -> bool:
+    """Whether a text is how a summary row or a footnote starts."""
     return bool(_summary_words(pa.array([text]))[0])
 
 
@@ -26,56 +30,79 @@ def _summary_words(texts: pa.Array) -> np.ndarray:
 
 
 def set_aside_note(noun: str, rows: Sequence[tuple[int, str]]) -> str:
-    shown = ", ".join(f"{number} ({text[:40]!r})" for number, text in rows[:8])
+    return f"{_rows(noun, rows)} set aside as a summary or remark. A real name of that kind goes in `layout.keep`."
+
+
+def _rows(noun: str, rows: Sequence[tuple[int, str]]) -> str:
+    """A remark may hold anything, and notes are published, so only its first words are shown."""
+    shown = ", ".join(f"{number} ({text[:30]!r})" for number, text in rows[:8])
     more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
-    what = f"{noun}s {shown}{more} were" if len(rows) > 1 else f"{noun} {shown} was"
-    return f"{what} set aside as a summary or remark, and not counted as a run."
+    return f"{noun}s {shown}{more} were" if len(rows) > 1 else f"{noun} {shown} was"
 
 
 def not_runs(
-    sheet: Sheet, keys: Mapping[str, pd.Categorical], roles: Mapping[str, str], keep: Collection[str]
+    sheet: Sheet,
+    keys: Mapping[str, pd.Categorical],
+    roles: Mapping[str, str],
+    outcomes: Sequence[int],
+    keep: Collection[str],
 ) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Which rows to drop, and a note on those that are not empty.
+    """Which rows to drop, and notes on those that are not empty.
 
-    `keys` are the columns that identify a row, and `roles` says which is the arm, a task or the seed. A word such as
-    `mean` marks a summary if it stands for the seed, or if another key is blank. In a table with no seed, it also does
-    if it stands for the task and closes its arm's rows. Anywhere else, or if listed in `keep`, it is a name.
+    `keys` are the columns that identify a row, `roles` says which is the arm, a task or the seed, and `outcomes` are
+    the positions of the columns of passes and fails. A word such as `mean`, unless it is in `keep`, marks a summary
+    if it stands for the seed, or if another key is blank. As a task's name, it does so only in a table with no seed,
+    below its arm's other rows, and with no plain pass or fail beside it.
     """
-    blank, word, echo = {}, {}, {}
-    for name, key in keys.items():
-        texts = key.categories
-        blank[name] = (texts == "")[key.codes]
-        word[name] = (_summary_words(pa.array(texts, pa.string())) & ~texts.isin(keep))[key.codes]
-        echo[name] = (texts == sheet.headers[sheet.find(name) or 0])[key.codes]
+    keys = {name: key for name, key in keys.items() if len(key.categories) > 1 or key.categories[0]}
+    if not keys:
+        return _first_texts(sheet, np.arange(len(sheet.rows)))[1] == 0, ()
+    blank = [(key.categories == "")[key.codes] for key in keys.values()]
+    words = {name: _looks_like_summary(key, keep) for name, key in keys.items()}
+    echoes = [(key.categories == sheet.headers[sheet.find(name) or 0])[key.codes] for name, key in keys.items()]
     nameless, gap = _every(blank), _any(blank)
-    summary = _any(word) & gap | _every(echo) | _any(word) & _every(word) & (len(keys) > 1)
-    for name in (name for name in keys if roles[name] == "seed"):
-        summary |= word[name]
-    tasks = {name: word[name] for name in keys if roles[name] == "task"}
-    if tasks and "seed" not in roles.values() and (doubtful := _any(tasks) & ~summary).any():
-        arms = next((key.codes for name, key in keys.items() if roles[name] == "arm"), np.zeros(len(gap)))
-        summary |= doubtful & _closing(~(doubtful | summary | nameless), arms)
-    dropped, remarks = summary | nameless, []
-    outside = _outside(~(gap | summary))
-    suspects = np.flatnonzero(dropped | gap & outside)
-    if not suspects.size:
-        return dropped, ()
-    texts, filled = _first_texts(sheet, suspects)
-    labelled = _summary_words(pa.array(texts))
-    aside = summary[suspects] | (filled > 0) & np.where(
-        nameless[suspects], outside[suspects] | labelled, (filled == 1) & (len(keys) > 1)
+    summary = _every(echoes) | _any(words.values()) & _every(map(np.logical_or, words.values(), blank)) & (
+        len(keys) > 1
     )
-    dropped[suspects] = aside | (filled == 0)
-    remarks = list(zip(sheet.rows[suspects[aside]], texts[aside], strict=True))
-    return dropped, (set_aside_note(sheet.noun, remarks),) if remarks else ()
+    doubtful = np.zeros_like(summary)
+    for name, word in words.items():
+        summary |= word & (roles[name] == "seed" or gap & (roles[name] in ("arm", "task")))
+        doubtful |= word & (roles[name] == "task")
+    if doubtful.any() and "seed" not in map(roles.get, keys):
+        arms = next((key.codes for name, key in keys.items() if roles[name] == "arm"), np.zeros(len(gap)))
+        closing = doubtful & ~summary & _closing(~(doubtful | summary | nameless), arms)
+        summary |= closing & (not _all_outcomes(sheet, outcomes, closing))
+    suspects = np.flatnonzero(summary | doubtful | nameless | gap & (outside := _outside(~(gap | summary))))
+    if not suspects.size:
+        return summary, ()
+    texts, filled = _first_texts(sheet, suspects)
+    unlabelled = nameless[suspects] & (outside[suspects] | _summary_words(pa.array(texts)))
+    footnote = (gap & ~nameless)[suspects] & (filled == 1) & ("arm" in roles.values() or "seed" in roles.values())
+    aside = (summary[suspects] | unlabelled | footnote) & (filled > 0)
+    summary[suspects] = aside | (filled == 0)
+    counted = doubtful[suspects] & ~aside
+    rows = [list(zip(sheet.rows[suspects[mask]], texts[mask], strict=True)) for mask in (aside, counted)]
+    notes = [set_aside_note(sheet.noun, rows[0])] if rows[0] else []
+    notes += [f"{_rows(sheet.noun, rows[1])} counted as a task. Delete any that is a summary."] if rows[1] else []
+    return summary, tuple(notes)
 
 
-def _any(masks: Mapping[str, np.ndarray]) -> np.ndarray:
-    return np.logical_or.reduce(list(masks.values()))
+def _looks_like_summary(key: pd.Categorical, keep: Collection[str]) -> np.ndarray:
+    return (_summary_words(pa.array(key.categories, pa.string())) & ~key.categories.isin(keep))[key.codes]
 
 
-def _every(masks: Mapping[str, np.ndarray]) -> np.ndarray:
-    return np.logical_and.reduce(list(masks.values()))
+def _all_outcomes(sheet: Sheet, outcomes: Sequence[int], rows: np.ndarray) -> bool:
+    """Whether the rows hold passes and fails where a summary would hold rates or counts."""
+    texts = [text for index in outcomes for text in as_text(sheet.table.column(index).filter(rows)).to_pylist()]
+    return bool(texts) and all(truth(text) is not None for text in texts)
+
+
+def _any(masks: Iterable[np.ndarray]) -> np.ndarray:
+    return np.logical_or.reduce(list(masks))
+
+
+def _every(masks: Iterable[np.ndarray]) -> np.ndarray:
+    return np.logical_and.reduce(list(masks))
 
 
 def _closing(runs: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sapkit.data.sheet import ESCAPED
 from sapkit.errors import InputError
 
 _PASS = "true t yes y 1 pass passed success succeeded successful ok correct c solved resolved ✓ ✔ ✅"
@@ -33,8 +34,10 @@ class Distinct:
     def __init__(self, column: pa.ChunkedArray) -> None:
         encoded = as_text(column).dictionary_encode().combine_chunks()
         self.codes = encoded.indices.to_numpy()
-        trimmed = pc.utf8_trim_whitespace(encoded.dictionary)
-        self.texts = pc.replace_substring_regex(trimmed, r"^'('*[=+\-@])", r"\1")
+        self.written = encoded.dictionary
+        self.texts = pc.utf8_trim_whitespace(self.written)
+        if pc.any(pc.starts_with(self.texts, "'")).as_py():
+            self.texts = pc.replace_substring_regex(self.texts, ESCAPED, r"\1")
 
     def refuse(self, bad: Iterable[bool], problem: str) -> None:
         """Raise at the first row whose text is marked as bad, if there is one."""
@@ -72,9 +75,11 @@ def labels(column: pa.ChunkedArray, *, seeds: bool = False) -> pd.Categorical:
         texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
     if seeds:
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)[.,]0{1,2}$|^(-?\d+)\.0+$", r"\1\2")
-    merged = texts.dictionary_encode()
-    categories = pd.Index(merged.dictionary.to_pandas(), dtype="str")
-    return pd.Categorical.from_codes(merged.indices.to_numpy()[distinct.codes], categories, validate=False)
+    codes = distinct.codes
+    if not texts.equals(distinct.written):
+        merged = texts.dictionary_encode()
+        texts, codes = merged.dictionary, merged.indices.to_numpy()[codes]
+    return pd.Categorical.from_codes(codes, pd.Index(texts.to_pandas(), dtype="str"), validate=False)
 
 
 def outcomes(column: pa.ChunkedArray) -> np.ndarray:

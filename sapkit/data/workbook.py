@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from sapkit.data.files import open_archive
 from sapkit.data.patterns import match
-from sapkit.data.sheet import HEAD, Sheet, column_of, header_row, named
+from sapkit.data.sheet import HEAD, Sheet, column_of, header_row, named, text_of
 from sapkit.errors import InputError, listed, suggest
 
 MAX_AREA = 50_000_000
@@ -30,7 +30,8 @@ def read_workbook(path: Path, names: Collection[str], wanted: str | None) -> lis
             if not tabs:
                 raise InputError(f"{path}: there is no sheet {wanted!r}. {suggest(wanted or '', book.sheet_names)}")
             labelled = bool(wanted) or len(tabs) > 1
-            grids = {tab: _grid(book.get_sheet_by_name(tab)) for tab in tabs}
+            merges = path.suffix.lower() != ".ods"  # the library cannot list them there
+            grids = {tab: _grid(book.get_sheet_by_name(tab, load_merged_cells=merges), merges) for tab in tabs}
     except CalamineError as error:
         raise InputError(f"{path}: not a sound workbook ({error}). Save it again, or export it as CSV.") from None
     sheets = [_sheet(path, tab * labelled, grid, names, notes) for tab, grid in grids.items() if grid]
@@ -66,10 +67,10 @@ def _survey(path: Path) -> tuple[str, ...]:
     return (note,) if valueless else ()
 
 
-def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+def _grid(sheet: CalamineSheet, merges: bool) -> list[list[Any]]:
     """The cells from A1. A value merged down several rows is given to each."""
     grid = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
         if top < len(grid) and left < len(grid[top]):
             for row in grid[top + 1 : bottom + 1]:
                 row[left] = grid[top][left] if any(cell != "" for cell in row) else ""
@@ -77,7 +78,7 @@ def _grid(sheet: CalamineSheet) -> list[list[Any]]:
 
 
 def _sheet(path: Path, tab: str, grid: list[list[Any]], names: Collection[str], notes: tuple[str, ...]) -> Sheet:
-    head = [[str(cell).removesuffix(".0" * isinstance(cell, float)) for cell in row] for row in grid[:HEAD]]
+    head = [[text_of(cell) for cell in row] for row in grid[:HEAD]]
     index = header_row(head, names)
     body = grid[index + 1 :]
     columns = [column_of([None if row[at] == "" else row[at] for row in body]) for at in range(len(grid[0]))]

@@ -23,7 +23,7 @@ def _level(names: Sequence[str], free: list[str]) -> str:
     """One folder's or file's share of the pattern. The roles that it fills are taken out of `free`."""
     if len(set(names)) == 1:
         return names[0]
-    words = [re.split(r"([_.=-])", name) for name in names]
+    words = [re.split(r"([_=]|[.-](?!\d))", name) for name in names]  # gpt-4.1 is one word
     before = _shared([own[:-1] for own in words])
     after = _shared([own[:before:-1] for own in words])
     head, tail = "".join(words[0][:before]), "".join(words[0][len(words[0]) - after :])

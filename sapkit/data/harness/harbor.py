@@ -36,6 +36,9 @@ def read_trials(path: Path, trials: Mapping[Path, Any], *notes: str) -> Sheet:
     for file, trial in trials.items():
         with expecting(file, NAME):
             runs.append(_run(trial, job=file.absolute().parents[1].name))
+    scores = list(dict.fromkeys(name for run in runs for name in run.more if name.startswith("score.")))
+    if len(scores) > 1 and "score.reward" not in scores:
+        notes += (f"`score` and `success` come from each trial's first reward, such as {scores[0]!r}.",)
     return sheet_of(path, NAME, "trial", runs, notes)
 
 
@@ -43,9 +46,9 @@ def _run(trial: dict[str, Any], job: str) -> Run:
     steps = trial.get("step_results") or ()
     raised = [part["exception_info"]["exception_type"] for part in (trial, *steps) if part.get("exception_info")]
     rewards = (trial.get("verifier_result") or {}).get("rewards") or {}
-    reward = rewards.get("reward", next(iter(rewards.values())) if len(rewards) == 1 else None)
+    reward = rewards.get("reward", next(iter(rewards.values()), None))
     faults = [] if trial.get("reward_valid") else [name for name in raised if name not in _BUDGETS | _AGENTS_OWN]
-    faults += ["no reward"] * (not rewards and not raised)
+    faults += ["no reward"] * (reward is None and not raised)
     budgets = [name for name in raised if name in _BUDGETS]
     own = trial.get("agent_result")
     usage = [own] if own else [step["agent_result"] for step in steps if step.get("agent_result")]
@@ -56,7 +59,7 @@ def _run(trial: dict[str, Any], job: str) -> Run:
     return Run(
         arm=f"{agent} ({model})" if model else agent,
         task=trial["task_name"],
-        score=float(reward) if reward is not None else 0.0 if raised and not rewards else None,
+        score=0.0 if reward is None else float(reward),
         status="fault" if faults else "budget" if budgets else "completed",
         reason=(faults or budgets or raised or [""])[0],
         tokens=Tokens(output_tokens=output) if given is None else Tokens(given - (cached or 0), output, 0, cached or 0),
