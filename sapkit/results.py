@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sapkit.analysis.claims import Claims
     from sapkit.analysis.contract import ContractResult
     from sapkit.analysis.experiment import Analysis
+    from sapkit.analysis.finding import Finding
     from sapkit.analysis.summaries import ArmSummary
     from sapkit.power.sizing import BenchmarkSizing
     from sapkit.registry.state import Registration
@@ -47,8 +48,8 @@ class Results:
         return self.registration.registered
 
     @property
-    def findings(self) -> tuple[Any, ...]:
-        return tuple(self.analysis.findings) if self.analysis else ()
+    def findings(self) -> "tuple[Finding, ...]":
+        return self.analysis.findings if self.analysis else ()
 
     def to_dict(self) -> dict[str, Any]:
         """A fresh copy of the content of `results.json`, in plain Python types."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from sapkit.analysis.experiment import Analysis, analyse_experiment
+from sapkit.analysis.finding import Finding
 from sapkit.analysis.shakedown import Condition, assess_shakedown
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
@@ -72,6 +73,13 @@ class Study:
         """The findings, and the verdict that the present plan gives on the present cells."""
         unmet = tuple(condition.name for condition in self.shakedown if not (condition.met or self.dry_run))
         return analyse_experiment(self.plan, self.cells, unmet) if self.cells else None
+
+    def units(self, finding: Finding) -> pd.DataFrame:
+        """The values behind one finding, unit by unit."""
+        from sapkit.analysis.units import unit_table
+
+        assert self.cells
+        return unit_table(self.cells, finding.spec)
 
     @cached_property
     def contract(self) -> "ContractResult | None":

@@ -15,7 +15,7 @@ from sapkit.study import Study
 
 _STATES = {"met": GREEN, "unmet": RED, "awaited": GREY}
 _KINDS = {"freeze": BLUE, "control": PURPLE, "amendment": ORANGE, "decision": INK}
-_MOST_BARS = 12
+_MOST_BARS, _GAP = 12, 0.08
 _STEPS_A_ROW, _MOST_STEPS = 6, 30
 
 
@@ -29,17 +29,17 @@ def gate(study: Study) -> Figure:
         bars[_MOST_BARS - 1 :] = [(f"{len(rest)} more, with {rest.count('met')} met", rest[0])]
     figure, axes = sheet()
     left, width, y = 1.6, 2.6, 0.3
-    y += max(0, 0.9 - sum(height_of(width, text) + 0.05 for text, _ in bars)) / 2
+    y += max(0, 0.9 - sum(height_of(width, text) + _GAP for text, _ in bars)) / 2
     top = y
     for text, state in bars:
-        y += box(axes, left, y, width, text, colour=_STATES[state], dashed=state == "awaited").height + 0.05
-    middle = (top + y - 0.05) / 2
+        y += box(axes, left, y, width, text, colour=_STATES[state], dashed=state == "awaited").height + _GAP
+    middle = (top + y - _GAP) / 2
     bottom = 2 * middle - 0.22
-    for post in (left - 0.02, left + width + 0.02):
+    for post in (left - 0.07, left + width + 0.07):
         axes.plot([post, post], [0.22, bottom], color=INK, linewidth=3, solid_capstyle="round")
     axes.text(left + width / 2, 0.13, "Exit conditions", ha="center", fontweight="bold")
     runs = box(axes, 0, middle - 0.22, 1.1, title="Shakedown", height=0.44, colour=BLUE)
-    arrow(axes, runs.right, (left - 0.05, middle))
+    arrow(axes, runs.right, (left - 0.1, middle))
     passed = all(each.met for each in study.shakedown)
     for offset, route, title, colour, taken in (
         (-0.26, "all met", "Runs count as data", GREEN, passed),
@@ -47,7 +47,7 @@ def gate(study: Study) -> Figure:
     ):
         colour = colour if taken else GREY
         end = box(axes, 5.0, middle + offset - 0.2, 1.5, title=title, height=0.4, colour=colour, strong=taken)
-        arrow(axes, (left + width + 0.05, middle + offset), end.left, route, colour=colour, strong=taken)
+        arrow(axes, (left + width + 0.1, middle + offset), end.left, route, colour=colour, strong=taken)
     met = sum(each.met for each in study.shakedown)
     caption = f"The shakedown as a gate, with {met} of {count(len(study.shakedown), 'exit condition')} met."
     return Figure(trim(figure, bottom + 0.03), caption, "fig-gate")
