@@ -24,7 +24,7 @@ Tone = Literal["good", "bad", "caution", "neutral"]
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _SPACES = re.compile(r"[ \t\n\r\f\v\u2028\u2029]+")
 _PUNCTUATION = re.compile(r"[!-+\--/:<-@\[-`{-~]")
-_NUMBER = re.compile(r"\W{0,3}\d[\W\d]*(?:(?:to|of|e|pp|points?)[\W\d]*)*")
+_NUMBER = re.compile(r"\W{0,3}\d[\W\d]*(?:(?:to|of|e|n|p|pp|points?)[\W\d]*)*")
 _KINDS = {"tbl": "the table", "fig": "the figure", "sec": "the chapter"}
 
 
@@ -147,7 +147,7 @@ class Table(Block):
         self.header = [_cell(key) for key in keys] or [""]
         self.rows = [[_cell(record.get(key)) for key in keys] for record in records] or [["None."]]
         self.caption, self.label, self.note = caption, _checked(label, "tbl"), note
-        self.numeric = [_is_numeric(column) for column in zip(*self.rows, strict=True)]
+        self.numeric = [False, *map(_is_numeric, list(zip(*self.rows, strict=True))[1:])]  # the first names its row
 
     def parts(self) -> dict[str, Any]:
         """The first row is the header, and a Markdown cell is a list of one string."""

@@ -1,0 +1,130 @@
+"""Turn an executed chapter into pandoc's Markdown with nbconvert, and into the notebook that the report keeps."""
+
+import json
+from collections.abc import Iterator
+from copy import deepcopy
+from pathlib import Path
+from threading import Lock
+from typing import Any
+from urllib.parse import quote
+
+import nbformat
+from nbconvert import MarkdownExporter
+from nbformat import NotebookNode
+
+from sapkit.build.chapters import Chapter
+from sapkit.build.tables import fit
+from sapkit.build.typesetting import ASSETS
+from sapkit.present.blocks import MIME, fenced, for_jupyter, one_line, unmarked
+
+_PRIORITY = [MIME, "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/latex", "text/html", "text/plain"]
+
+
+class Converter:
+    """Writes each chapter's figures and notebook into the report's folder, and returns its Markdown."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = Lock()
+        self._exporter = MarkdownExporter(
+            template_file="chapter.md.j2",
+            extra_template_paths=[str(ASSETS)],
+            filters={"block": _block, "fenced": fenced},
+            default_preprocessors=["nbconvert.preprocessors.ExtractOutputPreprocessor"],
+            optimistic_validation=True,
+        )
+        self._exporter.config.NbConvertBase.display_data_priority = _PRIORITY
+
+    def convert(self, chapter: Chapter) -> str:
+        cells = list(_shown_cells(chapter.notebook))
+        resources = {
+            "unique_key": "".join(filter(str.isalnum, chapter.name)).encode("punycode").decode().strip("-"),
+            "output_files_dir": "figures",
+            "name": json.dumps(one_line(chapter.name), ensure_ascii=False),
+            "link": f"notebooks/{quote(chapter.name)}.ipynb",
+        }
+        with self._lock:
+            markdown, resources = self._exporter.from_notebook_node(
+                NotebookNode(chapter.notebook | {"cells": cells}), resources
+            )
+        for name, content in resources["outputs"].items():
+            (self._folder / name).write_bytes(content)
+        kept = nbformat.v4.writes(_kept(chapter.notebook))
+        (self._folder / "notebooks" / f"{chapter.name}.ipynb").write_text(kept + "\n", encoding="utf-8")
+        return markdown
+
+
+def take_warnings(chapter: Chapter) -> str:
+    """Remove what the chapter wrote to stderr, and return it. It is for the author, and holds this machine's paths."""
+    written = ""
+    for cell in chapter.notebook.cells:
+        for output in [output for output in cell.get("outputs", ()) if output.get("name") == "stderr"]:
+            written += output.text
+            cell.outputs.remove(output)
+    return written.strip()
+
+
+def _shown_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
+    """Prose, and cells with outputs. Such a cell's code starts with that of the silent cells that led to it."""
+    code: list[str] = []
+    for cell in deepcopy(notebook.cells):
+        if cell.cell_type == "markdown":
+            yield cell
+        elif cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", ()):
+            code.append(cell.source.strip())
+            if cell.outputs:
+                cell.source, code = "\n\n".join(filter(None, code)), []
+                for output in cell.outputs:
+                    if label := output.get("data", {}).get(MIME, {}).get("label"):
+                        output.metadata["filename"] = label.removeprefix("fig-") + ".svg"
+                yield cell
+
+
+def _kept(notebook: NotebookNode) -> NotebookNode:
+    """The notebook for Jupyter, without the times and random ids that would differ between builds."""
+    notebook.metadata = NotebookNode(kernelspec=notebook.metadata.kernelspec, language_info={"name": "python"})
+    for index, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{index}"
+        cell.metadata.pop("papermill", None)
+        if cell.cell_type == "markdown":
+            cell.source = for_jupyter(cell.source)
+        for output in cell.get("outputs", ()):
+            output.get("data", {}).pop(MIME, None)
+    return notebook
+
+
+def _block(output: NotebookNode) -> str:
+    """One of `sapkit.present.blocks` as the Markdown that the filters in assets/ read."""
+    parts = output.data[MIME]
+    match parts["kind"]:
+        case "callout":
+            return _div(f".callout tone={parts['tone']}", [parts["title"]], parts["text"])
+        case "quote":
+            return fenced(parts["text"])
+        case "figure":
+            source = Path(output.metadata.filenames["image/svg+xml"]).as_posix()
+            return _div(f'#{parts["label"]} .figure src="{source}"', [parts["caption"]])
+        case "table":
+            return _table(parts)
+    return parts["text"]
+
+
+def _table(parts: dict[str, Any]) -> str:
+    """Pandoc is slow over many cells, so it reads only those in Markdown. The grid holds their places in the list."""
+    lines = [parts["caption"], parts["note"]]
+
+    def place(cell: str | list[str]) -> str | int:
+        if isinstance(cell, str):
+            return cell
+        lines.append(cell[0])
+        return len(lines) - 1
+
+    texts = [[cell if isinstance(cell, str) else unmarked(cell[0]) for cell in row] for row in parts["rows"]]
+    grid = {"rows": [list(map(place, row)) for row in parts["rows"]], "numeric": parts["numeric"]}
+    return _div(f"#{parts['label']} .table", lines, fenced(json.dumps(grid | fit(texts, parts["numeric"]))))
+
+
+def _div(attributes: str, lines: list[str], body: str = "") -> str:
+    """In a line block, each line is read on its own, and none can start a list or a heading."""
+    block = "\n".join(f"| {one_line(line)}" for line in lines)
+    return f"::: {{{attributes}}}\n{block}\n\n{body}\n\n:::"
