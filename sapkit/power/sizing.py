@@ -65,6 +65,17 @@ class BenchmarkSizing:
     notes: tuple[str, ...]
     """What the manifest's reader set aside."""
 
+    @property
+    def clustered(self) -> bool:
+        return any(items.clusters < items.items for items in self.strata.values())
+
+    @property
+    def paired(self) -> bool:
+        """Whether any count is given for two systems on the same items."""
+        return any(
+            [row.single.paired_required for row in self.deltas] + [row.paired_required for row in self.next_version]
+        )
+
     def to_dict(self) -> dict[str, Any]:
         tables: dict[str, tuple[Any, ...]] = {
             "precision": self.precision,

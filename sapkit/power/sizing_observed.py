@@ -92,10 +92,12 @@ def _observe(
         drawn = np.random.default_rng(0).multinomial(planned.clusters, copies / planned.clusters, RESAMPLES)
         resamples = np.array(clustered_rate(kinds[0], kinds[1], drawn))
         method, effect = "cluster bootstrap", float(clustered_rate(kinds[0], kinds[1], copies)[1])
-        low, high = np.quantile(resamples[0], [alpha / 2, 1 - alpha / 2])
+        limits = np.quantile(resamples[0], [alpha / 2, 1 - alpha / 2])
     else:
-        resamples, method, effect = None, "Wilson", planned.design_effect
-        low, high = wilson(rate * planned.effective, planned.effective, alpha)
+        resamples, method, effect, limits = None, "Wilson", planned.design_effect, np.array([rate, rate])
+    # Percentiles alone are too narrow at a rare rate, so the interval always takes in Wilson's.
+    low, high = wilson(rate * len(scored) / effect, len(scored) / effect, alpha)
+    low, high = np.minimum(low, limits[0]), np.maximum(high, limits[1])
     both = scored[~np.isnan(others[scored])]
     disagreement = float(np.mean(scores[both] != others[both])) if len(both) else None
     return ObservedRate(

@@ -191,6 +191,13 @@ def test_all_wrong_still_has_an_interval(size):
     assert seen["ci_high"] == pytest.approx(0.161, abs=5e-4)
 
 
+def test_a_rare_rate_is_not_given_too_narrow_an_interval(size):
+    rows = pd.DataFrame({"item": range(20), "template": range(20), "correct": [1] + [0] * 19})
+    (seen,) = size(OBSERVED, items=rows, results=rows)["observed_rates"]
+    assert seen["ci_low"] == 0  # a third of resamples hold no success
+    assert seen["ci_high"] == pytest.approx(stats.binomtest(1, 20).proportion_ci(method="wilson").high, abs=0.01)
+
+
 def test_a_difference_past_the_ceiling_has_no_count(size):
     rows = pd.DataFrame({"item": range(20), "template": range(20), "correct": [1] * 18 + [0] * 2})
     large, small = size(OBSERVED, items=rows, results=rows)["next_version"]

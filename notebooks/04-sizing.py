@@ -1,0 +1,150 @@
+# %% [markdown] tags=["if-sizing"]
+# # Benchmark sizing {#sec-sizing}
+#
+# A benchmark with too few items misses real differences, and overstates those that it finds [@card2020]. This chapter
+# asks what this one can show. A *stratum* is a named set of its items, and strata may overlap. A *rate* is the share of
+# a stratum's items that a system gets right, and a *point* is one hundredth of that scale.
+
+# %%
+import sapkit
+from sapkit.present import sizing, sizing_audit, sizing_figures, sizing_precision
+
+# %% tags=["parameters"]
+plan = sapkit.example("benchmark-sizing")
+data = ""
+overrides = ""
+
+# %%
+study = sapkit.open_study(plan, data, overrides)
+sizing.strata_table(study)
+
+# %% [markdown] tags=["if-clusters"]
+# Items that share a template form a *cluster*. They tend to be right or wrong together, so they tell less than as many
+# separate items would. The *design effect* is the factor by which this widens a rate's variance. For clusters of sizes
+# $m_i$, and a correlation $\rho$ between results within one, it is
+#
+# $$D = 1 + \left(\frac{\sum m_i^2}{\sum m_i} - 1\right) \rho.$$
+#
+# Every required count below is multiplied by $D$, and every interval uses the *effective* count, the items divided by
+# $D$.
+
+# %% [markdown] tags=["if-questions"]
+# ## Items for each question
+#
+# A *question* compares two systems on one stratum. It names the *baseline*, the rate $p_1$ expected of the comparator,
+# and each *difference* $\delta$ that it should detect. *Power*, $1 - \beta$, is the chance that a test at level
+# $\alpha$ finds a difference that is really there.
+
+# %% tags=["if-questions"]
+sizing.questions_table(study)
+
+# %% [markdown] tags=["if-questions"]
+# With $p_2 = p_1 + \delta$, and $z_q$ the normal quantile that leaves $q$ above it, the normal approximation for two
+# independent rates [@fleiss2003] requires each system to answer
+#
+# $$n = \frac{(z_{\alpha/2} + z_{\beta})^2 \, \left[p_1 (1 - p_1) + p_2 (1 - p_2)\right]}{\delta^2}$$
+#
+# items, rounded up. A stratum is *short* if it has fewer. Otherwise it is *powered*: *marginal* under 1.25 times the
+# count, *ample* from three times, and *sufficient* between. The *smallest detectable* difference is the $\delta$ that
+# would take every item that the stratum has.
+
+# %% tags=["if-questions"]
+sizing.counts_table(study)
+
+# %% [markdown] tags=["if-corrected-counts"]
+# A question that registers $k$ comparisons has $k$ chances of a false finding. To hold the overall risk at $\alpha$,
+# each is sized at the *corrected level* $\alpha / k$ [@dunn1961], which is also the first step of Holm's method
+# [@holm1979]. This is the count that such a question must meet.
+
+# %% tags=["if-corrected-counts"]
+sizing.corrected_table(study)
+
+# %% [markdown] tags=["if-questions"]
+# Halving a difference takes about four times the items, so a stratum that is ample for one difference can be far short
+# for a smaller one.
+
+# %% tags=["if-questions"]
+sizing_figures.counts(study)
+
+# %% tags=["if-questions"]
+sizing.counts_reading(study)
+
+# %% [markdown] tags=["if-paired-counts"]
+# ## When both systems answer the same items
+#
+# The results can then be analysed in pairs by McNemar's test, which looks only at items on which one system is right
+# and the other wrong [@mcnemar1947]. The share $\psi$ of such items is the *disagreement*. The more alike the systems
+# are, the fewer items it takes:
+#
+# $$n = \frac{\left(z_{\alpha/2} \sqrt{\psi} + z_{\beta} \sqrt{\psi - \delta^2}\right)^2}{\delta^2}.$$
+#
+# This too is a normal approximation. The exact form of the test needs somewhat more.
+
+# %% tags=["if-paired-counts"]
+sizing.paired_table(study)
+
+# %% [markdown]
+# ## Precision of a single rate
+#
+# A rate $p$ from $n$ items is reported with Wilson's interval [@wilson1927]. With $z$ the normal critical value, its
+# *half-width* is
+#
+# $$h = \frac{z \sqrt{n\, p (1 - p) + z^2 / 4}}{n + z^2}.$$
+#
+# It is widest at a rate of one half. A set of items *supports* a wanted half-width if it is within it even there. A set
+# that supports none is for *description only*: its rate can be quoted, but is too loose to compare.
+
+# %%
+sizing_precision.precision_table(study)
+
+# %%
+sizing_precision.precision_reading(study)
+
+# %% [markdown]
+# Solving for $n$ gives the items that a wanted half-width takes. Wald's textbook count, $z^2 p (1 - p) / h^2$, stands
+# beside it because it is the one usually quoted. Near a rate of zero or one it is far too small.
+
+# %%
+sizing_precision.widths_table(study)
+
+# %% [markdown] tags=["if-grid"]
+# Crossing two factors divides the items again, so a benchmark that is large overall can be thin in a corner.
+
+# %% tags=["if-grid"]
+sizing_figures.grid(study)
+
+# %% tags=["if-grid"]
+sizing_precision.grid_reading(study)
+
+# %% [markdown] tags=["if-observed-rates"]
+# ## Sizing the next version
+#
+# Results on this version replace two guesses: the baseline, and the design effect, which is now estimated from how much
+# the clusters differ [@rao1992]. Intervals come from a *cluster bootstrap*, which draws whole clusters again with
+# replacement [@efron1979]. An item without a result is missing, not wrong.
+
+# %% tags=["if-observed-rates"]
+sizing_precision.observed_table(study)
+
+# %% [markdown] tags=["if-observed-rates"]
+# The differences stay the planned ones. Power at an observed difference is never given, because it only restates that
+# difference's p-value [@hoenig2001].
+
+# %% tags=["if-observed-rates"]
+sizing_precision.next_version_table(study)
+
+# %% tags=["if-observed-rates"]
+sizing_precision.next_version_reading(study)
+
+# %% [markdown] tags=["if-stated-sizes"]
+# ## Audit of stated figures
+#
+# A *stated* figure is one that the plan gives as already published or promised. Each is computed again from the plan's
+# own inputs by the formulas above. It *agrees* if it is within 1% of the result, or within one item. A conclusion
+# *flips* if the two figures lead to different answers. The audit shows where they differ, and not why.
+
+# %% tags=["if-stated-sizes"]
+sizing_audit.audit_table(study)
+
+# %% tags=["if-stated-sizes"]
+sizing_audit.audit_reading(study)
