@@ -91,6 +91,14 @@ def neighbours(axis: Axis, level: str) -> tuple[str, str]:
     return axis.levels[position - 1], axis.levels[position + 1]
 
 
+def drop_points(drop: float, contract: Contract) -> str:
+    """A drop in points, to as many places as show on which side of the threshold it lies."""
+    least, places = round(100 * contract.min_difficulty_drop, 9), 1
+    while places < 9 and (round(100 * drop, places) >= least) != (round(100 * drop, 9) >= least):
+        places += 1
+    return f"{100 * drop:z.{places}f}".replace("-", "−")
+
+
 def decide_contract(plan: Plan, table: Table) -> ContractResult:
     """Calibrate each axis, test its candidate on both forms, correct over all the axes, and count the measurable."""
     assert plan.contract
@@ -140,9 +148,9 @@ def _calibrate(name: str, axis: Axis, contract: Contract, tallies: tuple[Tally, 
     elif not eligible:
         reason = "It has no calibration rows at an inner level."
     elif all(tally.accuracy > high for tally in eligible):
-        reason = "Too easy: calibration accuracy is above the usable band at every inner level that was run."
+        reason = "Too easy: every calibrated inner level is above the usable band."
     elif all(tally.accuracy < low for tally in eligible):
-        reason = "Too hard: calibration accuracy is below the usable band at every inner level that was run."
+        reason = "Too hard: every calibrated inner level is below the usable band."
     else:
         reason = "Calibration accuracy jumps across the usable band, with no inner level inside it."
     return AxisReport(name, "no_candidate", reason, tallies)
@@ -187,7 +195,7 @@ def _judge(report: AxisReport, contract: Contract, p_adjusted: float, alpha: flo
     enough = drop >= Fraction(str(contract.min_difficulty_drop))
     reason = (
         f"Both forms are above chance at level {report.d_star}, {'and' if enough else 'but'} the drop from level "
-        f"{easier.level} to {harder.level} is {float(100 * drop):.4g} points, "
+        f"{easier.level} to {harder.level} is {drop_points(float(drop), contract)} points, "
         f"{'reaching' if enough else 'short of'} the {100 * contract.min_difficulty_drop:g} required."
     )
     return replace(report, outcome="measurable" if enough else "no_drop", reason=reason)
@@ -204,6 +212,8 @@ def _verdict(contract: Contract, axes: tuple[AxisReport, ...]) -> tuple[Literal[
         f"{passed} of {len(axes)} axes {'is' if passed == 1 else 'are'} measurable, "
         f"and the contract requires {contract.required_axes}."
     )
-    if passed < len(axes):
-        reason += f" Measured and failed: {measured - passed}. Could not be measured: {len(axes) - measured}."
+    failed, untested = measured - passed, len(axes) - measured
+    others = [f"{failed} {'was' if failed == 1 else 'were'} measured and failed"] * (failed > 0)
+    others += [f"{untested} could not be measured"] * (untested > 0)
+    reason += f" Of the rest, {' and '.join(others)}." * bool(others)
     return "go" if passed >= contract.required_axes else "stop", reason

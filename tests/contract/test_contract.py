@@ -94,7 +94,7 @@ def test_fails_closed(frame, why):
     (axis,) = result.axes
     assert (result.verdict, axis.outcome, axis.d_star, axis.p, axis.drop) == ("stop", "failed_closed", "3", None, None)
     assert why in axis.reason
-    assert "Measured and failed: 0. Could not be measured: 1." in result.reason
+    assert "Of the rest, 1 could not be measured." in result.reason
 
 
 def test_untested_axes_stay_in_the_family():
