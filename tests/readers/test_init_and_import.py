@@ -138,11 +138,11 @@ def test_import_shows_the_shared_columns_and_no_prompt(write):
 
 
 def test_import_of_a_table(write, capsys):
-    path = write("wide.csv", "problem;new;old\nx;0,5;1,5\n")
+    path = write("wide.csv", "problem;new;old\nx;0,5;1,5\nz;2;3\n")
     assert main(["import", "wide.csv"]) == 0
-    assert capsys.readouterr().out == "arm,task,score\nnew,x,0.5\nold,x,1.5\n"
+    assert capsys.readouterr().out == "arm,task,score\nnew,x,0.5\nnew,z,2\nold,x,1.5\nold,z,3\n"
     write("plan.yaml", "{layout: {wide: {f1: '{arm}'}, skip: old}, columns: {task: problem}, endpoints: {f1: {}}}")
     assert main(["import", "wide.csv", "--plan", "plan.yaml"]) == 0
-    assert capsys.readouterr().out == "arm,problem,f1\nnew,x,0.5\n"
+    assert capsys.readouterr().out == "arm,problem,f1\nnew,x,0.5\nnew,z,2\n"
     assert main(["import", "wide.csv", "-o", "wide.csv"]) == 2
     assert path.read_text().startswith("problem;")

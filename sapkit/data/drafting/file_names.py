@@ -1,6 +1,7 @@
 """What differs between the names of results files, as a pattern for `layout.file_name`."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -33,8 +34,8 @@ def _level(names: Sequence[str], free: list[str]) -> str:
     if "seed" in free and len(shapes) == 1 and (shape := shapes.pop()):
         join, word = shape
         says_so = word or re.search(rf"(^|[_.-]){SEED_WORD}$", head, re.I)
-        recurs = len({found[1] for found in numbered if found}) < len(set(names))
-        if says_so or (recurs and (join or "arm" not in free)):
+        stems = Counter(found[1] for found in {found[0]: found for found in numbered if found}.values())
+        if says_so or (min(stems.values()) > 1 and (len(stems) > 1 or "arm" not in free)):
             free.remove("seed")
             return f"{head}{_gap(free) if join else ''}{join}{word}{{seed}}{tail}"
     return head + _gap(free) + tail
