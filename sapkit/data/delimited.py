@@ -33,25 +33,31 @@ class _Header(NamedTuple):
 
 def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     """Every field as text. `names` are the headers to expect, if any are known."""
-    try:
-        text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{path}, line {line}: this is not {encoding} text. Save the file as UTF-8, or name its encoding in the "
-            "plan, as in `layout: {encoding: cp1252}` or `utf-16`."
-        ) from None
-    if not text[:_SAMPLE].strip():
+    data = _utf8(path, encoding)
+    head = list(islice(io.StringIO(data[:_SAMPLE].decode(errors="ignore"), newline=""), 10 * HEAD))
+    if not any(map(str.strip, head)):
         raise InputError(f"{path}: the file is empty. It needs a header and a row for each run.")
-    head = list(islice(io.StringIO(text[:_SAMPLE], newline=""), 10 * HEAD))
     header = max((_header(head, mark, names) for mark in "\t;|,"), key=lambda found: found.fit)
     separator = header.separator if len(header.names) > 1 else ","
     if header.padded:
-        text = text.replace(f'{separator} "', f'{separator}"')
-    data = text.encode() if text.endswith(("\n", "\r")) else f"{text}\n".encode()
-    del text
-    check_size(str(path), data.count(b"\n"), len(header.names))
+        data = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    data += b"\n" * (not data.endswith((b"\n", b"\r")))
+    check_size(str(path), data.count(b"\n") or data.count(b"\r"), len(header.names))
     return _parse(path, data, header._replace(separator=separator))
+
+
+def _utf8(path: Path, encoding: str) -> bytes:
+    data = read_bytes(path)
+    if encoding == "utf-8" and data.isascii():  # spares two copies of a large file
+        return data
+    try:
+        return data.decode(encoding).removeprefix("\ufeff").encode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, line {line}: this is not {encoding} text. Save the file as UTF-8, or give its encoding in the "
+            "plan, as in `layout: {encoding: cp1252}` or `utf-16`, or to `init` and `import` with --encoding."
+        ) from None
 
 
 def _header(head: list[str], separator: str, names: Collection[str]) -> _Header:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sapkit.data.delimited import read_delimited
 from sapkit.data.files import WORKBOOKS, parse_json, read_bytes
 from sapkit.data.harness import harbor, inspect_ai, lm_eval, swebench
-from sapkit.data.harness.runs import check_same_items
+from sapkit.data.harness.runs import compatible
 from sapkit.data.records import from_json, from_records
 from sapkit.data.sheet import Sheet, check_size, column_of
 from sapkit.data.workbook import read_workbook
@@ -20,21 +20,22 @@ from sapkit.plan.layout import Layout
 
 def read_sheets(files: Iterable[Path], names: Collection[str], layout: Layout) -> Iterator[Sheet]:
     """`names` are the headers to expect, if any are known. Files are read one at a time, as they are asked for."""
-    items: dict[str, tuple[str, str]] = {}
-    for path in files:
-        suffix = path.suffix.lower()
-        if path.is_dir():
-            yield harbor.read_job(path)
-        elif suffix in WORKBOOKS:
-            yield from read_workbook(path, names, layout.sheet)
-        elif suffix == ".parquet":
-            yield _parquet(path)
-        elif suffix == ".eval":
-            yield inspect_ai.read_archive(path, names)
-        elif suffix in (".json", ".jsonl", ".ndjson"):
-            yield check_same_items(_json(path, names), items)
-        else:
-            yield read_delimited(path, names, layout.encoding)
+    return compatible(sheet for path in files for sheet in _sheets(path, names, layout))
+
+
+def _sheets(path: Path, names: Collection[str], layout: Layout) -> list[Sheet]:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return [harbor.read_job(path)]
+    if suffix in WORKBOOKS:
+        return read_workbook(path, names, layout.sheet)
+    if suffix == ".parquet":
+        return [_parquet(path)]
+    if suffix == ".eval":
+        return [inspect_ai.read_archive(path, names)]
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return [_json(path, names)]
+    return [read_delimited(path, names, layout.encoding)]
 
 
 def _json(path: Path, names: Collection[str]) -> Sheet:

@@ -35,7 +35,7 @@ def set_aside_note(noun: str, rows: Sequence[tuple[int, str]]) -> str:
 
 def _rows(noun: str, rows: Sequence[tuple[int, str]]) -> str:
     """A remark may hold anything, and notes are published, so only its first words are shown."""
-    shown = ", ".join(f"{number} ({text[:30]!r})" for number, text in rows[:8])
+    shown = ", ".join(f"{number} ({' '.join(text.split()[:2])[:30]!r})" for number, text in rows[:8])
     more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
     return f"{noun}s {shown}{more} were" if len(rows) > 1 else f"{noun} {shown} was"
 
@@ -57,13 +57,15 @@ def not_runs(
     keys = {name: key for name, key in keys.items() if len(key.categories) > 1 or key.categories[0]}
     if not keys:
         return _first_texts(sheet, np.arange(len(sheet.rows)))[1] == 0, ()
-    blank = [(key.categories == "")[key.codes] for key in keys.values()]
-    words = {name: _looks_like_summary(key, keep) for name, key in keys.items()}
-    echoes = [(key.categories == sheet.headers[sheet.find(name) or 0])[key.codes] for name, key in keys.items()]
+    signs = {name: _signs(key.categories, sheet.headers[sheet.find(name) or 0], keep) for name, key in keys.items()}
+    if not any(sign.any() for sign in signs.values()):
+        return np.zeros(len(sheet.rows), dtype=bool), ()
+    blank, named, echoes = zip(*(signs[name][:, key.codes] for name, key in keys.items()), strict=True)
+    words = dict(zip(keys, named, strict=True))
     nameless, gap = _every(blank), _any(blank)
-    summary = _every(echoes) | _any(words.values()) & _every(map(np.logical_or, words.values(), blank)) & (
-        len(keys) > 1
-    )
+    summary = _every(echoes)
+    if len(keys) > 1:
+        summary |= _any(named) & _every(map(np.logical_or, named, blank))
     doubtful = np.zeros_like(summary)
     for name, word in words.items():
         summary |= word & (roles[name] == "seed" or gap & (roles[name] in ("arm", "task")))
@@ -87,8 +89,10 @@ def not_runs(
     return summary, tuple(notes)
 
 
-def _looks_like_summary(key: pd.Categorical, keep: Collection[str]) -> np.ndarray:
-    return (_summary_words(pa.array(key.categories, pa.string())) & ~key.categories.isin(keep))[key.codes]
+def _signs(names: pd.Index, header: str, keep: Collection[str]) -> np.ndarray:
+    """For each distinct name, whether it is blank, a summary's word, and its column's header."""
+    words = _summary_words(pa.array(names, pa.string())) & ~names.isin(keep)
+    return np.array([names == "", words, names == header])
 
 
 def _all_outcomes(sheet: Sheet, outcomes: Sequence[int], rows: np.ndarray) -> bool:

@@ -72,6 +72,12 @@ def test_a_draft_says_its_guesses(write, capsys):
             {"bert.csv": "Run,acc,loss\nRun 0,2,9\nRun 1,3,8\nMean,2.5,8.5\n"},
             [("bert", "Run 0", 2), ("bert", "Run 1", 3)],
         ),
+        (
+            {"c.csv": "id,a_correct,b_correct\n1,1,0\n2,0,0\n"},
+            [("a", "1", 1), ("a", "2", 0), ("b", "1", 0), ("b", "2", 0)],
+        ),
+        ({"m.csv": "seed,train_acc,test_acc\n1,2,3\n2,4,5\n"}, [("m", "1", 2), ("m", "2", 4)]),
+        ({"c.csv": "Start Time,model,f1\nMon,a,2\nMon,b,3\nTue,a,4\n"}, [("a", 2), ("a", 4), ("b", 3)]),
         ({"c.csv": "kind,f1\nx,2\nx,3\ny,4\ny,5\n"}, [("x", 2), ("x", 3), ("y", 4), ("y", 5)]),
         ({"r_gpt-4.csv": "task,f1\nt,2\n", "r_gpt-5.csv": "task,f1\nt,3\n"}, [("gpt-4", "t", 2), ("gpt-5", "t", 3)]),
         (
@@ -130,11 +136,13 @@ def test_what_cannot_be_guessed_is_an_option(write, capsys):
     assert cells(drafted("c.tsv", "--encoding", "cp1252", "--decimal", ",")) == [("café", 1.234)]
 
 
-def test_import_shows_the_shared_columns_and_no_prompt(write):
+def test_import_shows_the_shared_columns_and_no_prompt(write, capsys):
     assert main(["import", str(MOCK), "-o", "cells.csv"]) == 0
     text = Path("cells.csv").read_text()
     assert text.startswith("arm,task,seed,success,score,input_tokens,output_tokens,cache_creation_tokens,cache_read_")
     assert "mockllm/model,greedy,1,0,0,100,9000,30,400,budget,token limit,," in text and "SECRET" not in text
+    assert main(["import", str(MOCK), "cells.csv"]) == 2
+    assert "both hold the run 'mock'" in capsys.readouterr().err
 
 
 def test_import_of_a_table(write, capsys):

@@ -1,6 +1,5 @@
 """Which columns of some results are the arm, the task, the seed and the measurements. No guess goes unsaid."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from sapkit.data.drafting.file_names import name_pattern
-from sapkit.data.drafting.vocabulary import COSTS, OUTCOMES, ROLES, SEED_WORD, named_for, words_in
+from sapkit.data.drafting.headers import arm_headers, seed_headers
+from sapkit.data.drafting.vocabulary import BOOKKEEPING, COSTS, OUTCOMES, ROLES, named_for, words_in
 from sapkit.data.files import find_files
 from sapkit.data.formats import read_sheets
 from sapkit.data.harness.runs import COLUMNS
@@ -74,6 +74,8 @@ class Guess:
         names = {own[0]: role for role, own in self.roles.items() if len(own) == 1 and own != [role]}
         displaced = {role: f"{role}_as_logged" for role in names.values()}
         frame = table.frame.rename(columns=displaced | names)
+        if self.harness:
+            frame = frame.assign(**{name: frame[role] for name, role in names.items()})
         shared = [name for name in COLUMNS if self.harness and (name in frame or name != "success")]
         return replace(table, frame=frame.reindex(columns=list(dict.fromkeys([*shared, *frame]))))
 
@@ -159,6 +161,7 @@ def _table_roles(guess: Guess) -> None:
     ):
         guess.roles["arm"] = [min(few, key=variety.__getitem__)]
     leading = [name for name in guess.spare("label") if guess.sheets[0].find(name) == 0]
+    leading = [name for name in leading if not words_in(name, (*BOOKKEEPING, "time"))]
     ids = [name for name in guess.spare("label", "number") if fold(name) == "id"]
     shared = [
         name for name in ids + leading if variety[name] > 1 and ("arm" not in guess.roles or variety[name] < rows)
@@ -171,30 +174,27 @@ def _table_roles(guess: Guess) -> None:
 
 
 def _wide(guess: Guess) -> None:
-    """Numbered headers are seeds. Headers are arms if nothing else names the arm, and none names a measurement."""
     measures = guess.spare("number", "binary")
-    numbered = {name: found[1] or "" for name in measures if (found := re.fullmatch(rf"({SEED_WORD})?\d+", name, re.I))}
-    if len(numbered) > 1 and len(set(numbered.values())) == 1 and "seed" not in guess.roles:
-        role, spread, prefix = "seed", list(numbered), next(iter(numbered.values()))
-    elif (
-        len(measures) > 1
-        and "arm" not in guess.roles
-        and len(guess.sheets) == 1
-        and not any(words_in(name, OUTCOMES + COSTS) for name in measures)
-    ):
-        role, spread, prefix = "arm", measures, ""
+    hint = words_in(Path(guess.sheets[0].name).name, OUTCOMES + COSTS)
+    value = hint[1] if hint else "success" if not guess.spare("number") else "score"
+    if "seed" not in guess.roles and (patterns := seed_headers(measures, value)):
+        role = "seed"
+    elif "arm" not in guess.roles and len(guess.sheets) == 1 and (patterns := arm_headers(measures, value)):
+        role = "arm"
     else:
         return
-    kind: Kind = "binary" if all(guess.kinds[name] == "binary" for name in spread) else "number"
-    hint = words_in(Path(guess.sheets[0].name).name, OUTCOMES + COSTS)
-    value = hint[1] if hint else "success" if kind == "binary" else "score"
-    guess.layout["wide"] = {value: f"{prefix}{{{role}}}"}
+    spread = [name for _, names in patterns.values() for name in names]
+    guess.layout["wide"] = {measure: pattern for measure, (pattern, _) in patterns.items()}
     others = [name for name in guess.spare("label", "number", "binary") if name not in spread]
     if skip := [name for name in others if role == "arm" or name[-1].isdigit()]:
         guess.layout["skip"] = skip
-    guess.kinds = {name: guess.kinds[name] for name in guess.keys if name in guess.kinds} | {value: kind}
+    kinds: dict[str, Kind] = {
+        measure: "binary" if all(guess.kinds[name] == "binary" for name in names) else "number"
+        for measure, (_, names) in patterns.items()
+    }
+    guess.kinds = {name: guess.kinds[name] for name in guess.keys if name in guess.kinds} | kinds
     guess.roles[role] = [role]
-    guess.doubts.append(f"The columns {listed(spread, 4)} are {role}s, and hold one measurement, called {value!r}.")
+    guess.doubts.append(f"The headers {listed(spread, 4)} name {role}s, and their columns hold {listed(patterns)}.")
 
 
 def _from_file_names(guess: Guess) -> None:

@@ -88,11 +88,12 @@ def _relative(name: Path, folder: Path) -> str:
 def _endpoints(guess: Guess) -> Blocks:
     """The likeliest outcome, then some costs."""
     measures = [name for name in guess.spare("binary") + guess.spare("number") if not name.startswith("#")]
+    measures = [name for name in measures if not name.lower().endswith(("_id", " id")) and name.lower() != "id"]
     measures = [name for name in measures if words_in(name, OUTCOMES + COSTS) or not words_in(name, BOOKKEEPING)]
     if not measures:
         raise InputError(
-            f"{guess.sheets[0].name}: no column holds numbers, or passes and fails. The columns are "
-            f"{listed(guess.kinds)}. Name the file that has the results."
+            f"{guess.sheets[0].name}: no column holds numbers, or passes and fails. The columns with values in every "
+            f"file are {listed(guess.kinds)}. Name only the files that hold results."
         )
     costs = {name: found[0] for name in measures if (found := words_in(name, COSTS))}
     outcomes = {name: (words_in(name, OUTCOMES) or (len(OUTCOMES),))[0] for name in measures if name not in costs}

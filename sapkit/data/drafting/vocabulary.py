@@ -19,8 +19,10 @@ OUTCOMES = (
 )
 COSTS = ("cost|usd|price", "tokens?", "(run)?time|duration|seconds|latency", "loss|errors?|perplexity|r?mse|mae|wer")
 """Measurements of which less is better."""
+SPLITS = (r"train(ing)?|val(id|idation)?|dev|test|eval|top ?\d|best|final|mean|total|input|output|macro|micro",)
+"""What tells two measurements apart, and not two arms."""
 BASELINES = ("baseline|control|vanilla|default|reference|zero ?shot|base|old|before|none|off|without|ctl",)
-BOOKKEEPING = ("unnamed|index|id|valid|included|excluded|timestamp|date|params|version",)
+BOOKKEEPING = ("unnamed|index|valid|included|excluded|timestamp|date|created|params|version|epoch|step|lr",)
 
 
 def words_in(name: str, kinds: Sequence[str]) -> tuple[int, str] | None:

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from sapkit.data.columns import FAULT
 from sapkit.data.records import from_records
 from sapkit.data.sheet import Sheet
+from sapkit.data.values import as_text
 from sapkit.errors import InputError
 
 
@@ -79,16 +80,26 @@ def asked_for(names: Collection[str], prefix: str, values: Any) -> dict[str, Any
     return {f"{prefix}.{key}": values[key] for key in keys if f"{prefix}.{key}" in names}
 
 
-def check_same_items(sheet: Sheet, seen: dict[str, tuple[str, str]]) -> Sheet:
-    """Refuse to pair runs whose task has one name and two contents. `seen` gathers each task's hash and file."""
-    if sheet.harness and ITEM_HASH in sheet.headers:
-        for task, digest in zip(sheet.table["task"].to_pylist(), sheet.table[ITEM_HASH].to_pylist(), strict=True):
-            if digest and seen.setdefault(task, (digest, sheet.name))[0] != digest:
-                raise InputError(
-                    f"{sheet.name}: the task {task!r} is not the same item as in {seen[task][1]} (their doc_hash "
-                    "differs), so the runs cannot be paired. Run both on one version of the data set."
-                )
-    return sheet
+def compatible(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
+    """Refuse a run that is read both as written and as imported, and a task with one name and two contents."""
+    runs: dict[str, Sheet] = {}
+    items: dict[str, tuple[str, str]] = {}
+    for sheet in sheets:
+        for run in (
+            as_text(sheet.table.column(sheet.headers.index("run"))).unique().to_pylist()
+            if {FAULT, "run"} <= set(sheet.headers)
+            else ()
+        ):
+            if bool((other := runs.setdefault(run, sheet)).harness) != bool(sheet.harness):
+                raise InputError(f"{other.name} and {sheet.name} both hold the run {run!r}. Name only one of them.")
+        if sheet.harness and ITEM_HASH in sheet.headers:
+            for task, digest in zip(sheet.table["task"].to_pylist(), sheet.table[ITEM_HASH].to_pylist(), strict=True):
+                if digest and items.setdefault(task, (digest, sheet.name))[0] != digest:
+                    raise InputError(
+                        f"{sheet.name}: the task {task!r} is not the same item as in {items[task][1]} (their doc_hash "
+                        "differs), so the runs cannot be paired. Run both on one version of the data set."
+                    )
+        yield sheet
 
 
 @contextmanager
