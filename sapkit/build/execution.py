@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
 import papermill
-from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
@@ -16,10 +15,9 @@ from papermill.engines import Engine, NotebookExecutionManager, papermill_engine
 
 from sapkit.build.chapters import Chapter
 from sapkit.build.errors import BuildError
-from sapkit.build.kernels import stop
+from sapkit.build.kernels import Kernels
 
 _NEXT_CHAPTER = "__import__('sapkit.build.kernel', fromlist=['']).chapters.__next__()"
-_START_SECONDS = 300
 
 
 class _WarmEngine(Engine):
@@ -42,18 +40,19 @@ papermill_engines.register("sapkit", _WarmEngine)
 def execute_chapters(
     chapters: Sequence[Chapter],
     parameters: dict[str, str],
-    kernels: Sequence[AsyncKernelManager],
+    kernels: Kernels,
     done: Callable[[Chapter], None],
 ) -> None:
     """Run every chapter, and pass it to `done` with its outputs. The longest go first, so the kernels end together."""
     waiting = deque(sorted(chapters, key=_length, reverse=True))
     running: dict[str, None] = {}
 
-    def work(kernel: AsyncKernelManager) -> None:
+    def work(address: str) -> None:
         with asyncio.Runner() as runner:  # the loop that this thread's blocking calls use
-            client = NotebookClient(NotebookNode(), kernel, record_timing=False, startup_timeout=_START_SECONDS)
-            channels = runner.run(client.async_start_new_kernel_client())
+            client = NotebookClient(NotebookNode(), record_timing=False)
+            client.kc = channels = kernels.client(address)
             try:
+                runner.run(kernels.connect(channels))
                 while chapter := _take(waiting):
                     running[chapter.name] = None
                     done(_execute(chapter, parameters, client))
@@ -61,16 +60,17 @@ def execute_chapters(
             finally:
                 channels.stop_channels()
 
-    with ThreadPoolExecutor(len(kernels)) as pool:
+    with ThreadPoolExecutor(len(kernels.addresses)) as pool:
         try:
-            for worker in as_completed([pool.submit(work, kernel) for kernel in kernels]):
+            for worker in as_completed([pool.submit(work, address) for address in kernels.addresses]):
                 worker.result()
+        except DeadKernelError:
+            raise BuildError(f"a kernel died in the chapter {' or '.join(running)}.") from None
         except KeyboardInterrupt:
             raise KeyboardInterrupt(f"in {' and '.join(running)}" if running else "") from None
         finally:
             waiting.clear()
-            for kernel in kernels:
-                stop(kernel)
+            kernels.stop()
 
 
 def _length(chapter: Chapter) -> int:
@@ -92,6 +92,4 @@ def _execute(chapter: Chapter, parameters: dict[str, str], client: NotebookClien
     except CellExecutionError as error:
         trace = re.sub(r"\x1b\[[\d;]*m", "", error.traceback).strip()
         raise BuildError(f"the chapter {chapter.name} failed ({chapter.path}). {trace}") from None
-    except DeadKernelError:
-        raise BuildError(f"the chapter {chapter.name} failed ({chapter.path}). Its kernel died.") from None
     return Chapter(chapter.path, notebook)

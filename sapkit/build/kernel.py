@@ -1,15 +1,16 @@
 """The program that a build's kernel runs: IPython's kernel, with what every chapter needs already imported."""
 
 import gc
+import json
 import os
+import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-
-_WARM = ("ipykernel.kernelapp", "sapkit.study", "sapkit.present.style", "seaborn")
+from threading import Thread
 
 
 @contextmanager
@@ -46,12 +47,40 @@ def _chapters() -> Iterator[None]:
 chapters = _chapters()
 
 
+def _fork(connection: Path, addresses: list[str]) -> Path:
+    """Fork a kernel for each address, and return the connection file of whichever kernel this then is."""
+    forks = []
+    for address in addresses:
+        forks.append(os.fork())
+        if not forks[-1]:
+            os.environ["JPY_PARENT_PID"] = str(os.getppid())  # a kernel ends when this process does
+            own = Path(f"{address}.json")
+            own.write_text(json.dumps(json.loads(connection.read_text()) | {"ip": address}))
+            return own
+    for fork in forks:
+        Thread(target=_end_with, args=[fork], daemon=True).start()
+    return connection
+
+
+def _end_with(fork: int) -> None:
+    """The build watches only the first kernel, so it ends if another does."""
+    os.waitpid(fork, 0)
+    os._exit(1)
+
+
 def main() -> None:
     gc.disable()  # imports make no garbage, and frozen objects cost later collections nothing
-    for module in _WARM:
-        import_module(module)
+    import ipykernel.kernelapp
+    import seaborn  # noqa: F401
+
+    import sapkit.present
+
+    for module in pkgutil.iter_modules(sapkit.present.__path__, "sapkit.present."):
+        import_module(module.name)
     gc.freeze()
     gc.enable()
-    from ipykernel.kernelapp import launch_new_instance
-
-    launch_new_instance()
+    connection = _fork(Path(sys.argv[1]), sys.argv[2:])
+    parent = os.environ.get("JPY_PARENT_PID", "0")
+    ipykernel.kernelapp.launch_new_instance(
+        ["-f", str(connection), f"--IPKernelApp.parent_handle={parent}", "--HistoryManager.enabled=False"]
+    )

@@ -4,54 +4,77 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from queue import Empty
 
-from jupyter_client import AsyncKernelManager
+from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_core.utils import run_sync
 
+from sapkit.build.errors import BuildError
+
 _MAX_SOCKET_PATH = 90
-_ARGUMENTS = ("-f", "{connection_file}", "--HistoryManager.enabled=False")
 
 
 class _ThisInterpreter(KernelSpecManager):
     """The user's `python3` kernel may be another interpreter, without sapkit."""
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        argv = [sys.executable, "-c", "from sapkit.build.kernel import main; main()", *_ARGUMENTS]
-        return KernelSpec(argv=argv, language="python")
+        program = "from sapkit.build.kernel import main; main()"
+        return KernelSpec(argv=[sys.executable, "-c", program, "{connection_file}"], language="python")
 
 
-@contextmanager
-def started_kernels(count: int, scratch: Path, folder: Path, prepared: Path) -> Iterator[list[AsyncKernelManager]]:
-    """Kernels that are still importing, and will run in `folder` on the study that is saved as `prepared`."""
-    environment = os.environ | {
-        "SAPKIT_PREPARED": str(prepared),
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "PYTHONHASHSEED": "0",
-        "IPYTHONDIR": str(scratch / "ipython"),  # no start-up files or settings of the user's
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    with ExitStack() as stack:
-        managers = []
-        for index in range(count):
-            socket = str(scratch / f"kernel{index}")
-            local = os.name == "posix" and len(os.fsencode(socket)) < _MAX_SOCKET_PATH
-            transport: dict[str, Any] = {"transport": "ipc", "ip": socket} if local else {}
-            manager = AsyncKernelManager(
-                kernel_spec_manager=_ThisInterpreter(), connection_file=f"{socket}.json", **transport
-            )
-            stack.callback(stop, manager)
-            run_sync(manager.start_kernel)(
-                cwd=str(folder), env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
-            managers.append(manager)
-        yield managers
+class Kernels:
+    """One process that imports what the chapters need. On Linux it then forks, so more kernels cost no more imports."""
 
+    def __init__(self, most: int, scratch: Path) -> None:
+        socket = str(scratch / "kernel")
+        self._log = scratch / "kernel.log"
+        self._manager = AsyncKernelManager(kernel_spec_manager=_ThisInterpreter(), connection_file=f"{socket}.json")
+        self.addresses = [self._manager.ip]
+        if os.name == "posix" and len(os.fsencode(socket)) < _MAX_SOCKET_PATH:
+            self.addresses = [f"{socket}{index}" for index in range(most if sys.platform == "linux" else 1)]
+            self._manager.transport, self._manager.ip = "ipc", self.addresses[0]
 
-def stop(manager: AsyncKernelManager) -> None:
-    """Kill a kernel and whatever it started. A graceful stop takes seconds, and it has nothing to save."""
-    if manager.has_kernel:
-        run_sync(manager.shutdown_kernel)(now=True)
+    @contextmanager
+    def running(self, folder: Path, prepared: Path) -> Iterator[None]:
+        """Start them in `folder`, for the study that will be saved as `prepared`. This does not wait for them."""
+        environment = os.environ | {
+            "SAPKIT_PREPARED": str(prepared),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "IPYTHONDIR": str(self._log.parent / "ipython"),  # no start-up files or settings of the user's
+            "PYTHONHASHSEED": "0",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        try:
+            with self._log.open("wb") as log:
+                run_sync(self._manager.start_kernel)(
+                    extra_arguments=self.addresses[1:],
+                    cwd=str(folder),
+                    env=environment,
+                    stdout=subprocess.DEVNULL,
+                    stderr=log,
+                )
+            yield
+        finally:
+            self.stop()
+
+    def client(self, address: str) -> AsyncKernelClient:
+        return self._manager.client(ip=address)
+
+    async def connect(self, client: AsyncKernelClient) -> None:
+        """Wait until the kernel's output reaches the client. `wait_for_ready` would sleep for longer than that."""
+        client.start_channels(stdin=False, hb=False, control=False)
+        client.allow_stdin = False
+        while await client.is_alive():
+            client.kernel_info()
+            with suppress(Empty):
+                await client.get_iopub_msg(timeout=0.05)
+                return
+        raise BuildError(f"the chapters' kernel did not start. {self._log.read_text(errors='replace')[-2000:]}")
+
+    def stop(self) -> None:
+        """Kill them, and whatever they started. A graceful stop takes seconds, and they have nothing to save."""
+        if self._manager.has_kernel:
+            run_sync(self._manager.shutdown_kernel)(now=True)

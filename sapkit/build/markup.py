@@ -11,6 +11,9 @@ from urllib.parse import quote
 import nbformat
 from nbconvert import MarkdownExporter
 from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
 
 from sapkit.build.chapters import Chapter
 from sapkit.build.tables import fit
@@ -29,7 +32,7 @@ class Converter:
         self._exporter = MarkdownExporter(
             template_file="chapter.md.j2",
             extra_template_paths=[str(ASSETS)],
-            filters={"block": _block, "fenced": fenced},
+            filters={"block": _block, "fenced": fenced, "highlighted": _highlighted},
             default_preprocessors=["nbconvert.preprocessors.ExtractOutputPreprocessor"],
             optimistic_validation=True,
         )
@@ -93,6 +96,11 @@ def _kept(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
+def _highlighted(code: str) -> str:
+    """HTML. Pandoc's own highlighter takes half a second to load."""
+    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip()
+
+
 def _block(output: NotebookNode) -> str:
     """One of `sapkit.present.blocks` as the Markdown that the filters in assets/ read."""
     parts = output.data[MIME]
@@ -121,7 +129,9 @@ def _table(parts: dict[str, Any]) -> str:
 
     texts = [[cell if isinstance(cell, str) else unmarked(cell[0]) for cell in row] for row in parts["rows"]]
     grid = {"rows": [list(map(place, row)) for row in parts["rows"]], "numeric": parts["numeric"]}
-    return _div(f"#{parts['label']} .table", lines, fenced(json.dumps(grid | fit(texts, parts["numeric"]))))
+    return _div(
+        f"#{parts['label']} .table", lines, fenced(json.dumps(grid | fit(texts, parts["numeric"], parts["whole"])))
+    )
 
 
 def _div(attributes: str, lines: list[str], body: str = "") -> str:

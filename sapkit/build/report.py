@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sapkit.build.chapters import Chapter
     from sapkit.study import PathName, Study
 
-_MAX_KERNELS = 3
+_MAX_KERNELS = 4
 _DRY_RUN = "Dry run on one simulated study. These are not results."
 
 
@@ -45,7 +45,7 @@ def build_report(
     user's own chapters, and `brief` keeps the summary alone. `progress` gets a line as each chapter ends, and any
     warnings from it. Raises `BuildError` if a chapter fails, and `InputError` rather than replace a user's file.
     """
-    from sapkit.build.kernels import started_kernels
+    from sapkit.build.kernels import Kernels
 
     own = Path(notebooks) if notebooks else None
     with tempfile.TemporaryDirectory(prefix="sapkit-") as temporary:
@@ -53,8 +53,8 @@ def build_report(
         staged, prepared = scratch / "report", scratch / "study.pickle"
         for name in ("figures", "notebooks"):
             (staged / name).mkdir(parents=True)
-        count = 1 if brief else min(os.cpu_count() or 1, _MAX_KERNELS)
-        with started_kernels(count, scratch, staged / "notebooks", prepared) as kernels:
+        kernels = Kernels(1 if brief else min(os.cpu_count() or 1, _MAX_KERNELS), scratch)
+        with kernels.running(staged / "notebooks", prepared):
             # These imports take a second, which the kernels spend on their own.
             from sapkit.build.chapters import select_chapters
             from sapkit.build.execution import execute_chapters

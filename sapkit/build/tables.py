@@ -10,10 +10,11 @@ from functools import cache
 from math import ceil
 from typing import Any
 
-from sapkit.present.style import WIDTH
-
-_PAGE = WIDTH * 72
+_PAGE = 468  # the text's width in points
+_PAGE_HEIGHT = 620
+_SHORT_HEIGHT = 260  # a table this short is not split over two pages
 _GUTTER = 1.0
+_MOST_GAP = 2.5
 _SCREEN = 1.2  # how much wider a screen's sans-serif is than the page's serif
 _SHORT = 15.0  # a column of numbers or names no wider than this is not wrapped while there is room
 _LONG_WORD = 8.0  # a word wider than this is broken before the table is cut
@@ -24,28 +25,27 @@ _PARAGRAPH = 45.0  # beyond this, more text earns a column no more room
 class _Column:
     widest: float
     """The widest cell, on one line."""
-    floors: tuple[float, float, float]
-    """The least width that keeps short cells whole, that keeps words whole, and that keeps short words whole."""
+    floors: tuple[float, float, float, float]
+    """The least widths that keep whole: short cells; numbers and words; words; short words."""
 
 
-def fit(rows: Sequence[Sequence[str]], numeric: Sequence[bool]) -> dict[str, Any]:
+def fit(rows: Sequence[Sequence[str]], numeric: Sequence[bool], whole: bool) -> dict[str, Any]:
     """The layout of a table whose first row is its header, as report.typ reads it."""
     columns = [_measure(cells, number) for cells, number in zip(zip(*rows, strict=True), numeric, strict=True)]
-    for size, level in ((9, 0), (9, 1), (8, 1), (8, 2)):
+    for size, level in ((9, 0), (8.5, 0), (8.5, 1), (8, 1), (8, 2), (8, 3)):
         floors = [column.floors[level] for column in columns]
         if sum(floors) + _GUTTER * (len(floors) - 1) <= _PAGE / size:
             break
-    parts = [(part, _widths(part, columns, floors, _PAGE / size)) for part in _cut(floors, _PAGE / size)]
-    placed = [pair for part, widths in parts for pair in zip(part, widths, strict=True)]
+    parts = [_spread(part, columns, floors, _PAGE / size) for part in _cut(floors, _PAGE / size)]
+    placed = [pair for part in parts for pair in zip(part["columns"], part["widths"], strict=True)]
     lines = [max(ceil(_width(row[index]) / width) for index, width in placed) for row in rows]
     return {
         "size": size,
-        "gutter": _GUTTER,
-        "parts": [{"columns": part, "widths": [round(width, 2) for width in widths]} for part, widths in parts],
-        "tight": [index for index, width in placed if width < columns[index].floors[1]],
+        "parts": parts,
+        "tight": [index for index, width in placed if width < columns[index].floors[2]],
         "least": [round(_SCREEN * min(column.floors[0], _SHORT), 1) for column in columns],
-        "lines": sum(lines),
-        "tallest": max(lines),
+        "split": size * sum(1.1 * count + 0.45 for count in lines) > (_PAGE_HEIGHT if whole else _SHORT_HEIGHT),
+        "split_rows": size * max(lines) > _SHORT_HEIGHT,
     }
 
 
@@ -55,7 +55,8 @@ def _measure(cells: Sequence[str], numeric: bool) -> _Column:
     word = max(1.0, bold * _widest_word(header), *map(_widest_word, body))
     cell = max(word, *map(_width, body))
     whole = cell if cell <= _SHORT else max(word, _LONG_WORD)
-    return _Column(max(cell, bold * _width(header)), (whole, word, min(word, _SHORT if numeric else _LONG_WORD)))
+    floors = (whole, whole if numeric else word, word, min(word, _SHORT if numeric else _LONG_WORD))
+    return _Column(max(cell, bold * _width(header)), floors)
 
 
 def _cut(floors: Sequence[float], room: float) -> list[list[int]]:
@@ -68,13 +69,16 @@ def _cut(floors: Sequence[float], room: float) -> list[list[int]]:
     return parts
 
 
-def _widths(part: Sequence[int], columns: Sequence[_Column], floors: Sequence[float], room: float) -> list[float]:
-    """Each column has its floor and a share of the rest by its need. Room that none needs is shared equally."""
+def _spread(part: list[int], columns: Sequence[_Column], floors: Sequence[float], room: float) -> dict[str, Any]:
+    """Each column has its floor and a share of the rest by its need. Room that none needs goes between them."""
     spare = room - _GUTTER * (len(part) - 1) - sum(floors[index] for index in part)
     needs = [max(0, min(columns[index].widest, _PARAGRAPH) - floors[index]) for index in part]
     met = min(1, spare / sum(needs)) if any(needs) else 0
-    extra = (spare - met * sum(needs)) / len(part)
-    return [floors[index] + met * need + extra for index, need in zip(part, needs, strict=True)]
+    unneeded = spare - met * sum(needs)
+    gap = min(unneeded / len(part), _MOST_GAP)
+    extra = (unneeded - gap * (len(part) - 1)) / len(part)
+    widths = [floors[index] + met * need + extra for index, need in zip(part, needs, strict=True)]
+    return {"columns": part, "widths": widths, "gutter": _GUTTER + gap}
 
 
 def _widest_word(text: str) -> float:
@@ -87,9 +91,16 @@ def _width(text: str) -> float:
 
 @cache
 def _character_width(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF" or character in "MW%@—…→←":
+    if unicodedata.east_asian_width(character) in "WF" or character in "MW@—…→←":
         return 1.0
-    for group, width in ((" .,:;'!|", 0.25), ("fijlrtI()[]-/", 0.34), ("0123456789acesz", 0.47), ("mw", 0.8)):
+    for group, width in (
+        (" .,:;'!|il", 0.26),
+        ("fjrtI()[]-/", 0.34),
+        ("0123456789acesz_", 0.46),
+        ("mw", 0.78),
+        ("+−±<>=×", 0.56),
+        ("%", 0.66),
+    ):
         if character in group:
             return width
     return 0.53 if character.islower() else 0.68

@@ -18,7 +18,7 @@ ASSETS = Path(__file__).with_name("assets")
 _OFF = "raw_html raw_tex raw_attribute native_divs native_spans yaml_metadata_block pandoc_title_block example_lists"
 _READER = "-".join(["markdown", "implicit_figures", "implicit_header_references", *_OFF.split()])
 _HTML = ("--to=html5", "--mathml", "--embed-resources", "--toc-depth=1", "--toc", f"--template={ASSETS}/report.html")
-_TYPST = ("--to=typst-citations-smart", "--syntax-highlighting=none", f"--template={ASSETS}/report.typ")
+_TYPST = ("--to=typst-citations-smart", f"--template={ASSETS}/report.typ")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _pandoc(document: Document, folder: Path, writer: str, options: Sequence[str
         f"--data-dir={ASSETS}",  # not the user's, whose defaults and templates would apply
         *(f"--metadata={key}:{value}" for key, value in metadata.items() if value),
         *["--metadata=brief"] * document.brief,
-        *("--metadata=link-citations", "--wrap=none", "--fail-if-warnings"),
+        *("--metadata=link-citations", "--wrap=none", "--syntax-highlighting=none", "--fail-if-warnings"),
         *(f"--bibliography={path.absolute()}" for path in document.bibliographies),
         *(f"--lua-filter={ASSETS / 'document.lua'}", "--citeproc", f"--lua-filter={ASSETS / writer}"),
         *options,

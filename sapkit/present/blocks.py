@@ -138,15 +138,25 @@ class Quote(Block):
 class Table(Block):
     """Every row of a table. Cells and headers are text unless they are `Markdown`; the caption and note are Markdown.
 
-    A DataFrame's index is not shown. A missing value, or a key that a row lacks, is a blank cell.
+    A DataFrame's index is not shown. A missing value, or a key that a row lacks, is a blank cell. In the PDF a long
+    table runs over pages, unless it is to be kept `whole` and fits on one.
     """
 
-    def __init__(self, rows: pd.DataFrame | Iterable[Mapping[Any, Any]], caption: str, label: str, note: str = ""):
+    def __init__(
+        self,
+        rows: pd.DataFrame | Iterable[Mapping[Any, Any]],
+        caption: str,
+        label: str,
+        note: str = "",
+        *,
+        whole: bool = False,
+    ):
         records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else list(rows)
         keys = list(dict.fromkeys(key for record in records for key in record))
         self.header = [_cell(key) for key in keys] or [""]
         self.rows = [[_cell(record.get(key)) for key in keys] for record in records] or [["None."]]
         self.caption, self.label, self.note = caption, _checked(label, "tbl"), note
+        self.whole = whole
         self.numeric = [False, *map(_is_numeric, list(zip(*self.rows, strict=True))[1:])]  # the first names its row
 
     def parts(self) -> dict[str, Any]:
@@ -158,6 +168,7 @@ class Table(Block):
             "caption": self.caption,
             "note": self.note,
             "numeric": self.numeric,
+            "whole": self.whole,
             "rows": rows,
         }
 

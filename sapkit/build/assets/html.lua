@@ -62,8 +62,8 @@ end
 
 function CodeBlock(code)
   if code.classes:includes("source") then
-    local opening = pandoc.RawBlock("html", '<details class="code"><summary>code</summary>')
-    return { opening, code, pandoc.RawBlock("html", "</details>") }
+    local html = '<details class="code"><summary>code</summary><pre><code>' .. code.text .. "</code></pre></details>"
+    return pandoc.RawBlock("html", html)
   end
 end
 

@@ -79,8 +79,7 @@
 
 #let works(body) = {
   set text(size: 9.5pt)
-  set par(justify: false)
-  show block: it => it
+  set par(justify: false, hanging-indent: 1.5em)
   body
 }
 
@@ -117,16 +116,16 @@
     let body = if type(cell) == int { lines.at(cell) } else { cell }
     if column in grid.tight { breakable(11, body) } else { body }
   })
-  for (number, (columns, widths)) in grid.parts.enumerate() {
-    block(above: 1.4em, below: 1.5em, breakable: grid.lines > 14, {
+  for (number, (columns, widths, gutter)) in grid.parts.enumerate() {
+    block(above: 1.4em, below: 1.5em, breakable: grid.split, {
       let caption = if number == 0 { [#metadata(none)#label(id)#captioned(name, lines.at(0))] } else {
         captioned(name + ", continued", [Further columns.])
       }
       block(sticky: true, below: 0.7em, caption)
       set text(size: grid.size * 1pt, hyphenate: false)
-      set table.cell(breakable: grid.tallest > 25)
+      set table.cell(breakable: grid.split_rows)
       let last = columns.len() - 1
-      let half = grid.gutter / 2
+      let half = gutter / 2
       let sides(x) = (if x > 0 { half } else { 0 }, if x < last { half } else { 0 })
       table(
         columns: widths.enumerate().map(((x, width)) => (width + sides(x).sum()) * 1fr),

@@ -20,6 +20,22 @@ local function call(name, arguments, lines)
   return pandoc.Plain(inlines)
 end
 
+-- A short paragraph stays on the page of the table, figure, list or quotation that it leads to.
+local function keep_leads(document)
+  local blocks, lead = document.blocks, nil
+  for index, block in ipairs(blocks) do
+    local kind, classes = block.t, block.classes
+    if not (kind == "CodeBlock" and classes:includes("source")) then
+      local shown = kind == "CodeBlock" or kind == "BulletList" or kind == "Div" and block.attributes.name
+      if lead and shown and #blocks[lead].content < 110 then
+        blocks[lead] = call("block", { "sticky: true" }, { blocks[lead].content })
+      end
+      lead = kind == "Para" and index
+    end
+  end
+  return document
+end
+
 local function describe(div)
   if div.classes:includes("figure") then
     div.attributes.alt = pandoc.utils.stringify(div)
@@ -60,6 +76,9 @@ local function Div(div)
     div.content[1] = call("callout", { quoted(attributes.tone) }, lines)
     div.content[1].content:insert(raw("["))
     return div.content .. { pandoc.RawBlock("typst", "]") }
+  elseif div.classes:includes("csl-entry") then
+    div.content:insert(pandoc.RawBlock("typst", "#parbreak()")) -- only a paragraph takes the hanging indent
+    return div
   elseif div.identifier == "refs" then
     return { pandoc.RawBlock("typst", "#works["), div, pandoc.RawBlock("typst", "]") }
   end
@@ -85,4 +104,4 @@ local function Pandoc(document)
   return document
 end
 
-return { { Div = describe }, { Inlines = strings, Div = Div }, { CodeBlock = CodeBlock, Pandoc = Pandoc } }
+return { { Div = describe, Pandoc = keep_leads }, { Inlines = strings, Div = Div }, { CodeBlock = CodeBlock, Pandoc = Pandoc } }
