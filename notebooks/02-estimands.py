@@ -18,7 +18,7 @@ study = sapkit.open_study(plan, data, overrides)
 # something measured on each cell. A *finding* compares a treatment arm with a comparator on one endpoint. Its
 # *estimand* is the quantity that it estimates. Following ICH E9(R1) [@ich2019], five attributes fix each one: the
 # population, the contrast, the outcome, the handling of *intercurrent events* (what happens to a run and changes or
-# removes its value), and the summary.
+# removes its value), and the summary. @fig-estimand shows how they fit together.
 
 # %%
 estimands.table(study)

@@ -34,8 +34,8 @@ power.minimums(study)
 # %% [markdown] tags=["if-curves"]
 # ## The power of one test
 #
-# An effect is measured here in standard deviations (SD) of the values that the test reads. The curves are a best case:
-# they assume that every unit has a value, and that no other rule stands in the way.
+# An effect is measured here in standard deviations (SD) of the values that the test reads. The curves of
+# @fig-power-curves are a best case: they assume that every unit has a value, and that no other rule stands in the way.
 
 # %% tags=["if-curves"]
 power.curves(study)
@@ -71,7 +71,7 @@ power.findings(study)
 # %% [markdown] tags=["if-simulation"]
 # ## What another design would buy
 #
-# The same simulation is repeated at other sizes.
+# The same simulation is repeated at other sizes, and each is priced.
 
 # %% tags=["if-simulation"]
 power.grid(study)

@@ -37,7 +37,9 @@ corrections.tests(study)
 # **Ranks.** The signed-rank test [@wilcoxon1945] ranks the units' differences $d_i$ by size, and asks whether the
 # positive ones hold more than their share of the ranks. Zeros are dropped, tied differences share a midrank, and p is
 # exact with those ties. The estimate is the shift of @hodges1963, a typical difference that outliers barely move:
+#
 # $$\hat\Delta = \operatorname{median}\left\{ \frac{d_i + d_j}{2} : i \le j \right\}.$$
+#
 # Its interval is read from the same averages [@walsh1949], and assumes that the differences are symmetric about the
 # shift. The paired form of Cliff's $\delta$ [@cliff1993] is the share of positive differences less the share of
 # negative ones.
@@ -102,8 +104,8 @@ corrections.tests(study)
 # ## Families
 #
 # The more findings are tested, the likelier it is that one is significant by chance. A *family* is a set of findings
-# whose p-values are corrected together. A finding that cannot be tested keeps its place, with p = 1, so losing one
-# never helps the rest.
+# whose p-values are corrected together (@fig-families). A finding that cannot be tested keeps its place, with p = 1, so
+# losing one never helps the rest.
 
 # %%
 corrections.family_map(study)
@@ -124,7 +126,7 @@ corrections.family_map(study)
 # ## The margin
 #
 # A gain on one endpoint is no use if it is paid for on another. The treatment must be *non-inferior*: shown to lose no
-# more than a *margin* [@blackwelder1982]. Otherwise the result is *vetoed*.
+# more than a *margin* [@blackwelder1982]. Otherwise the result is *vetoed* (@fig-margin).
 
 # %% tags=["if-veto"]
 corrections.margin_reading(study)
@@ -141,8 +143,8 @@ corrections.margin(study)
 # ## The attrition rule
 #
 # *Attrition* is the loss of values from attempted cells. If one arm loses many more than the other, the cells that
-# remain are not comparable. A continuous finding is then *descriptive*: it has an estimate and an interval, but no
-# test.
+# remain are not comparable. A continuous finding is then *descriptive*: it has an estimate and an interval, but no test
+# (@fig-attrition).
 
 # %% tags=["if-continuous"]
 corrections.attrition(study)

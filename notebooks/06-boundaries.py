@@ -39,9 +39,9 @@ boundaries.inclusion(study)
 # ## Selection by success
 #
 # An endpoint that exists only for successful runs is observed in a group that the treatment helps to select. Success is
-# a *collider*: both the arm and the difficulty of the run cause it, and conditioning on it links the two [@cole2010]. A
-# better arm also solves harder runs, and can look dearer for that reason alone. The attrition rule limits this bias,
-# and does not remove it.
+# a *collider*: both the arm and the difficulty of the run cause it, and conditioning on it links the two, as
+# @fig-collider shows [@cole2010]. A better arm also solves harder runs, and can look dearer for that reason alone. The
+# attrition rule limits this bias, and does not remove it.
 
 # %% tags=["if-conditional"]
 boundaries.collider(study)
@@ -49,7 +49,7 @@ boundaries.collider(study)
 # %% [markdown]
 # ## The flow of cells
 #
-# As in the flow diagram of a trial [@hopewell2025], every row is accounted for.
+# As in the flow diagram of a trial [@hopewell2025], @fig-flow accounts for every row.
 
 # %%
 boundaries.flow(study)

@@ -14,7 +14,7 @@ overrides = ""
 study = sapkit.open_study(plan, data, overrides)
 
 # %% [markdown]
-# Each endpoint is computed from named columns of the results, and from nothing else.
+# Each endpoint is computed from named columns of the results, and from nothing else (@tbl-endpoints).
 
 # %%
 endpoints.definitions(study)

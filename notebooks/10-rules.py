@@ -14,8 +14,8 @@ overrides = ""
 study = sapkit.open_study(plan, data, overrides)
 
 # %% [markdown]
-# An analysis plan should leave no choice to be made once the results are in [@gamble2017]. These are the rules, in one
-# place.
+# An analysis plan should leave no choice to be made once the results are in [@gamble2017]. @tbl-rules has every rule,
+# in one place.
 
 # %%
 rules.table(study)
@@ -26,7 +26,8 @@ registration.cited_lines(study)
 # %% [markdown] tags=["if-confirmatory"]
 # ## The decision
 #
-# The verdict reads the *confirmatory* findings alone. The questions are asked in order, and the first "yes" decides.
+# The verdict reads the *confirmatory* findings alone. The questions of @fig-decision are asked in order, and the first
+# "yes" decides.
 
 # %% tags=["if-confirmatory"]
 decision.flow_chart(study)

@@ -2,8 +2,10 @@
 # # Findings {#sec-findings}
 
 # %%
+from IPython.display import display
+
 import sapkit
-from sapkit.present import arms, findings, forest
+from sapkit.present import arms, findings, forest, worked
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -58,6 +60,25 @@ findings.tables(study, "descriptive")
 
 # %% tags=["if-descriptive"]
 forest.with_data(study, "descriptive")
+
+# %% [markdown] tags=["if-worked"]
+# ## One finding, step by step
+#
+# The cells are joined by their labels into units, and each unit gives one difference.
+
+# %% tags=["if-worked"]
+if finding := worked.example(study):
+    units = study.units(finding)
+    display(worked.units(study, finding, units))
+
+# %% [markdown] tags=["if-worked"]
+# Those differences are all that the test and the interval read.
+
+# %% tags=["if-worked"]
+if finding:
+    test = sapkit.signed_rank(units["difference"])
+    shift = sapkit.hodges_lehmann(units["difference"], alpha=finding.alpha)
+    display(worked.ranks(study, finding, test, shift))
 
 # %% [markdown]
 # ## Each arm on its own

@@ -10,6 +10,7 @@ from sapkit.analysis.units import Units
 from sapkit.data.cells import Cells
 from sapkit.data.samples import sampler
 from sapkit.plan import FindingSpec, Plan
+from sapkit.plan.experiment import Unit
 from sapkit.stats import arrays
 
 
@@ -51,7 +52,7 @@ def _other_unit(plan: Plan, cells: Cells) -> Analysis | None:
         return None
     if cells.unit == "task" and (cells.seeds is None or "" in cells.seeds.categories):
         return None
-    unit = "pair" if cells.unit == "task" else "task"
+    unit: Unit = "pair" if cells.unit == "task" else "task"
     other = analyse_samples(plan, plan.confirmatory, sampler(cells, unit=unit), unit)
     return other if any(finding.units > 1 for finding in other.findings) else None
 
@@ -59,7 +60,7 @@ def _other_unit(plan: Plan, cells: Cells) -> Analysis | None:
 def _differing(cells: Cells, spec: FindingSpec) -> tuple[tuple[str, ...], int]:
     sample = sampler(cells, unit="task")(spec)
     differences = Units(spec, sample).differences[0]
-    differing = np.flatnonzero(np.abs(differences) > 0)
+    differing = np.flatnonzero(np.abs(differences) > 0).tolist()
     return tuple(sample.tasks[index] for index in differing), int(arrays.count(differences))
 
 

@@ -132,6 +132,8 @@ def _named(chosen: list[Finding], among: list[Finding], most: int = 4) -> str:
         f"{own.endpoint} ({', '.join(getattr(own, key) for key in varies)})" if varies else own.endpoint
         for own in chosen
     ]
+    if len(chosen) == len(among) > 2:
+        return f"all {len(among)} confirmatory findings"
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1} more findings"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,4 +1,4 @@
-"""A cost that exists only on success is observed in a group that the treatment itself selects. How much that matters."""
+"""How much it matters that a cost seen only on success is seen in a group that the treatment selects."""
 
 from dataclasses import dataclass, replace
 

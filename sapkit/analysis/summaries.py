@@ -15,7 +15,7 @@ from sapkit.stats.independent import effective_trials
 from sapkit.stats.means import MeanDifference
 from sapkit.stats.proportions import wilson
 from sapkit.stats.repeats import all_of, between_share
-from sapkit.stats.resampling import Stream, bootstrap
+from sapkit.stats.resampling import Stream, bootstrap, expanded_level
 
 FEW_RUNS = 3
 """With this many units or fewer, the range stands in for the SD and the interval."""
@@ -108,5 +108,6 @@ def _interval(plan: Plan, key: tuple[str, str, str], values: Floats, counts: arr
         return low, high, "Wilson"
     if endpoint.distribution == "normal" or arrays.count(values)[0] > MOST_RESAMPLED:
         return *MeanDifference.paired(values).interval(plan.alpha)[1:], "t"
-    _, interval = bootstrap([values], Stream(zlib.crc32(repr(key).encode())), plan.alpha)
-    return *interval[1:], "percentile bootstrap"
+    alpha = expanded_level(plan.alpha, int(arrays.count(values)[0]))
+    _, interval = bootstrap([values], Stream(zlib.crc32(repr(key).encode())), alpha)
+    return *interval[1:], "expanded percentile bootstrap"

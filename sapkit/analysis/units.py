@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from sapkit.data.samples import Sample
+from sapkit.data.cells import Cells
+from sapkit.data.samples import Grid, Sample, sampler
+from sapkit.errors import InputError
 from sapkit.plan import FindingSpec
 from sapkit.stats import arrays
 from sapkit.stats.arrays import Bools, Floats, Ints
@@ -101,3 +104,16 @@ class Units:
         """The difference between the observed shares, in one division, so that it compares exactly with a limit."""
         a, m, b, n = self._attrition
         return np.abs(a * n - b * m) / (m * n)
+
+
+def unit_table(cells: Cells, spec: FindingSpec) -> pd.DataFrame:
+    """A paired finding's units: their labels, each arm's value and the difference, as logarithms for a ratio."""
+    if not spec.paired:
+        raise InputError(f"the comparison {spec.comparison!r} is not paired, so its units have no differences.")
+    grid = Grid.of(cells, (spec.treatment, spec.comparator), spec.pocket, repeats=cells.unit == "task")
+    units = Units(spec, sampler(cells)(spec))
+    labels = {"task": np.repeat(grid.tasks, 1 if cells.unit == "task" else grid.shape[2])} if len(grid.tasks) else {}
+    if cells.unit == "pair" and cells.seeds is not None:
+        labels["seed"] = grid.seed_labels(cells)
+    values = {"treatment": units.reduced[0][0], "comparator": units.reduced[1][0], "difference": units.differences[0]}
+    return pd.DataFrame(labels | values).dropna(ignore_index=True)

@@ -17,8 +17,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in _COMMANDS:
-        if os.path.exists(f"{__path__[0]}/{module}.py"):
-            import_module(f"sapkit.cli.{module}").add_commands(commands)
+        import_module(f"sapkit.cli.{module}").add_commands(commands)
     return parser
 
 

@@ -30,7 +30,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.studies:
         overrides.append(f"power.studies={arguments.studies}")
     study = draft_study(load_plan(arguments.plan, overrides))
-    with tqdm(desc="Simulating", unit=" studies", unit_scale=True, leave=False, delay=0.5) as bar:
+    with tqdm(desc="Simulating", unit=" studies", unit_scale=True, leave=False, delay=0.5, mininterval=0.5) as bar:
         simulation = study.simulate(search=not arguments.no_grid, progress=bar.update)
     if arguments.json:
         print(json.dumps(simulation.to_dict(), indent=2, allow_nan=False))

@@ -1,5 +1,6 @@
 """Rows as cells: each with its arm, task and seed, its endpoint values, and one disposition."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -68,10 +69,10 @@ class Cells:
 
 def prepare_cells(plan: Plan, table: Table) -> Cells:
     """Give every row its disposition, and refuse results that do not fit the plan."""
-    frame, files = table.frame, ", ".join(table.files[:3]) + ", ..." * (len(table.files) > 3)
+    frame, files = table.frame, ", ".join(table.files[:3]) + (", ..." if len(table.files) > 3 else "")
     arms = _sorted(labels_of(frame[plan.columns.arm]))
     tasks, seeds = _identifier(frame, plan.columns.task), _identifier(frame, (plan.columns.seed,))
-    _check_arms(plan, frame[plan.columns.arm], files)
+    _check_arms(plan, arms.categories.tolist(), files)
     pockets = {"all": np.ones(len(frame), dtype=bool)} | {
         name: _pocket(plan, name, frame, tasks, files) for name in plan.pockets
     }
@@ -104,8 +105,11 @@ def prepare_cells(plan: Plan, table: Table) -> Cells:
 
 def _sorted(labels: pd.Categorical) -> pd.Categorical:
     """Codes in the order of the labels, so that nothing depends on the order of the rows."""
-    used = np.bincount(labels.codes, minlength=len(labels.categories)) > 0
-    return labels.set_categories(labels.categories[used].sort_values())
+    used = np.flatnonzero(np.bincount(labels.codes, minlength=len(labels.categories)))
+    order = used[labels.categories[used].argsort()]
+    rank = np.zeros(len(labels.categories), dtype=labels.codes.dtype)
+    rank[order] = np.arange(len(order))
+    return pd.Categorical.from_codes(rank[labels.codes], labels.categories[order], validate=False)
 
 
 def _identifier(frame: pd.DataFrame, names: tuple[str, ...]) -> pd.Categorical | None:
@@ -120,7 +124,7 @@ def _identifier(frame: pd.DataFrame, names: tuple[str, ...]) -> pd.Categorical |
         escaped = other.categories[second].str.replace("\\", "\\\\").str.replace(" / ", " \\/ ")
         labels = pd.Categorical.from_codes(codes, labels.categories[first] + " / " + escaped)
     labels = _sorted(labels)
-    return None if labels.categories.tolist() == [""] else labels
+    return None if labels.categories[-1] == "" else labels
 
 
 def _pocket(plan: Plan, name: str, frame: pd.DataFrame, tasks: pd.Categorical | None, files: str) -> Bools:
@@ -163,16 +167,21 @@ def _set_aside(
         yield Disposition("described", "unused", "outside the analysed pockets"), ~analysed
 
 
-def _check_arms(plan: Plan, column: pd.Series, files: str) -> None:
-    present = _sorted(labels_of(column)).categories.tolist()
-    folded = {arm.casefold(): arm for arm in plan.compared_arms}
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().strip(".,;:'\" ")
+
+
+def _check_arms(plan: Plan, present: list[str], files: str) -> None:
+    """A compared arm must be there, and no unknown arm may look like a slip for it."""
+    compared = {_folded(arm): arm for arm in plan.compared_arms}
     for arm in plan.compared_arms:
         if arm not in present:
-            raise InputError(f"{files}: no row has the arm {arm!r} in column {column.name!r}. {suggest(arm, present)}")
+            column = plan.columns.arm
+            raise InputError(f"{files}: no row has the arm {arm!r} in column {column!r}. {suggest(arm, present)}")
     for arm in present:
-        if arm.casefold() in folded and arm not in plan.compared_arms and arm not in plan.arms:
+        if _folded(arm) in compared and arm not in plan.compared_arms and arm not in plan.arms:
             raise InputError(
-                f"{files}: the arms {arm!r} and {folded[arm.casefold()]!r} differ only in case. "
+                f"{files}: the arms {arm!r} and {compared[_folded(arm)]!r} differ only in case or punctuation. "
                 "Spell them alike, or list both under `arms`."
             )
 

@@ -74,6 +74,13 @@ class Grid:
         places = np.split(place[key], np.cumsum([len(own) for own in rows])[:-1])
         return cls(shape, rows, places, () if cells.tasks is None else cells.tasks.categories[seen])
 
+    def seed_labels(self, cells: Cells) -> np.ndarray:
+        """The seed at each place of the flattened grid."""
+        labels = np.full(self.shape[1] * self.shape[2], "", dtype=object)
+        for rows, places in zip(self.rows, self.places, strict=True):
+            labels[places] = "" if cells.seeds is None else cells.seeds[rows]
+        return labels
+
     def fill(self, values: Floats, usable: Bools) -> list[ArmCells]:
         filled = []
         for rows, places in zip(self.rows, self.places, strict=True):

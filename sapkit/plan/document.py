@@ -1,5 +1,6 @@
 """YAML as mappings, lists and text. No scalar is given a type here: the schema decides that."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ MAX_BYTES = 5_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 500_000
 
+_FILE_KEYS = {"data", "pilot", "control", "bibliography", "sources", "manifest", "file", "attributes"}
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -34,7 +36,7 @@ class Document:
         if len(path) > MAX_DEPTH or self._values > MAX_VALUES:
             raise _too_large(self.name)
         if isinstance(node, yaml.ScalarNode):
-            return node.value.strip()
+            return _text(node, exact=path[:1] != ("arms",) and not _FILE_KEYS.isdisjoint(path))
         if isinstance(node, yaml.SequenceNode):
             return [self._build(item, (*path, str(index))) for index, item in enumerate(node.value)]
         merged: dict[str, Any] = {}
@@ -43,7 +45,7 @@ class Document:
             line = key_node.start_mark.line + 1
             if not isinstance(key_node, yaml.ScalarNode):
                 raise InputError(f"{self.name}, line {line}: a key must be plain text. Put it in quotes.")
-            key = key_node.value.strip()
+            key = _text(key_node)
             dotted = ".".join((*path, key))
             if key in own:
                 raise InputError(
@@ -56,6 +58,11 @@ class Document:
             else:
                 own[key] = value
         return merged | own
+
+
+def _text(node: yaml.Node, *, exact: bool = False) -> str:
+    """Accents are composed, as they are in the results; but a file's name must stay as the file system has it."""
+    return (node.value if exact else unicodedata.normalize("NFC", node.value)).strip()
 
 
 def _too_large(name: str) -> InputError:

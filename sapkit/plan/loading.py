@@ -1,5 +1,6 @@
 """From a file and `KEY=VALUE` overrides to a plan, or to one message that says what to change."""
 
+import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -69,6 +70,6 @@ def _explain(error: ErrorDetails) -> tuple[str, str]:
     elif kind in ("model_type", "dict_type"):
         message = f"{error['input']!r:.80} is not a mapping. Write it as `key: value` lines."
     else:
-        rule = error["msg"].removeprefix("Input ").partition(", unable")[0]
-        message = f"{error['input']!r:.80} is not allowed: {'it ' * rule.startswith('should')}{rule}."
+        rule = re.sub(r"^\w+ should", "it should", error["msg"].partition(", unable")[0])
+        message = f"{error['input']!r:.80} is not allowed: {rule}."
     return ".".join(parts), message

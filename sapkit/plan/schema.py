@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -138,6 +139,14 @@ class Plan(Block):
     def compared_arms(self) -> tuple[str, ...]:
         """The arms that some finding uses, in order of first use."""
         return tuple(dict.fromkeys(arm for spec in self.findings for arm in (spec.treatment, spec.comparator)))
+
+    @cached_property
+    def _families(self) -> dict[str, tuple[FindingSpec, ...]]:
+        return {name: tuple(specs) for name, specs in groupby(self.findings, lambda spec: spec.family)}
+
+    def family_of(self, spec: FindingSpec) -> tuple[FindingSpec, ...]:
+        """The findings that are corrected with this one, itself among them."""
+        return self._families[spec.family]
 
     def endpoints_of(self, kind: str) -> list[str]:
         return [name for name, endpoint in self.endpoints.items() if endpoint.kind == kind]

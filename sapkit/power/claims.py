@@ -15,7 +15,7 @@ def units_for(plan: Plan, spec: FindingSpec, effect: float) -> int | None:
 
     None for an equivalence or an interquartile mean, which one standardised effect does not describe.
     """
-    alpha = first_step(spec, [other for other in plan.findings if other.family == spec.family])
+    alpha = first_step(spec, plan.family_of(spec))
     least = fewest_units(spec, alpha)
     if least is None or spec.equivalence or spec.test == "iqm":
         return None

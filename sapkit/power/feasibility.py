@@ -98,7 +98,7 @@ def check_plan(plan: Plan) -> Feasibility:
     for name, family in families.items():
         for spec in family:
             (units, noun), level = registered_units(plan, spec), first_step(spec, family)
-            where = f"the family {name}" + f", pocket {spec.pocket}" * (spec.pocket != "all")
+            where = f"the family {name}" + ("" if spec.pocket == "all" else f", pocket {spec.pocket}")
             if spec in blocked and units is not None:
                 message = f"In {where}, {_too_few(spec, units, noun, level)}"
                 obstacles[message] = Obstacle(f"families.{name}", message, fatal and spec.role == "confirmatory")
@@ -164,7 +164,9 @@ def _tensions(plan: Plan) -> Iterator[str]:
     if rules.non_inferiority and rules.success == "all" and not any(s.equivalence for s in plan.confirmatory):
         yield "The margin never matters under success: all, which already requires a significant gain on its endpoint."
     elif rules.non_inferiority and list(endpoints) == [rules.non_inferiority.endpoint] and len(plan.confirmatory) == 1:
-        yield "The margin never matters here: its finding is the only confirmatory one, so it must be significant anyway."
+        yield (
+            "The margin never matters here: its finding is the only confirmatory one, so it must be significant anyway."
+        )
     for name in dict.fromkeys(spec.family for spec in plan.confirmatory if spec.correction == "bh"):
         yield (
             f"The confirmatory family {name} uses bh, which limits the share of false discoveries but not the chance "

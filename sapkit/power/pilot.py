@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
-from sapkit.data.cells import Cells, prepare_cells
-from sapkit.data.pilot import read_pilot
+from sapkit.data.cells import Cells
+from sapkit.data.pilot import pilot_cells
 from sapkit.data.samples import ArmCells, Grid
 from sapkit.errors import InputError
 from sapkit.plan import Plan
@@ -21,12 +22,11 @@ CONFIDENCE = 0.8
 def fit_pilot(plan: Plan) -> dict[str, Scenario]:
     """The pilot's own picture of the primary pocket, and a pessimistic one, since small pilots flatter."""
     assert plan.power is not None
-    table = read_pilot(plan)
-    cells = prepare_cells(plan.model_copy(update={"boundaries": None}), table)
+    cells = pilot_cells(plan)
     primary = plan.decisive[0]
     arms = list(dict.fromkeys([primary.comparator, primary.treatment, *plan.compared_arms]))
     grid = Grid.of(cells, arms, primary.pocket, repeats=True)
-    fits = {name: _Fit.of(plan, cells, grid, name, table.files[0]) for name in plan.needed_endpoints}
+    fits = {name: _Fit.of(plan, cells, grid, name, plan.power.pilot[0]) for name in plan.needed_endpoints}
     ran = grid.fill(np.ones(len(cells.frame)), cells.usable)
     crashes = {arm: _crashed(own) for arm, own in zip(arms, ran, strict=True)}
     tasks = plan.power.tasks or plan.pocket(primary.pocket).task_count or (len(grid.tasks) or None)
@@ -111,8 +111,8 @@ class _Fit:
         )
 
 
-def _excess(variance: Floats, noise: float) -> float:
-    return float(np.fmax(variance - noise, 0))
+def _excess(variance: ArrayLike, noise: float) -> float:
+    return float(np.fmax(np.subtract(variance, noise), 0))
 
 
 def _upper(freedom: int) -> float:

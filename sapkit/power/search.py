@@ -83,7 +83,7 @@ def search_designs(
         studies=studies,
         planned=priced(base.tasks, base.seeds),
         grid=grid,
-        cheapest=min(enough, key=lambda design: (design.runs, -design.success.value), default=None),
+        cheapest=min(enough, key=lambda own: (own.runs, own.seeds != base.seeds, -own.success.value), default=None),
         more_tasks=priced(2 * base.tasks, base.seeds) if base.tasks else None,
         more_seeds=priced(base.tasks, 2 * base.seeds),
         detectable=tuple(

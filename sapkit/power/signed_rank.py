@@ -117,7 +117,7 @@ def plan_curves(plan: Plan) -> PowerCurves | None:
     spec = next((s for s in plan.decisive if s.test in ("wilcoxon", "t", "welch") and not s.equivalence), None)
     if spec is None:
         return None
-    size = 1 if spec.correction == "none" else sum(other.family == spec.family for other in plan.findings)
+    size = 1 if spec.correction == "none" else len(plan.family_of(spec))
     alphas = tuple(dict.fromkeys((spec.alpha, spec.alpha / size)))
 
     def points(pairs: int, effect: float, studies: int) -> Iterator[PowerPoint]:

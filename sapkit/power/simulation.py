@@ -60,7 +60,7 @@ def scenarios_of(plan: Plan) -> dict[str, Scenario]:
     scenarios = plan.power.scenarios | (fit_pilot(plan) if plan.power.pilot else {})
     name, first = next(iter(scenarios.items()))
     # On a fixed set of tasks, effects that vary by task are real effects on those tasks.
-    cleared = {"effect": 0, "broken_tasks": 0} | ({"effect_sd": 0} if plan.unit == "pair" else {})
+    cleared = {"effect": 0.0, "broken_tasks": 0.0} | ({"effect_sd": 0.0} if plan.unit == "pair" else {})
     endpoints = {endpoint: outcome.model_copy(update=cleared) for endpoint, outcome in first.endpoints.items()}
     description = f"As {name}, with arms that do not differ."
     return scenarios | {NO_EFFECT: first.model_copy(update={"endpoints": endpoints, "description": description})}

@@ -4,7 +4,7 @@ from sapkit.analysis.summaries import FEW_RUNS, ArmSummary
 from sapkit.plan import Plan
 from sapkit.present import terms
 from sapkit.present.blocks import Table, literal
-from sapkit.present.wording import ABSENT, decimals, level, name, number, percent, places_for, series
+from sapkit.present.wording import ABSENT, decimals, level, name, number, percent, places_for, series, when
 from sapkit.study import Study
 
 
@@ -15,7 +15,7 @@ def primary_summaries(study: Study) -> list[ArmSummary]:
 
 
 def in_pocket(pocket: str) -> str:
-    return f" in the pocket {name(pocket)}" * (pocket != "all")
+    return when(pocket != "all", f" in the pocket {name(pocket)}")
 
 
 def shown(plan: Plan, summary: ArmSummary, value: float | None) -> str:
@@ -56,15 +56,18 @@ def table(study: Study) -> Table | None:
             own.arm, {"Arm": own.arm, "Attempted": own.attempted, "Excluded": own.excluded, "Analysed": analysed}
         )
         binary, units = plan.endpoints[own.endpoint].kind == "binary", terms.units_of(plan, own.endpoint)
-        heading = f"{own.endpoint}, {'rate' if binary else 'mean'}" + f" ({units})" * bool(units)
+        heading = f"{own.endpoint}, {'rate' if binary else 'mean'}" + when(units, f" ({units})")
         places = places_for(other.mean for other in summaries if other.endpoint == own.endpoint)
-        row[heading] = (percent(own.mean, 1) if binary else number(own.mean, places)) + f" (n = {own.runs:,})" * (
-            own.runs != analysed
+        row[heading] = (percent(own.mean, 1) if binary else number(own.mean, places)) + when(
+            own.runs != analysed, f" (n = {own.runs:,})"
         )
-    note = "n is the number of cells with a value, where that is fewer than those analysed. " * any(
-        own.runs != own.attempted - own.excluded for own in summaries if own.endpoint in endpoints
+    note = when(
+        any(own.runs != own.attempted - own.excluded for own in summaries if own.endpoint in endpoints),
+        "n is the number of cells with a value, where that is fewer than those analysed. ",
     )
-    note += "Tasks weigh equally." * (summaries[0].over == "tasks")
+    note += when(summaries[0].over == "tasks", "Tasks weigh equally. ")
+    paired = any(spec.paired for spec in plan.findings) and any(own.runs != own.attempted for own in summaries)
+    note += when(paired, "A paired finding uses only what both arms have, so its figures may differ.")
     return Table(rows.values(), f"The arms' cells and results{in_pocket(summaries[0].pocket)}.", "tbl-arms", note)
 
 
@@ -74,7 +77,7 @@ def rows(study: Study) -> list[dict[str, object]]:
     for own in sorted(summaries, key=lambda own: list(plan.endpoints).index(own.endpoint)):
         row: dict[str, object] = {"Endpoint": own.endpoint}
         row |= {"Pocket": own.pocket} if any(other.pocket != "all" for other in summaries) else {}
-        row |= {"Arm": own.arm, "Runs": f"{own.runs:,}" + f" of {own.attempted:,}" * (own.runs != own.attempted)}
+        row |= {"Arm": own.arm, "Runs": f"{own.runs:,}" + when(own.runs != own.attempted, f" of {own.attempted:,}")}
         row |= {"Tasks": own.units} if own.over == "tasks" else {}
         table.append(
             row | {"Mean ± SD": mean_and_spread(plan, own), f"{level(plan.alpha)} interval": limits(plan, own)}
@@ -94,7 +97,10 @@ def details(study: Study) -> Table | None:
     note = "Runs are the cells with a value, of those attempted. "
     note += "".join(f"Interval for {series(own, most=4)}: {literal(method)}. " for method, own in methods.items())
     if any(1 < own.units <= FEW_RUNS for own in summaries):
-        note += f"With {FEW_RUNS} {summaries[0].over} or fewer the variance is barely known, so the range is given instead. "
+        note += (
+            f"With {FEW_RUNS} {summaries[0].over} or fewer the variance is barely known, so the range is given"
+            " instead. "
+        )
     if any(own.units == 1 for own in summaries):
         note += "A single value has no variance, and supports no claim. "
     if any(own.sd == 0 and own.ci_low is None for own in summaries):

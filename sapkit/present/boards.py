@@ -9,6 +9,7 @@ from sapkit.present.blocks import Blocks, Prose, bullets, literal
 from sapkit.present.caveats import caveats
 from sapkit.present.checklist import checklist
 from sapkit.present.verdict import obstacles
+from sapkit.present.wording import when
 from sapkit.study import Study
 
 BEGIN, END = "<!-- sapkit:begin -->", "<!-- sapkit:end -->"
@@ -31,7 +32,7 @@ def _blocks(study: Study) -> dict[str, str]:
         "evidence-board.md": Blocks(Prose(bullets(cards)), arms.details(study), findings.tables(study)),
         "risk-board.md": Blocks(Prose(bullets(risks) or "No check found a risk."), claims.multiplicity(study)),
     }
-    head = "sapkit rewrites this block." + " **The results are simulated.**" * study.results.simulated
+    head = "sapkit rewrites this block." + when(study.results.simulated, " **The results are simulated.**")
     return {
         file: "\n\n".join(filter(None, [BEGIN, head, *(block.markdown() for block in blocks), END]))
         for file, blocks in contents.items()

@@ -5,7 +5,7 @@ from sapkit.present.blocks import Figure, Prose, Table, bullets, literal
 from sapkit.present.diagram import arrow, box, height_of, sheet, trim
 from sapkit.present.style import BLUE, GREY, ORANGE, RED
 from sapkit.present.topics import needs
-from sapkit.present.wording import capital, count, name, series
+from sapkit.present.wording import capital, count, name, series, when
 from sapkit.study import Study
 
 _FATES = {"included": "analysed", "excluded": "excluded", "described": "kept for description"}
@@ -59,8 +59,8 @@ def collider(study: Study) -> Figure | None:
     if budgeted:
         arrow(axes, spent.top, outcome.bottom, "budget")
     caption = (
-        f"The arm and the run's difficulty both affect {name(success)}, which decides whether {name(cost)} is observed. "
-        "Keeping only the observed runs therefore ties the arm to the difficulty."
+        f"The arm and the run's difficulty both affect {name(success)}, which decides whether {name(cost)} is observed."
+        " Keeping only the observed runs therefore ties the arm to the difficulty."
     )
     return Figure(trim(drawing, max(spent.bottom[1], difficulty.bottom[1])), caption, "fig-collider")
 
@@ -100,7 +100,7 @@ def flow(study: Study) -> Figure:
         if not reasons:
             continue
         more = len(reasons) - _MOST_REASONS
-        text = "\n".join(reasons[:_MOST_REASONS] + [f"and {more} more"] * (more > 0))
+        text = "\n".join(reasons[:_MOST_REASONS]) + when(more > 0, f"\nand {more} more")
         side = box(axes, 3.4, last.bottom[1] - 0.02, 3.1, text, aside, colour=ORANGE if "Excluded" in aside else GREY)
         following = box(axes, 0.5, side.bottom[1] + 0.04, 2.4, title=stage, colour=BLUE)
         arrow(axes, last.bottom, following.top)
@@ -115,7 +115,7 @@ def flow(study: Study) -> Figure:
     else:
         lines = [f"{terms.finding_name(plan, s)}: one unit a {terms.unit_noun(study, s)}" for s in specs]
     if lines:
-        title = f"Units of the {'first ' * (len(plan.decisive or plan.findings) > 4)}{specs[0].role} findings"
+        title = f"Units of the {when(len(plan.decisive or plan.findings) > 4, 'first ')}{specs[0].role} findings"
         units = box(axes, 0, last.bottom[1] + 0.22, 3.4, "\n".join(lines), title, colour=BLUE, strong=True)
         arrow(axes, last.bottom, units.top)
         last = units

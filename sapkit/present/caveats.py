@@ -10,7 +10,7 @@ from sapkit.power.feasibility import fewest_units, first_step, smallest_p
 from sapkit.present import terms
 from sapkit.present.blocks import literal
 from sapkit.present.effects import Scale, null_value, reading, veto_sentence
-from sapkit.present.wording import count, level, name, names, number, p_equals, series
+from sapkit.present.wording import count, level, name, names, number, p_equals, series, when
 from sapkit.stats.corrections import significant
 from sapkit.study import Study
 
@@ -48,11 +48,15 @@ def _of_the_verdict(study: Study, analysis: Analysis, checks: CrossChecks) -> It
         for outcome in ("better", "worse")
     )
     if gains and harms:
-        yield f"There is a trade-off: the treatment is significantly better on {gains}, and significantly worse on {harms}."
+        yield (
+            f"There is a trade-off: the treatment is significantly better on {gains}, and significantly worse on"
+            f" {harms}."
+        )
     if (other := checks.other_unit) and analysis.ground is not None:
         scope = "tasks in general" if other.unit == "task" else "these tasks only"
         changed = [
-            f"{_called(study, own)} would be {reading(own)}"
+            f"{_called(study, own)} would"
+            f" {'not be significant' if own.tested and not own.significant else 'be ' + reading(own)}"
             for own, ours in zip(other.findings, analysis.confirmatory, strict=True)
             if own.outcome != ours.outcome
         ]
@@ -76,16 +80,17 @@ def _identical(study: Study, checks: CrossChecks, finding: Finding) -> str | Non
 
 def _too_few(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
     spec = finding.spec
-    step = first_step(spec, [own for own in study.plan.findings if own.family == spec.family])
+    step = first_step(spec, study.plan.family_of(spec))
     smallest = smallest_p(spec, finding.units)
     if not finding.tested or finding.significant or significant(smallest, step):
         return None
     needed = fewest_units(spec, step)
-    alone = " by itself" * bool(significant(smallest, spec.alpha))
+    alone = when(significant(smallest, spec.alpha), " by itself")
     return (
         f"With {terms.unit_count(study, spec, finding.units)}, no result on {_called(study, finding)} could be "
         f"significant{alone}: the smallest possible p is {number(smallest)}, and it must reach {number(step)}."
-    ) + (f" That takes {terms.unit_count(study, spec, needed)}." if needed else "")
+        + (f" That takes {terms.unit_count(study, spec, needed)}." if needed else "")
+    )
 
 
 def _few_tasks(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
@@ -104,7 +109,7 @@ def _ruled_out(study: Study, checks: CrossChecks, finding: Finding) -> str | Non
     if not (inconclusive and finding.tested) or finding.significant or low is None or high is None or low == high:
         return None
     scale, opening = (
-        Scale.of(study.plan, spec, finding),
+        Scale.of(study, spec),
         f"The {level(spec.alpha)} interval on {_called(study, finding)}",
     )
     if spec.ratio or not low < 0 < high:
@@ -121,7 +126,7 @@ def _mean_against_shift(study: Study, checks: CrossChecks, finding: Finding) -> 
     null, mean, shift = null_value(finding.spec), finding.mean_difference, finding.estimate
     if mean is None or shift is None or (mean - null) * (shift - null) >= 0:
         return None
-    scale = Scale.of(study.plan, finding.spec, finding)
+    scale = Scale.of(study, finding.spec)
     return (
         f"On {_called(study, finding)} the mean points the other way: it is {literal(scale.value(mean))}, against "
         f"an estimate of {scale.bare(shift)}. A few large differences go against the rest."
@@ -135,7 +140,7 @@ def _selected(study: Study, checks: CrossChecks, finding: Finding) -> str | None
     overall = checks.all_cells.finding(finding.spec)
     if overall.outcome == "better":
         return None
-    scale = Scale.of(study.plan, finding.spec, overall)
+    scale = Scale.of(study, finding.spec)
     return (
         f"The gain on {_called(study, finding)} is among cells where {name(given)} held. Over all cells it is not "
         f"shown: the estimate is {literal(scale.value(overall.estimate))} ({reading(overall)})."
@@ -155,7 +160,10 @@ def _disagreement(study: Study, checks: CrossChecks, finding: Finding) -> str | 
             f"The test on {subject} is significant although its interval includes {none}. The verdict reads the test."
         )
     if significant(finding.p, spec.alpha):
-        return f"The interval on {subject} excludes {none}, but it is unadjusted. After correction the finding is not significant."
+        return (
+            f"The interval on {subject} excludes {none}, but it is unadjusted. After correction the finding is not"
+            " significant."
+        )
     return (
         f"The interval on {subject} excludes {none}, but the test does not reject ({p_equals(finding.p, spec.alpha)}). "
         "They are different methods, and the verdict reads the test."

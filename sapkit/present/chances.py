@@ -3,11 +3,11 @@
 import math
 from typing import TYPE_CHECKING
 
-from sapkit.plan import Plan
+from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.power import Outcome, Scenario
 from sapkit.present import terms
-from sapkit.present.blocks import Prose, Table, bullets, literal
-from sapkit.present.wording import ABSENT, capital, count, name, number, percent, points, series
+from sapkit.present.blocks import Blocks, Markdown, Prose, Table, bullets, literal
+from sapkit.present.wording import ABSENT, capital, count, name, number, percent, points, series, when
 
 if TYPE_CHECKING:
     from sapkit.power.search import DesignSearch, DetectableEffect, PricedDesign
@@ -54,11 +54,13 @@ def _assumed(plan: Plan, endpoint: str, outcome: Outcome) -> str:
     ]
     spreads = {"runs": outcome.sd, "tasks": outcome.task_sd, "task effects": outcome.effect_sd}
     if given := [f"{amount(own)} between {what}" for what, own in spreads.items() if own]:
-        parts.append(f"SD{' of logarithms' * outcome.relative} {series(given)}")
-    parts += [f"{percent(outcome.outliers)} outliers"] * bool(outcome.outliers)
-    parts += [f"{percent(outcome.broken_tasks)} of tasks broken"] * bool(outcome.broken_tasks)
-    parts += [f"correlation {number(outcome.correlation, 2)} within a pair"] * bool(outcome.correlation)
-    return f"{endpoint}: {'; '.join(parts)}."
+        parts.append(f"SD{when(outcome.relative, ' of logarithms')} {series(given)}")
+    parts += [
+        when(outcome.outliers, f"{percent(outcome.outliers)} outliers"),
+        when(outcome.broken_tasks, f"{percent(outcome.broken_tasks)} of tasks broken"),
+        when(outcome.correlation, f"correlation {number(outcome.correlation, 2)} within a pair"),
+    ]
+    return f"**{literal(endpoint)}:** {literal('; '.join(filter(None, parts)))}."
 
 
 def _losses(plan: Plan, scenario: Scenario) -> str:
@@ -66,15 +68,17 @@ def _losses(plan: Plan, scenario: Scenario) -> str:
     each = series((f"{percent(share, 1)} of {arm}" for arm, share in shares.items() if share), most=4)
     text = f"{percent(max(shares.values()), 1)} of cells" if len(set(shares.values())) == 1 else each
     lost = series(f"{percent(share)} of {arm}" for arm, share in scenario.lost_failures.items())
-    return f"Crashes: {text}. " * bool(each) + f"Failures logged as crashes: {lost}." * bool(lost)
+    return when(each, f"Crashes: {text}. ") + when(lost, f"Failures logged as crashes: {lost}.")
 
 
 def scenarios(plan: Plan, simulation: "Simulation") -> Table:
     rows = []
     for own in simulation.scenarios:
-        assumed = [_assumed(plan, *item) for item in own.assumed.endpoints.items()] + [_losses(plan, own.assumed)]
+        assumed = [_assumed(plan, *item) for item in own.assumed.endpoints.items()] + [
+            literal(_losses(plan, own.assumed))
+        ]
         details = "" if own is simulation.scenarios[-1] else " ".join(assumed)
-        text = f"{own.assumed.description or ''} {details}"
+        text = Markdown(f"{literal(own.assumed.description or '')} {details}")
         rows.append({"Scenario": own.name, "Design": _size(own.tasks, own.seeds), "Assumptions": text})
     return Table(rows, "The scenarios. They are assumptions, not results.", "tbl-scenarios")
 
@@ -92,30 +96,42 @@ def verdicts(plan: Plan, simulation: "Simulation") -> Table | None:
         for own in simulation.scenarios
     ]
     studies = simulation.scenarios[0].trials.studies
-    caption = f"The chance of each verdict, in per cent ± its Monte Carlo error, from {studies:,} simulated studies a scenario."
+    caption = (
+        f"The chance of each verdict, in per cent ± its Monte Carlo error, from {studies:,} simulated studies a"
+        " scenario."
+    )
     return Table(rows, caption, "tbl-verdict-chances")
 
 
-def findings(plan: Plan, simulation: "Simulation") -> Table:
-    specs = {spec.key: spec for spec in plan.findings}
-    rows = []
+def findings(plan: Plan, simulation: "Simulation") -> Blocks:
+    """All the chances of the decisive findings, and the power of the rest."""
+    specs, role = {spec.key: spec for spec in plan.findings}, plan.decisive[0].role
+    rows, others = [], dict[FindingSpec, dict[str, str]]()
     for own in simulation.scenarios:
         for found in own.trials.findings:
             spec = specs[found.family, found.comparison, found.endpoint, found.pocket]
-            row = {"Scenario": own.name, "Finding": terms.finding_name(plan, spec)}
-            row |= {"Role": spec.role} if len({other.role for other in plan.findings}) > 1 else {}
+            row = {"Finding": terms.finding_name(plan, spec)}
+            if spec.role != role:
+                others.setdefault(spec, row)[f"{own.name} "] = _chance(found.power)
+                continue
             row |= {"Units": number(found.mean_units, 0), "Power": _chance(found.power)}
-            if any(not other.binary for other in plan.findings):
+            if not all(other.binary for other in plan.decisive):
                 row["Lost to attrition"] = _chance(None if spec.binary else found.attrition)
             if plan.rules.non_inferiority:
                 row["Clears the margin"] = _chance(found.non_inferior)
-            rows.append(row | {"Coverage": _chance(found.coverage)})
+            rows.append({"Scenario": own.name} | row | {"Coverage": _chance(found.coverage)})
     note = (
         "Units is the mean number analysed. Power is the chance of a significant result in the treatment's favour, "
         "after correction. Coverage is the chance that the interval holds the true value."
     )
-    return Table(
-        rows, "Each finding in each scenario, in per cent ± its Monte Carlo error.", "tbl-finding-chances", note
+    scale = "in each scenario, in per cent ± the Monte Carlo error."
+    return Blocks(
+        Table(rows, f"The {role} findings {scale}", "tbl-finding-chances", note),
+        (
+            Table(others.values(), f"The power of the exploratory findings {scale}", "tbl-other-chances")
+            if others
+            else None
+        ),
     )
 
 
@@ -151,7 +167,8 @@ def advice(plan: Plan, simulation: "Simulation") -> Prose | None:
     else:
         best = max(search.grid, key=lambda design: design.success.value, default=planned)
         items.append(
-            f"No design tried reaches {wanted}. The best is {_size(best.tasks, best.seeds)}, at {percent(best.success.value)}."
+            f"No design tried reaches {wanted}. The best is {_size(best.tasks, best.seeds)}, at"
+            f" {percent(best.success.value)}."
         )
     return Prose(
         bullets([*items, _tasks_or_seeds(search), *(_detectable(plan, own, wanted) for own in search.detectable)])
@@ -170,7 +187,7 @@ def _tasks_or_seeds(search: "DesignSearch") -> str:
 
 
 def _detectable(plan: Plan, found: "DetectableEffect", wanted: str) -> str:
-    subject = f"{name(found.endpoint)} alone"
+    subject, units = f"{name(found.endpoint)} alone", literal(terms.units_of(plan, found.endpoint))
     if found.effect is None:
         return f"No change in {subject} would be detected with power {wanted} by the planned design."
     if plan.endpoints[found.endpoint].kind == "binary":
@@ -178,5 +195,5 @@ def _detectable(plan: Plan, found: "DetectableEffect", wanted: str) -> str:
     elif found.relative:
         size = f"{number(100 * found.effect, 0 if abs(found.effect) > 0.05 else 1, signed=True)}%"
     else:
-        size = f"{number(float(f'{found.effect:.2g}'), signed=True)} {literal(terms.units_of(plan, found.endpoint))}".rstrip()
+        size = f"{number(float(f'{found.effect:.2g}'), signed=True)} {units}".rstrip()
     return f"The smallest change in {subject} that the planned design detects with power {wanted} is about {size}."

@@ -32,7 +32,7 @@ def checklist(study: Study) -> list[Check]:
     uncorrected = [
         f"{finding.family} has no correction"
         for finding in tested
-        if finding.spec.correction == "none" and sum(s.family == finding.family for s in plan.findings) > 1
+        if finding.spec.correction == "none" and len(plan.family_of(finding.spec)) > 1
     ]
     split = [
         f"{own.endpoint} is split over {series(own.split)}" for own in study.claims.test_sets if len(own.split) > 1

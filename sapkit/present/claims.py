@@ -8,7 +8,7 @@ from sapkit.present import paper, terms
 from sapkit.present.blocks import Blocks, Callout, Prose, Table, Tone, bullets, literal
 from sapkit.present.checklist import checklist
 from sapkit.present.effects import effect_size_name
-from sapkit.present.wording import count, exact, level, name, names, p_value, points
+from sapkit.present.wording import count, exact, level, name, names, p_value, points, when
 from sapkit.stats.corrections import significant
 from sapkit.study import Study
 
@@ -37,7 +37,7 @@ def summary(study: Study) -> Prose | None:
     text = f"**Claims.** Of the paper's {count(len(claims), 'claim')}, {len(claims) - len(weak)} can stand as written."
     text += f" The evidence does not carry {names(own.name for own in weak)}." if weak else ""
     wrong = [own.name for own in claims if not all(figure.agrees for figure in own.stated)]
-    return Prose(text + f" A number stated for {names(wrong)} disagrees with the data." * bool(wrong))
+    return Prose(text + when(wrong, f" A number stated for {names(wrong)} disagrees with the data."))
 
 
 def card(study: Study, claim: AssessedClaim) -> dict[str, str]:
@@ -46,7 +46,7 @@ def card(study: Study, claim: AssessedClaim) -> dict[str, str]:
     metric, pocket = (spec.endpoint, spec.pocket) if spec else (str(given.endpoint), given.pocket)
     endpoint = plan.endpoints[metric]
     rows = {
-        "Metric": metric + f", pocket {pocket}" * (pocket != "all"),
+        "Metric": metric + when(pocket != "all", f", pocket {pocket}"),
         "Arms": f"{spec.treatment} against {spec.comparator}" if spec else str(given.arm),
         "Runs": terms.size(study, pocket),
         "Distribution assumed": "binary" if endpoint.kind == "binary" else endpoint.distribution,
@@ -54,10 +54,12 @@ def card(study: Study, claim: AssessedClaim) -> dict[str, str]:
     reported = f"{'rate' if endpoint.kind == 'binary' else 'mean ± SD'}, runs"
     if spec is None or spec.role == "descriptive":
         return rows | {"Test": "none", "Reported as": f"{reported} and {level(plan.alpha)} interval"}
-    family = sum(own.family == spec.family for own in plan.findings)
+    family = len(plan.family_of(spec))
     rows |= {
         "Test": f"{TEST_NAMES[spec.test]} ({terms.test_reason(plan, spec)})",
-        "Level and correction": f"{exact(spec.alpha)}; {terms.CORRECTIONS[spec.correction]} over {count(family, 'finding')}",
+        "Level and correction": (
+            f"{exact(spec.alpha)}; {terms.CORRECTIONS[spec.correction]} over {count(family, 'finding')}"
+        ),
         "Effect size": effect_size_name(spec),
         "Reported as": f"{reported}, {terms.summary_of(spec)} with {level(spec.alpha)} interval, effect size and p",
     }
@@ -88,25 +90,29 @@ def multiplicity(study: Study) -> Blocks | None:
     alpha, sets = study.plan.alpha, study.claims.test_sets
     rows = [
         {
-            "Test set": own.endpoint + f", pocket {own.pocket}" * (own.pocket != "all"),
-            "Comparison": f"{row.spec.treatment} vs {row.spec.comparator}"
-            + ", equivalence" * bool(row.spec.equivalence),
+            "Test set": own.endpoint + when(own.pocket != "all", f", pocket {own.pocket}"),
+            "Comparison": (
+                f"{row.spec.treatment} vs {row.spec.comparator}" + when(row.spec.equivalence, ", equivalence")
+            ),
             "Raw p": p_value(row.p, alpha),
             "Holm": p_value(row.holm, alpha),
             "Bonferroni": p_value(row.bonferroni, alpha),
-            "Under Holm": "holds"
-            if significant(row.holm or 1, alpha)
-            else "† trend only"
-            if row.trend
-            else "not tested"
-            if row.p is None
-            else "not shown",
+            "Under Holm": (
+                "holds"
+                if significant(row.holm or 1, alpha)
+                else "† trend only"
+                if row.trend
+                else "not tested"
+                if row.p is None
+                else "not shown"
+            ),
         }
         for own in sets
         for row in own.comparisons
     ]
-    note = f"† At or below {exact(alpha)} alone, but not after correction." * any(
-        r.trend for own in sets for r in own.comparisons
+    note = when(
+        any(r.trend for own in sets for r in own.comparisons),
+        f"† At or below {exact(alpha)} alone, but not after correction.",
     )
     warnings = [
         f"**{count(len(own.comparisons), 'comparison')} share the test set {name(own.endpoint)}, and no one correction "

@@ -10,7 +10,7 @@ from sapkit.present.diagram import box, height_of, sheet, trim
 from sapkit.present.effects import effect_size_name, equivalence_margin
 from sapkit.present.style import BLUE, GREY, INK, LIGHT, ORANGE, RED, WIDTH, canvas, label
 from sapkit.present.topics import needs
-from sapkit.present.wording import capital, count, exact, name, points, series
+from sapkit.present.wording import capital, count, exact, name, points, series, when
 from sapkit.study import Study
 
 _ROLE_COLOURS = {"confirmatory": BLUE, "exploratory": ORANGE, "descriptive": GREY}
@@ -44,16 +44,15 @@ def family_map(study: Study) -> Figure:
         rule = f"level {exact(specs[0].alpha)}, " + (
             "no correction" if specs[0].correction == "none" else terms.CORRECTIONS[specs[0].correction]
         )
-        head = f"{capital(family.role)}, {count(len(specs), 'finding')}" + f"\n{capital(rule)}" * (
-            family.role != "descriptive"
+        head = f"{capital(family.role)}, {count(len(specs), 'finding')}" + when(
+            family.role != "descriptive", f"\n{capital(rule)}"
         )
         cells = [
-            (s.endpoint, f"{s.treatment} vs {s.comparator}" + f"\npocket {s.pocket}" * bool(plan.pockets))
-            for s in specs
+            (s.endpoint, f"{s.treatment} vs {s.comparator}" + when(plan.pockets, f"\npocket {s.pocket}")) for s in specs
         ]
         if len(cells) > _MOST_BOXES:
             factors = [count(len(family.comparisons), "comparison"), count(len(family.endpoints), "endpoint")]
-            cells = [(" × ".join(factors + [count(len(family.pockets), "pocket")] * bool(plan.pockets)), "")]
+            cells = [(" × ".join(factors) + when(plan.pockets, f" × {count(len(family.pockets), 'pocket')}"), "")]
         across = min(
             len(cells), 3 if len(cells) in (3, 5, 6, 9) else 2 if max(len(text) for _, text in cells) > 50 else 4
         )
@@ -108,8 +107,8 @@ def margin_reading(study: Study) -> Prose | None:
         return None
     what = "lower confidence bound" if veto.reads == "bound" else "estimate, whatever its uncertainty,"
     return Prose(
-        f"Here the margin is {points(veto.margin)} on {name(veto.endpoint)}. The treatment passes if the {what} for its "
-        f"gain is above that, or if it is significantly better. {literal(veto.description or '')}"
+        f"Here the margin is {points(veto.margin)} on {name(veto.endpoint)}. The treatment passes if the {what} for its"
+        f" gain is above that, or if it is significantly better. {literal(veto.description or '')}"
     )
 
 
@@ -130,5 +129,8 @@ def attrition(study: Study) -> Figure:
     axes.plot(*(100 * shares.T), "o", color=INK, markersize=3.5, clip_on=False)
     axes.set(xlim=(0, 100), ylim=(0, 100), xlabel="Comparator's cells with a value (%)", ylabel="Treatment's (%)")
     endpoints = series(map(name, dict.fromkeys(spec.endpoint for spec in plan.findings if not spec.binary)), most=4)
-    caption = f"The attrition rule. A finding on {endpoints} is tested only if the shares are within {points(plan.rules.attrition)}."
-    return Figure(figure, caption + " Each dot is a finding of this study." * bool(found), "fig-attrition")
+    caption = (
+        f"The attrition rule. A finding on {endpoints} is tested only if the shares are within"
+        f" {points(plan.rules.attrition)}."
+    )
+    return Figure(figure, caption + when(found, " Each dot is a finding of this study."), "fig-attrition")

@@ -6,7 +6,7 @@ from sapkit.present.blocks import Figure
 from sapkit.present.diagram import arrow, box, sheet, trim
 from sapkit.present.style import BLUE, GREY, INK, ORANGE, RED
 from sapkit.present.topics import needs
-from sapkit.present.wording import points
+from sapkit.present.wording import points, when
 from sapkit.study import Study
 
 _COLOURS = {"supported": BLUE, "vetoed": ORANGE, "against": RED}
@@ -50,5 +50,5 @@ def flow_chart(study: Study) -> Figure:
         if above:
             arrow(axes, above.bottom, own.top, "no", colour=INK if passed else GREY, strong=passed)
         y, above = own.bottom[1] + 0.2, own
-    caption = "The decision." + " The heavy line is the path of these results under this plan." * bool(study.analysis)
+    caption = "The decision." + when(study.analysis, " The heavy line is the path of these results under this plan.")
     return Figure(trim(drawing, y - 0.2), caption, "fig-decision")

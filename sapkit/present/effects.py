@@ -7,7 +7,7 @@ from sapkit.analysis.finding import Finding
 from sapkit.plan import FindingSpec, Plan
 from sapkit.present import terms
 from sapkit.present.blocks import literal
-from sapkit.present.wording import ABSENT, decimals, exact, level, name, number, p_equals, percent, points
+from sapkit.present.wording import ABSENT, decimals, exact, level, name, number, p_equals, percent, points, when
 from sapkit.study import Study
 
 
@@ -21,13 +21,14 @@ class Scale:
     units: str
 
     @classmethod
-    def of(cls, plan: Plan, spec: FindingSpec, finding: Finding | None = None) -> Self:
+    def of(cls, study: Study, spec: FindingSpec) -> Self:
+        """All findings on one endpoint share their decimal places."""
         if spec.binary:
             return cls(100, 1, True, "points")
-        places = None
-        if finding and finding.ci_low is not None and finding.ci_high is not None and finding.ci_high > finding.ci_low:
-            places = decimals(finding.ci_high - finding.ci_low, 2)
-        return cls(1, places, not spec.ratio, "times" if spec.ratio else terms.units_of(plan, spec.endpoint))
+        findings = [own for own in study.results.findings if own.endpoint == spec.endpoint]
+        widths = sorted(filter(None, ((own.ci_high or 0) - (own.ci_low or 0) for own in findings)))
+        places = decimals(widths[len(widths) // 4], 2) if widths else None
+        return cls(1, places, not spec.ratio, "" if spec.ratio else terms.units_of(study.plan, spec.endpoint))
 
     def bare(self, value: float | None) -> str:
         return ABSENT if value is None else number(self.factor * value, self.places, signed=self.signed)
@@ -54,14 +55,12 @@ def cohen_label(d: float) -> str:
     )
 
 
-def effect_size(finding: Finding) -> str:
-    """The standardised effect size, saying which one it is. A difference of rates is its own."""
-    paired = finding.spec.paired
-    if finding.cohens_d is not None:
-        return f"{'paired' if paired else 'pooled'} d = {number(finding.cohens_d, 2)}, {cohen_label(finding.cohens_d)}"
-    if finding.cliffs_delta is not None:
-        return f"{'paired ' * paired}δ = {number(finding.cliffs_delta, 2)}"
-    return ""
+def effect_size(finding: Finding, *, short: bool = False) -> str:
+    """The standardised effect size; unless `short`, saying which one it is. A difference of rates is its own."""
+    paired, d, delta = finding.spec.paired, finding.cohens_d, finding.cliffs_delta
+    if d is not None:
+        return when(not short, "paired " if paired else "pooled ") + f"d = {number(d, 2)}, {cohen_label(d)}"
+    return "" if delta is None else when(paired and not short, "paired ") + f"δ = {number(delta, 2)}"
 
 
 def effect_size_name(spec: FindingSpec) -> str:
@@ -76,7 +75,7 @@ def reading(finding: Finding) -> str:
     """A word or two for a table."""
     if not finding.tested:
         return finding.status
-    return finding.outcome or ("equivalence not shown" if finding.spec.equivalence else "not significant")
+    return finding.outcome or ("not shown equivalent" if finding.spec.equivalence else "not significant")
 
 
 def equivalence_margin(plan: Plan, spec: FindingSpec) -> str:
@@ -91,8 +90,8 @@ def equivalence_margin(plan: Plan, spec: FindingSpec) -> str:
 def finding_sentence(study: Study, finding: Finding) -> str:
     """Markdown: the estimate in the data's own units, and what the rules make of it."""
     plan, spec = study.plan, finding.spec
-    scale, treatment, comparator = Scale.of(plan, spec, finding), name(spec.treatment), name(spec.comparator)
-    head = f"**{literal(spec.endpoint)}**" + f" in the pocket {name(spec.pocket)}" * (spec.pocket != "all")
+    scale, treatment, comparator = Scale.of(study, spec), name(spec.treatment), name(spec.comparator)
+    head = f"**{literal(spec.endpoint)}**" + when(spec.pocket != "all", f" in the pocket {name(spec.pocket)}")
     over = terms.unit_count(study, spec, finding.units)
     if finding.estimate is None:
         return f"{head} cannot be compared between {treatment} and {comparator}: no unit has a value in both."
@@ -105,11 +104,12 @@ def finding_sentence(study: Study, finding: Finding) -> str:
     else:
         given = plan.endpoints[spec.endpoint].given
         among = f", where {name(given)} held" if given else ""
+        summary = terms.summary_of(spec).replace("Hodges–Lehmann shift", "typical difference")
         how = f"{treatment} {'over' if spec.ratio else 'minus'} {comparator}"
-        text = f"{head}{among}: the {terms.summary_of(spec)} of {how} was {value} ({spread}; {over})."
+        text = f"{head}{among}: the {summary} of {how} was {value} ({spread}; {over})."
     if not finding.tested:
         return f"{text} It is not tested, because {finding.reason}."
-    p = f"{'adjusted ' * (finding.p_adjusted != finding.p)}{p_equals(finding.p_adjusted, spec.alpha)}"
+    p = when(terms.corrected(plan, spec), "adjusted ") + p_equals(finding.p_adjusted, spec.alpha)
     if spec.equivalence:
         shown = "shows" if finding.significant else "does not show"
         return f"{text} That {shown} equivalence within {literal(equivalence_margin(plan, spec))} ({p})."
@@ -126,13 +126,16 @@ def veto_sentence(study: Study, finding: Finding) -> str:
     if not finding.tested or finding.bound is None or finding.estimate is None:
         return f"Non-inferiority on {subject} is not shown, because the finding is not tested."
     places = 1 if abs(finding.bound - spec.margin) >= 0.001 else 3
-    bound = f"the {veto.reads}, {points(finding.bound, places, signed=True)}" + " in the treatment's favour" * (
-        spec.sign < 0
+    bound = f"the {veto.reads}, {points(finding.bound, places, signed=True)}" + when(
+        spec.sign < 0, " in the treatment's favour"
     )
     if finding.bound > spec.margin:
         text = f"The treatment is non-inferior on {subject}: {bound}, is above {margin}."
     elif finding.non_inferior:
-        text = f"The treatment is non-inferior on {subject} because it is significantly better, though {bound}, is not above {margin}."
+        text = (
+            f"The treatment is non-inferior on {subject} because it is significantly better, though {bound}, is not"
+            f" above {margin}."
+        )
     else:
         text = f"Non-inferiority on {subject} is not shown: {bound}, is not above {margin}."
     limit = finding.ci_low if spec.sign > 0 else finding.ci_high

@@ -5,7 +5,7 @@ from sapkit.present import terms
 from sapkit.present.blocks import Prose, Table, bullets, literal
 from sapkit.present.rules import failure_condition
 from sapkit.present.topics import needs
-from sapkit.present.wording import count, name, names
+from sapkit.present.wording import count, name, names, when
 from sapkit.study import Study
 
 
@@ -59,5 +59,5 @@ def against(study: Study) -> Prose:
     ]
     for key in plan.rules.failure_conditions:
         holds = study.analysis is not None and key in study.analysis.failures
-        items.append(f"{name(key)}: {failure_condition(study, key)}" + " **This holds.**" * holds)
+        items.append(f"{name(key)}: {failure_condition(study, key)}" + when(holds, " **This holds.**"))
     return Prose(bullets(items) or "The plan tests only equivalence and names no failure condition, so none does.")

@@ -6,7 +6,7 @@ from sapkit.present.blocks import Blocks, Figure, Table
 from sapkit.present.diagram import arrow, box, height_of, sheet, trim
 from sapkit.present.style import BLUE, GREEN, ORANGE
 from sapkit.present.topics import needs
-from sapkit.present.wording import capital, name, series
+from sapkit.present.wording import capital, name, series, when
 from sapkit.study import Study
 
 _COLUMNS = 2
@@ -29,7 +29,7 @@ def _events(study: Study, spec: FindingSpec) -> list[str]:
 def _summary(study: Study, spec: FindingSpec) -> str:
     within = f", with each arm reduced to its {'rate' if spec.binary else spec.reduce} within a task"
     over = f"The {terms.summary_of(spec)} over {terms.unit_noun(study, spec)}s"
-    return over + within * (terms.by_task(study) and spec.test != "iqm") + "."
+    return over + when(terms.by_task(study) and spec.test != "iqm", within) + "."
 
 
 @needs("experiment")
@@ -120,18 +120,18 @@ def comparisons(study: Study) -> Table:
 @needs("arms")
 def arms(study: Study) -> Table:
     rows = [
-        {"Arm": key, "Description": own.description or "", "State": "retired" * own.retired}
+        {"Arm": key, "Description": own.description or "", "State": when(own.retired, "retired")}
         for key, own in study.plan.arms.items()
     ]
     retired = any(own.retired for own in study.plan.arms.values())
-    note = "A retired arm's cells are kept for description, and enter no comparison." * retired
+    note = when(retired, "A retired arm's cells are kept for description, and enter no comparison.")
     return Table(_without_blank_columns(rows), "The arms.", "tbl-arm-descriptions", note)
 
 
 @needs("pockets")
 def pockets(study: Study) -> Table:
     plan, rows = study.plan, []
-    for key in [*plan.pockets, *["all"] * any(spec.pocket == "all" for spec in plan.findings)]:
+    for key in dict.fromkeys([*plan.pockets, *(spec.pocket for spec in plan.findings)]):
         own = plan.pocket(key)
         members = "every task" if key == "all" else terms.conditions(own.where) or series(own.task_ids, most=20)
         rows.append({"Pocket": key, "Members": members, "Size": terms.size(study, key), "Why": own.description or ""})

@@ -9,13 +9,14 @@ from sapkit.present import arms, findings
 from sapkit.present.blocks import Table
 from sapkit.present.boards import boards
 from sapkit.present.latex import latex
+from sapkit.present.wording import when
 from sapkit.study import Study
 
 
 def extra_files(study: Study) -> dict[str, str]:
     """By their names in the report folder. The CSV files are not rounded."""
     files = boards(study)
-    mark = " The results are simulated." * study.results.simulated
+    mark = when(study.results.simulated, " The results are simulated.")
     if (table := arms.details(study)) and study.summaries:
         table.caption += mark
         frame = pd.DataFrame(map(asdict, study.summaries)).drop(columns=["pass_at", "pass_all"])

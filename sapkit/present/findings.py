@@ -2,12 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 
 from sapkit.analysis.finding import Finding
 from sapkit.present import terms
 from sapkit.present.blocks import Blocks, Prose, Table, bullets, literal
-from sapkit.present.effects import Scale, effect_size, equivalence_margin, finding_sentence, reading, veto_sentence
-from sapkit.present.wording import capital, exact, level, name, number, p_value, percent, places_for, series
+from sapkit.present.effects import (
+    Scale,
+    effect_size,
+    effect_size_name,
+    equivalence_margin,
+    finding_sentence,
+    reading,
+    veto_sentence,
+)
+from sapkit.present.wording import capital, exact, level, name, number, p_value, percent, places_for, series, when
 from sapkit.study import Study
 
 _MOST_SENTENCES = 8
@@ -18,55 +27,76 @@ def of_role(study: Study, role: str | None) -> list[Finding]:
 
 
 def rows(study: Study, chosen: Sequence[Finding]) -> list[dict[str, str]]:
-    """One row for each finding, without the columns that would say the same throughout or nothing."""
+    """One row for each finding, without the columns that would say nothing."""
+    specs = {finding.endpoint: finding.spec for finding in chosen}
+    scale_of = {endpoint: Scale.of(study, spec) for endpoint, spec in specs.items()}
     table = []
     for finding in chosen:
-        spec, scale = finding.spec, Scale.of(study.plan, finding.spec, finding)
+        spec, scale = finding.spec, scale_of[finding.endpoint]
         row = {
             "Contrast": terms.contrast(spec),
-            "Endpoint": spec.endpoint,
+            "Endpoint": spec.endpoint + when(scale.units, f" ({scale.units})"),
             "Pocket": spec.pocket,
             capital(terms.unit_noun(study, chosen[0].spec)) + "s": f"{finding.units:,}",
-            "Estimate": scale.value(finding.estimate),
+            "Estimate": scale.bare(finding.estimate),
             f"{level(spec.alpha)} interval": scale.limits(finding.ci_low, finding.ci_high),
-            "Effect size": effect_size(finding),
+            "Effect size": effect_size(finding, short=True),
             "p": p_value(finding.p, spec.alpha),
             "Adjusted p": p_value(finding.p_adjusted, spec.alpha),
             "Reading": reading(finding),
         }
         table.append(row)
-    dropped = {"Pocket"} if all(finding.pocket == "all" for finding in chosen) else set()
-    dropped |= set() if any(row["Effect size"] for row in table) else {"Effect size"}
-    dropped |= set() if any(finding.tested for finding in chosen) else {"p", "Adjusted p"}
-    return [{key: value for key, value in row.items() if key not in dropped} for row in table]
+    silent = {
+        "Pocket": all(finding.pocket == "all" for finding in chosen),
+        "Effect size": not any(row["Effect size"] for row in table),
+        "p": not any(finding.tested for finding in chosen),
+        "Adjusted p": not any(own.tested and terms.corrected(study.plan, own.spec) for own in chosen),
+    }
+    return [{key: value for key, value in row.items() if not silent.get(key)} for row in table]
 
 
 def tables(study: Study, role: str | None = None) -> Blocks | None:
-    """A table for each family of this role."""
-    blocks = []
-    for index, (family_name, family) in enumerate(study.plan.families.items(), start=1):
-        if not (chosen := [finding for finding in of_role(study, role) if finding.family == family_name]):
-            continue
-        spec, table = chosen[0].spec, rows(study, chosen)
-        caption = f"The {family.role} family {name(family_name)}"
-        for column in ("Contrast", "Pocket"):
-            if len(values := {row.get(column) for row in table}) == 1 and column in table[0]:
-                caption += f", {'in the pocket ' * (column == 'Pocket')}{literal(values.pop())}"
-                table = [{key: value for key, value in row.items() if key != column} for row in table]
-        if family.role != "descriptive":
-            correction = "no" if spec.correction == "none" else terms.CORRECTIONS[spec.correction]
-            caption += f", at level {exact(spec.alpha)} with {correction} correction"
-        blocks.append(Table(table, f"{caption}.", f"tbl-family-{index}", _notes(study, chosen)))
-    return Blocks(*blocks) if blocks else None
+    """A table for each family of this role; for each of its endpoints, if it has several comparisons."""
+    parts: dict[tuple[str, str], list[Finding]] = {}
+    for finding in of_role(study, role):
+        apart = len(study.plan.families[finding.family].comparisons) > 1
+        parts.setdefault((finding.family, finding.endpoint if apart else ""), []).append(finding)
+    labels = (f"tbl-{role or 'findings'}-{index}" for index in count(1))
+    return Blocks(*(_table(study, chosen, next(labels)) for chosen in parts.values())) if parts else None
+
+
+def _table(study: Study, chosen: list[Finding], label: str) -> Table:
+    """What every row shares moves to the caption."""
+    spec, table = chosen[0].spec, rows(study, chosen)
+    shared = {
+        key: table[0][key]
+        for key in ("Endpoint", "Contrast", "Pocket")
+        if len({r.get(key) for r in table} - {None}) == 1
+    }
+    if len(shared) == len({"Endpoint", "Contrast", "Pocket"} & set(table[0])):
+        del shared["Endpoint"]
+    about = ", ".join(when(key == "Pocket", "pocket ") + literal(value) for key, value in shared.items())
+    caption = f"Family {name(spec.family)}" + when(about, f": {about}") + "."
+    if spec.role != "descriptive":
+        size = len(study.plan.family_of(spec))
+        correction = f", with {terms.CORRECTIONS[spec.correction]} correction over {size} findings"
+        caption += (
+            f" {capital(spec.role)}, at level {exact(spec.alpha)}"
+            + when(terms.corrected(study.plan, spec), correction)
+            + "."
+        )
+    table = [{key: value for key, value in row.items() if key not in shared} for row in table]
+    return Table(table, caption, label, _notes(study, chosen))
 
 
 def _notes(study: Study, chosen: list[Finding]) -> str:
     methods: dict[str, dict[str, None]] = {}
     for finding in chosen:
-        test = f"; {finding.method}" * finding.tested
+        test = when(finding.tested, f"; {finding.method}")
         if finding.spec.equivalence:
             test += f", {equivalence_margin(study.plan, finding.spec)}"
-        methods.setdefault(finding.endpoint, {})[terms.summary_of(finding.spec) + test] = None
+        size = when(not finding.spec.binary, f"; {effect_size_name(finding.spec)}")
+        methods.setdefault(finding.endpoint, {})[terms.summary_of(finding.spec) + test + size] = None
     notes = [f"{name(endpoint)}: {literal(' or '.join(own))}." for endpoint, own in methods.items()]
     untested = [finding for finding in chosen if finding.reason and finding.role != "descriptive"]
     for finding in untested[:_MOST_SENTENCES]:
@@ -82,7 +112,9 @@ def sentences(study: Study, role: str) -> Prose | None:
     shown = chosen if len(chosen) <= _MOST_SENTENCES // 2 else [finding for finding in chosen if finding.significant]
     if not chosen:
         return None
-    lead = f"{len(shown)} of the {len(chosen)} findings are significant after correction." * (len(shown) < len(chosen))
+    lead = when(
+        len(shown) < len(chosen), f"{len(shown)} of the {len(chosen)} findings are significant after correction."
+    )
     if len(shown) > _MOST_SENTENCES:
         return Prose(f"{len(shown)} of the {len(chosen)} findings are significant after correction.")
     return Prose(lead, bullets(f"{finding_sentence(study, own)} {_beside(study, own)}" for own in shown))
@@ -97,7 +129,7 @@ def _beside(study: Study, finding: Finding) -> str:
         f"better in {terms.unit_count(study, finding.spec, finding.units_better)}",
         f"worse in {finding.units_worse:,}",
     ]
-    text = f"The treatment was {series(parts + [f'level in {tied:,}'] * bool(tied))}."
+    text = f"The treatment was {series([*parts, when(tied, f'level in {tied:,}')])}."
     return f"{text} {veto_sentence(study, finding)}" if finding.spec.margin is not None else text
 
 
@@ -124,7 +156,7 @@ def ranking(study: Study) -> Blocks | None:
             table.append(
                 {
                     "Family": family,
-                    "Endpoint": endpoint + f", pocket {pocket}" * (pocket != "all"),
+                    "Endpoint": endpoint + when(pocket != "all", f", pocket {pocket}"),
                     "Rank": 1 + sum(spec.sign * (other - mean) > 1e-12 * abs(mean) for other in scored.values()),
                     "Arm": arm,
                     "Mean": percent(mean, 1) if spec.binary else number(mean, places_for(list(scored.values()))),

@@ -18,7 +18,7 @@ from sapkit.present.blocks import Blocks, Figure
 from sapkit.present.effects import Scale, null_value
 from sapkit.present.findings import of_role
 from sapkit.present.style import BLUE, GREEN, GREY, INK, RED, canvas, label
-from sapkit.present.wording import count, exact, level, name
+from sapkit.present.wording import count, exact, level, name, when
 from sapkit.stats.arrays import Floats
 from sapkit.study import Study
 
@@ -38,11 +38,11 @@ def plain_ticks(axes: Axes, which: str = "x", most: int = 6) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def effect_axis(axes: Axes, plan: Plan, spec: FindingSpec) -> None:
+def effect_axis(axes: Axes, study: Study, spec: FindingSpec) -> None:
     """The line of no difference, any margin, and a label that says which way is better."""
-    scale = Scale.of(plan, spec)
+    scale = Scale.of(study, spec)
     axes.axvline(null_value(spec), color=GREY, linewidth=0.8, zorder=1)
-    what = "ratio" if spec.ratio else "difference" + f" ({scale.units})" * bool(scale.units)
+    what = "ratio" if spec.ratio else "difference" + when(scale.units, f" ({scale.units})")
     axes.set_xlabel(label(f"{spec.endpoint}: {what}; {'higher' if spec.sign > 0 else 'lower'} is better", 70))
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -51,9 +51,9 @@ def effect_axis(axes: Axes, plan: Plan, spec: FindingSpec) -> None:
     plain_ticks(axes)
 
 
-def mark(axes: Axes, plan: Plan, finding: Finding, y: float) -> None:
+def mark(axes: Axes, study: Study, finding: Finding, y: float) -> None:
     """One estimate, its interval and its margins."""
-    spec, factor = finding.spec, Scale.of(plan, finding.spec).factor
+    spec, factor = finding.spec, Scale.of(study, finding.spec).factor
     colour, marker = MARKS[finding.outcome]
     margins = [] if spec.margin is None else [spec.sign * spec.margin]
     if spec.equivalence:
@@ -71,9 +71,9 @@ def mark(axes: Axes, plan: Plan, finding: Finding, y: float) -> None:
 
 def key(findings: Sequence[Finding]) -> str:
     text = KEY if any(own.outcome in ("better", "worse") for own in findings) else "A hollow mark is not significant."
-    text += " A green diamond is equivalent." * any(own.outcome == "equivalent" for own in findings)
-    text += " A cross is not tested." * any(not own.tested for own in findings)
-    return text + " Dashes mark a margin." * any(own.spec.margin or own.spec.equivalence for own in findings)
+    text += when(any(own.outcome == "equivalent" for own in findings), " A green diamond is equivalent.")
+    text += when(any(not own.tested for own in findings), " A cross is not tested.")
+    return text + when(any(own.spec.margin or own.spec.equivalence for own in findings), " Dashes mark a margin.")
 
 
 def _pages(plan: Plan, findings: Sequence[Finding]) -> list[list[list[tuple[str, Finding]]]]:
@@ -102,13 +102,13 @@ def _draw(study: Study, panels: list[list[tuple[str, Finding]]], data: dict[Find
     figure, grid = canvas(sum(heights) + 0.42 * len(panels), rows=len(panels), height_ratios=heights, squeeze=False)
     rng = np.random.default_rng(0)
     for axes, panel in zip(grid[:, 0], panels, strict=True):
-        effect_axis(axes, study.plan, panel[0][1].spec)
+        effect_axis(axes, study, panel[0][1].spec)
         drawn = [data.get(finding.spec, np.empty(0)) for _, finding in panel]
         if any(map(len, drawn)):
             jittered = np.concatenate([y + rng.uniform(-0.3, 0.3, len(own)) for y, own in enumerate(drawn)])
             sns.scatterplot(x=np.concatenate(drawn), y=jittered, ax=axes, s=7, color=GREY, alpha=0.4, linewidth=0)
         for y, (_, finding) in enumerate(panel):
-            mark(axes, study.plan, finding, y)
+            mark(axes, study, finding, y)
         axes.set_yticks(range(len(panel)), [text for text, _ in panel])
         axes.set_ylim(len(panel) - 0.5, -0.5)
     return figure
@@ -144,16 +144,16 @@ def with_data(study: Study, role: str) -> Blocks | None:
         values = np.sort(values[~np.isnan(values)])
         thinned |= len(values) > most
         values = values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
-        data[spec] = np.exp(values) if spec.ratio else values * Scale.of(study.plan, spec).factor
+        data[spec] = np.exp(values) if spec.ratio else values * Scale.of(study, spec).factor
     noun = terms.unit_noun(study)
-    dots = f" Each grey dot is one {noun}'s difference" + ", or one task's for a rate" * (
-        noun == "pair" and any(spec.binary for spec in data)
+    dots = f" Each grey dot is one {noun}'s difference" + when(
+        noun == "pair" and any(spec.binary for spec in data), ", or one task's for a rate"
     )
     dots += f"; of more than {most}, evenly spaced ones are drawn." if thinned else "."
     pages = _pages(study.plan, chosen)
     figures = []
     for index, panels in enumerate(pages, start=1):
-        part = f", part {index} of {len(pages)}" * (len(pages) > 1)
+        part = when(len(pages) > 1, f", part {index} of {len(pages)}")
         shown = [finding for panel in panels for _, finding in panel]
         caption = f"The {role} findings with their intervals{part}.{dots * bool(data)} {key(shown)}"
         figures.append(Figure(_draw(study, panels, data), caption, f"fig-{role}-{index}"))
@@ -184,7 +184,7 @@ def by_task(study: Study) -> Blocks | None:
         sns.scatterplot(x=a, y=place, ax=axes, color=BLUE, s=16, linewidth=0, label=arms[0], legend=False)
         units = "%" if spec.binary else terms.units_of(study.plan, spec.endpoint)
         what = "rate" if spec.binary else spec.reduce
-        axes.set_xlabel(label(f"{spec.endpoint}: {what}" + f" ({units})" * bool(units), 90 // len(specs)))
+        axes.set_xlabel(label(f"{spec.endpoint}: {what}" + when(units, f" ({units})"), 90 // len(specs)))
         axes.set_yticks(place, tasks)
         axes.set_ylim(len(tasks) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)

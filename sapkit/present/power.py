@@ -13,7 +13,7 @@ from sapkit.present.blocks import Blocks, Figure, Prose, Table, bullets, literal
 from sapkit.present.style import BLUE, GREY, INK, LIGHT, ORANGE, PALETTE, RED, canvas, label
 from sapkit.present.topics import needs
 from sapkit.present.verdict import obstacles
-from sapkit.present.wording import ABSENT, count, exact, name, number, percent, series
+from sapkit.present.wording import ABSENT, count, exact, name, number, percent, series, when
 from sapkit.study import Study
 
 VERDICT_COLOURS = {"supported": BLUE, "vetoed": ORANGE, "inconclusive": LIGHT, "against": RED, "not_evaluable": GREY}
@@ -28,14 +28,17 @@ def repetitions(study: Study) -> Prose:
         what = "tasks or seeds" if terms.has_tasks(study) else "seeds"
         return Prose(f"The plan registers no number of {what}, so it cannot tell whether a study stopped early.")
     sizes = series(
-        literal(terms.size(study, own)) + f" in the pocket {name(own)}" * bool(plan.pockets) for own in pockets
+        literal(terms.size(study, own)) + when(plan.pockets, f" in the pocket {name(own)}") for own in pockets
     )
     pilot = plan.repetitions.pilot
     return Prose(
         f"The plan registers, for each arm, {sizes}."
         + (f" A pilot has {count(pilot, 'seed')}." if pilot else "")
-        + f" If an arm lacks more than {exact(100 * plan.repetitions.tolerance)}% of its registered cells, the "
-        "confirmatory findings that read it are not tested." * bool(plan.confirmatory)
+        + when(
+            plan.confirmatory,
+            f" If an arm lacks more than {exact(100 * plan.repetitions.tolerance)}% of its registered cells, the "
+            "confirmatory findings that read it are not tested.",
+        )
     )
 
 
@@ -44,7 +47,7 @@ def minimums(study: Study) -> Blocks:
     """The fewest units with which each test can be significant at all."""
     plan, rows = study.plan, {}
     for spec in (own for own in plan.findings if own.role != "descriptive"):
-        step = first_step(spec, [own for own in plan.findings if own.family == spec.family])
+        step = first_step(spec, plan.family_of(spec))
         registered = registered_units(plan, spec)[0]
         row = {"Family": spec.family, "Test": TEST_NAMES[spec.test]} | ({"Pocket": spec.pocket} if plan.pockets else {})
         row |= {"Strictest level": number(step), "Fewest units": str(fewest_units(spec, step) or ABSENT)}
@@ -73,8 +76,8 @@ def curves(study: Study) -> Figure | None:
             ax=axes,
         )
         axes.axhline(wanted, color=GREY, linewidth=0.7, linestyle=":")
-        title = f"Level {number(alpha)}" + ", after correction" * (alpha != found.alphas[0])
-        xlabel = f"Units ({terms.unit_noun(study)}s{' an arm' * (found.test == 'welch')})"
+        title = f"Level {number(alpha)}" + when(alpha != found.alphas[0], ", after correction")
+        xlabel = f"Units ({terms.unit_noun(study)}s{when(found.test == 'welch', ' an arm')})"
         axes.set(title=title, xlabel=xlabel, ylabel="Power", ylim=(0, 1.02), xlim=(0, None))
     how = f"from {found.curve_studies:,} simulated studies a point" if found.test == "wilcoxon" else "computed exactly"
     caption = f"Power of one {TEST_NAMES[found.test]} on normal values, {how}. The dotted line is {exact(wanted)}."
@@ -90,8 +93,9 @@ def at_counts(study: Study) -> Table | None:
         rows.setdefault(point.pairs, {"Pairs": point.pairs})[f"Power at level {number(point.alpha)}"] = number(
             point.power, 3
         )
-    note = "From 20,000 simulated studies each, so the Monte Carlo error is at most 0.004." * (
-        study.power_curves.test == "wilcoxon"
+    note = when(
+        study.power_curves.test == "wilcoxon",
+        "From 20,000 simulated studies each, so the Monte Carlo error is at most 0.004.",
     )
     caption = "Power for an effect of one SD, if each of the plan's numbers of seeds gave as many pairs."
     return Table(rows.values(), caption, "tbl-power-counts", note)
@@ -114,7 +118,7 @@ def audit(study: Study) -> Blocks | None:
         if wrong
         else "Every stated power is confirmed."
     )
-    reading += f" For {flips}, that changes whether the wanted power is reached." * bool(flips)
+    reading += when(flips, f" For {flips}, that changes whether the wanted power is reached.")
     note = "A figure agrees if it is within 1% or three Monte Carlo errors."
     return Blocks(
         Table(rows, "Stated powers of the signed-rank test, audited.", "tbl-power-audit", note), Prose(reading)
@@ -139,7 +143,7 @@ def verdict_bars(study: Study) -> Figure | None:
         bars = axes.barh(range(len(found)), shares, left=left, color=colour, height=0.72, edgecolor="white")
         ink = INK if colour in (LIGHT, ORANGE) else "white"
         axes.bar_label(
-            bars, [f"{own:.0f}" * bool(own >= 4) for own in shares], label_type="center", color=ink, fontsize=7
+            bars, [when(own >= 4, f"{own:.0f}") for own in shares], label_type="center", color=ink, fontsize=7
         )
         handles.append(Patch(color=colour, label=terms.verdict_name(verdict)))
         left += shares
@@ -154,7 +158,7 @@ def verdicts(study: Study) -> Table | None:
     return chances.verdicts(study.plan, study.simulation) if study.simulation else None
 
 
-def findings(study: Study) -> Table | None:
+def findings(study: Study) -> Blocks | None:
     return chances.findings(study.plan, study.simulation) if study.simulation else None
 
 
@@ -195,8 +199,8 @@ def grid(study: Study) -> Figure | None:
         f"runs of the arms compared. Each is from {search.studies:,} simulated studies, so its Monte Carlo error is at "
         f"most {number(50 / search.studies**0.5, 1)} points."
     )
-    caption += f" The cheapest design that reaches {percent(study.simulation.wanted)} is outlined." * bool(
-        search.cheapest
+    caption += when(
+        search.cheapest, f" The cheapest design that reaches {percent(study.simulation.wanted)} is outlined."
     )
     return Figure(figure, caption, "fig-design-grid")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sapkit.present import registration, terms
 from sapkit.present.blocks import Markdown, Table, literal
 from sapkit.present.effects import equivalence_margin
-from sapkit.present.wording import count, exact, name, points
+from sapkit.present.wording import count, exact, name, points, when
 from sapkit.study import Study
 
 Rule = tuple[str, str, str]
@@ -38,11 +38,12 @@ def decisive_rules(study: Study) -> Iterator[Rule]:
         "The one confirmatory finding"
         if len(specs) == 1
         else (
-            f"{'At least one' if plan.rules.success == 'any' else 'Every one'} of the {len(specs)} confirmatory findings"
+            f"{'At least one' if plan.rules.success == 'any' else 'Every one'} of the {len(specs)} confirmatory"
+            " findings"
         )
     )
     levels = " or ".join(dict.fromkeys(exact(spec.alpha) for spec in specs))
-    corrected = " after correction" * (len(specs) > 1)
+    corrected = when(len(specs) > 1, " after correction")
     yield (
         "rules.success",
         "Success",
@@ -73,8 +74,8 @@ def _design_rules(study: Study) -> Iterator[Rule]:
         )
     for key in pockets:
         where = literal(terms.conditions(plan.pocket(key).where))
-        own = ("tasks", "Size") if key == "all" else (f"pockets.{key}", f"Pocket {key}")
-        yield *own, f"Tasks where {where}. " * bool(where) + f"For each arm: {terms.size(study, key)}."
+        own = ("tasks" if key == "all" else f"pockets.{key}", f"Pocket {key}" if plan.pockets else "Size")
+        yield *own, when(where, f"Tasks where {where}. ") + f"For each arm: {terms.size(study, key)}."
     if any(plan.registered_seeds(key) for key in pockets) and plan.confirmatory:
         short = exact(100 * plan.repetitions.tolerance)
         yield (
@@ -112,13 +113,11 @@ def all_rules(study: Study) -> Iterator[Rule]:
         yield "shakedown", "Shakedown", "Runs count as data only once every exit condition is met."
     yield from decisive_rules(study)
     if plan.confirmatory:
-        guards = ["counting lost cells as bad outcomes removes it"] * any(spec.binary for spec in plan.confirmatory)
-        guards += ["an untested confirmatory finding would show harm"]
-        yield (
-            "rules.guards",
-            "Guards",
-            f"Support is withheld if {', or if '.join(guards)}." if plan.rules.guards else "Switched off.",
+        lost = when(
+            any(spec.binary for spec in plan.confirmatory), "counting lost cells as bad outcomes removes it, or if "
         )
+        guards = f"Support is withheld if {lost}an untested confirmatory finding would show harm."
+        yield "rules.guards", "Guards", guards if plan.rules.guards else "Switched off."
     if plan.contract:
         from sapkit.present import contract
 
@@ -128,11 +127,18 @@ def all_rules(study: Study) -> Iterator[Rule]:
 def table(study: Study) -> Table:
     """A source on a key that has no row of its own is listed under its key."""
     rules = list(all_rules(study))
-    rows = {key: {"Rule": title, "As registered": Markdown(sentence)} for key, title, sentence in rules}
+    changed = [setting.partition("=")[0].strip() + "." for setting in study.plan.overrides]
+    rows = {}
+    for key, title, sentence in rules:
+        overridden = any(own.startswith(f"{key}.") or f"{key}.".startswith(own) for own in changed)
+        rows[key] = {
+            "Rule": title,
+            "What it says": Markdown(sentence + when(overridden, " **Overridden for this report.**")),
+        }
     for key in study.plan.sources:
         owner = next((own for own in rows if f"{key}.".startswith(f"{own}.")), key)
-        row = rows.setdefault(owner, {"Rule": key, "As registered": ""})
+        row = rows.setdefault(owner, {"Rule": key, "What it says": "See the source."})
         row["Source"] = Markdown(
             "; ".join(filter(None, [str(row.get("Source", "")), registration.source_of(study, key)]))
         )
-    return Table(rows.values(), "Every registered rule.", "tbl-rules")
+    return Table(rows.values(), "Every rule of the plan.", "tbl-rules")

@@ -14,7 +14,7 @@ from sapkit.present.blocks import Blocks, Figure, Prose, Table, bullets, literal
 from sapkit.present.effects import Scale
 from sapkit.present.forest import effect_axis, key, mark, plain_ticks
 from sapkit.present.style import BLUE, GREY, INK, ORANGE, RED, canvas, label
-from sapkit.present.wording import count, interval, name, names, number, percent, places_for, series
+from sapkit.present.wording import count, interval, name, names, number, percent, places_for, series, when
 from sapkit.study import Study
 
 _MOST_PANELS = 3
@@ -26,7 +26,7 @@ def overview(study: Study) -> Figure | None:
     found, analysis = study.sensitivity, study.analysis
     if not (found and analysis and (found.variations or found.left_out)):
         return None
-    rows = {"As registered": analysis} | found.variations
+    rows = {"As planned": analysis} | found.variations
     verdicts = [terms.verdict_name(own.verdict) for own in rows.values()]
     titles, specs = list(rows), study.plan.confirmatory[:_MOST_PANELS]
     if left := found.left_out:
@@ -34,14 +34,14 @@ def overview(study: Study) -> Figure | None:
         verdicts.append(f"changes for {len(left.changes)} of {left.tried}" if left.changes else verdicts[0])
     figure, grid = canvas(0.85 + 0.27 * len(titles), columns=len(specs), sharey=True, squeeze=False)
     for axes, spec in zip(grid[0], specs, strict=True):
-        scale = Scale.of(study.plan, spec)
-        effect_axis(axes, study.plan, spec)
+        scale = Scale.of(study, spec)
+        effect_axis(axes, study, spec)
         axes.set_xlabel(
-            label(terms.finding_name(study.plan, spec) + f" ({scale.units})" * bool(scale.units), 60 // len(specs))
+            label(terms.finding_name(study.plan, spec) + when(scale.units, f" ({scale.units})"), 60 // len(specs))
         )
         plain_ticks(axes, most=6 // len(specs))
         for y, own in enumerate(rows.values()):
-            mark(axes, study.plan, own.finding(spec), y)
+            mark(axes, study, own.finding(spec), y)
         if left:
             ends = scale.factor * np.array(left.estimates[spec])
             axes.plot(ends, [len(rows)] * 2, color=GREY, linewidth=5, solid_capstyle="projecting")
@@ -54,9 +54,11 @@ def overview(study: Study) -> Figure | None:
             label(verdict, 14), (1.04, y), color=RED if moved else INK, weight="bold" if moved else "normal", **place
         )
     shown = [own.finding(spec) for own in rows.values() for spec in specs]
-    caption = f"The {'first ' * (len(study.plan.confirmatory) > len(specs))}confirmatory findings under other choices, "
+    caption = (
+        f"The {when(len(study.plan.confirmatory) > len(specs), 'first ')}confirmatory findings under other choices, "
+    )
     caption += f"with the verdict that each would give; one that differs is bold. {key(shown)}"
-    return Figure(figure, caption + " A grey bar is the range of the estimates." * bool(left), "fig-sensitivity")
+    return Figure(figure, caption + when(left, " A grey bar is the range of the estimates."), "fig-sensitivity")
 
 
 def reading(study: Study) -> Prose | None:
@@ -93,10 +95,14 @@ def _left_out(left: LeftOut) -> str:
 def _flips(flips: Flips) -> str:
     spec, way = flips.spec, "better" if flips.improve else "worse"
     if flips.cells is None or flips.verdict is None:
-        return f"No number of {name(spec.treatment)}'s outcomes on {name(spec.endpoint)}, turned for the {way}, changes the verdict."
+        return (
+            f"No number of {name(spec.treatment)}'s outcomes on {name(spec.endpoint)}, turned for the {way}, changes"
+            " the verdict."
+        )
     return (
-        f"Turning {flips.cells:,} of {name(spec.treatment)}'s {count(flips.available, 'bad outcome' if flips.improve else 'good outcome')} "
-        f"on {name(spec.endpoint)} would make the verdict **{terms.verdict_name(flips.verdict)}**. A smaller number might do too."
+        f"Turning {flips.cells:,} of {name(spec.treatment)}'s"
+        f" {count(flips.available, 'bad outcome' if flips.improve else 'good outcome')} on {name(spec.endpoint)} would"
+        f" make the verdict **{terms.verdict_name(flips.verdict)}**. A smaller number might do too."
     )
 
 
@@ -116,8 +122,11 @@ def strata(study: Study) -> Blocks:
             }
             for stratum, pairs, cost in zip(STRATA, own.pair_shares, own.cost_shares, strict=True)
         ]
-        note = "Every run of a task is paired with every run of the other arm." * terms.by_task(study)
-        caption = f"The four outcome strata of {name(own.spec.treatment)} and {name(own.spec.comparator)}{in_pocket(own.spec.pocket)}."
+        note = when(terms.by_task(study), "Every run of a task is paired with every run of the other arm.")
+        caption = (
+            f"The four outcome strata of {name(own.spec.treatment)} and"
+            f" {name(own.spec.comparator)}{in_pocket(own.spec.pocket)}."
+        )
         tables.append(Table(rows, caption, f"tbl-strata-{index}", note))
     return Blocks(*tables)
 
@@ -138,7 +147,7 @@ def costs(study: Study) -> Blocks:
             for side, arm in enumerate((spec.treatment, spec.comparator))
         ]
         blocks.append(
-            Table(rows, f"{name(spec.endpoint)} three ways{f', in {units}' * bool(units)}.", f"tbl-costs-{index}")
+            Table(rows, f"{name(spec.endpoint)} three ways{when(units, f', in {units}')}.", f"tbl-costs-{index}")
         )
         low, high = own.bounds
         if low is not None and high is not None:
@@ -150,7 +159,8 @@ def costs(study: Study) -> Blocks:
             bounds = f"{interval(low, high, places, signed=True)} {units}".rstrip()
             blocks.append(
                 Prose(
-                    f"The trimming bounds for the mean difference are {bounds}. {sign} The bounds do not allow for sampling error."
+                    f"The trimming bounds for the mean difference are {bounds}. {sign} The bounds do not allow for"
+                    " sampling error."
                 )
             )
     return Blocks(*blocks)
@@ -177,15 +187,15 @@ def budget_curve(study: Study) -> Figure | None:
     drawn = {"hue": "Arm", "style": "Arm", "palette": [BLUE, ORANGE], "drawstyle": "steps-post", "estimator": None}
     sns.lineplot(pd.concat(curves, ignore_index=True), x="budget", y="share", ax=axes, **drawn)
     limit = study.plan.endpoints[own.given].within.get(spec.endpoint)
-    marked = limit is not None and limit <= 2 * budgets[-1]
+    marked = limit is not None and limit <= 2 * float(budgets[-1])
     if marked:
         axes.axvline(limit, color=GREY, linestyle=":", linewidth=1)
     units = terms.units_of(study.plan, spec.endpoint)
-    xlabel = label(f"Budget on {spec.endpoint}" + f" ({units})" * bool(units), 80)
+    xlabel = label(f"Budget on {spec.endpoint}" + when(units, f" ({units})"), 80)
     axes.set(xlabel=xlabel, ylabel="Successes within it (%)", ylim=(0, 102))
     plain_ticks(axes)
     caption = "Success against budget. It uses every cell, so nothing is selected."
-    return Figure(figure, caption + " The dotted line is the registered budget." * marked, "fig-budget")
+    return Figure(figure, caption + when(marked, " The dotted line is the registered budget."), "fig-budget")
 
 
 def repeats(study: Study) -> Table | None:

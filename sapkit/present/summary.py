@@ -10,7 +10,7 @@ from sapkit.present.forest import plain_ticks
 from sapkit.present.rules import decisive_rules
 from sapkit.present.style import PALETTE, canvas, label
 from sapkit.present.topics import needs
-from sapkit.present.wording import capital, level, name, names, series
+from sapkit.present.wording import capital, level, name, names, series, when
 from sapkit.study import Study
 
 _MARKERS = "osD^vPX"
@@ -67,7 +67,7 @@ def cost_against_success(study: Study) -> Figure | None:
     )
     axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), ncols=1 + (len(arms) - 1) // 40, labelspacing=0.3)
     units, given = terms.units_of(plan, cost), plan.endpoints[cost].given
-    axes.set(xlabel=label(f"Mean {cost}" + f" ({units})" * bool(units), 60), ylabel=label(f"{success} (%)", 30))
+    axes.set(xlabel=label(f"Mean {cost}" + when(units, f" ({units})"), 60), ylabel=label(f"{success} (%)", 30))
     plain_ticks(axes)
     where = f", where {name(given)} held" if given else ""
     caption = (

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from sapkit.plan import Plan
-from sapkit.present import arms, chances, findings, verdict
-from sapkit.present.blocks import Block, Blocks, Callout, Figure, Table, one_line, unmarked
-from sapkit.present.wording import count
+from sapkit.present import arms, chances, claims, findings, verdict
+from sapkit.present.blocks import Block, Blocks, Callout, Figure, Prose, Table, bullets, literal, one_line, unmarked
+from sapkit.present.wording import count, when
 from sapkit.study import Study
 
 if TYPE_CHECKING:
@@ -19,7 +19,11 @@ def _paragraphs(markdown: str) -> str:
     width = min(shutil.get_terminal_size().columns, 110)
     return "\n".join(
         textwrap.fill(
-            line, width, subsequent_indent="  " * line.startswith("- "), break_long_words=False, break_on_hyphens=False
+            line,
+            width,
+            subsequent_indent=when(line.startswith("- "), "  "),
+            break_long_words=False,
+            break_on_hyphens=False,
         )
         for line in unmarked(markdown).splitlines()
     )
@@ -52,8 +56,9 @@ def text_of(blocks: Iterable[Block | Blocks | None]) -> str:
 
 
 def study_text(study: Study) -> str:
-    blocks = [verdict.box(study), verdict.findings(study), verdict.qualifications(study)]
-    blocks += [findings.tables(study), arms.table(study) if not study.plan.findings else None]
+    blocks: list[Block | Blocks | None] = [verdict.box(study), verdict.findings(study), verdict.qualifications(study)]
+    blocks += [claims.summary(study), findings.tables(study), arms.table(study) if not study.plan.findings else None]
+    blocks.append(Prose(bullets(map(literal, study.table.notes))) if study.table and study.table.notes else None)
     if study.plan.contract or study.plan.sizing:
         from sapkit.present import contract, sizing
 
@@ -63,9 +68,9 @@ def study_text(study: Study) -> str:
 
 def check_text(study: Study, path: str) -> str:
     plan, found = study.plan, study.feasibility
-    held = f": {count(len(plan.findings), 'finding')}, {len(plan.confirmatory)} confirmatory" * bool(plan.findings)
+    held = when(plan.findings, f": {count(len(plan.findings), 'finding')}, {len(plan.confirmatory)} confirmatory")
     lines = [f"{path} is valid{held}."]
-    if study.sizing and (short := sum(not row["powered"] for row in study.sizing.to_dict()["sizing"])):
+    if study.sizing and (short := sum(not row.binding.powered for row in study.sizing.deltas)):
         lines.append(f"The benchmark is too small for {count(short, 'registered difference')}.")
     lines += [
         f"{'Cannot succeed' if own.fatal else 'Out of reach'} ({own.key}). {own.message}" for own in found.obstacles

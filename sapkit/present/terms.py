@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sapkit.plan import FindingSpec, Plan
-from sapkit.present.wording import count, exact, series
+from sapkit.present.wording import count, exact, series, when
 from sapkit.study import Study
 
 VERDICT_NAMES = {"not_evaluable": "not evaluable", "go": "GO", "stop": "STOP"}
@@ -46,7 +46,7 @@ def unit_noun(study: Study, spec: FindingSpec | None = None) -> str:
 
 
 def unit_count(study: Study, spec: FindingSpec, units: float) -> str:
-    return count(units, unit_noun(study, spec)) + " an arm" * (not spec.paired)
+    return count(units, unit_noun(study, spec)) + when(not spec.paired, " an arm")
 
 
 def units_of(plan: Plan, endpoint: str) -> str:
@@ -91,7 +91,7 @@ def population(study: Study, pocket: str) -> str:
     own = study.plan.pocket(pocket)
     if not has_tasks(study):
         return "runs like these, over seeds"
-    where = f" where {conditions(own.where)}" if own.where else f" of the pocket {pocket}" * (pocket != "all")
+    where = f" where {conditions(own.where)}" if own.where else when(pocket != "all", f" of the pocket {pocket}")
     if by_task(study):
         return f"tasks in general, of the kind sampled{where}"
     return (
@@ -105,7 +105,7 @@ def size(study: Study, pocket: str) -> str:
     """The registered tasks and seeds of a pocket."""
     plan, own = study.plan, study.plan.pocket(pocket)
     seeds = own.seeds or plan.repetitions.confirmatory
-    tasks = count(own.task_count, "task") if own.task_count else "tasks not registered" * has_tasks(study)
+    tasks = count(own.task_count, "task") if own.task_count else when(has_tasks(study), "tasks not registered")
     repeats = count(seeds, "seed") if seeds else "seeds not registered"
     return (" × " if own.task_count and seeds else ", ").join(filter(None, [tasks, repeats]))
 
@@ -113,10 +113,11 @@ def size(study: Study, pocket: str) -> str:
 def finding_name(plan: Plan, spec: FindingSpec, *, endpoint: bool = True) -> str:
     """A finding, with as much detail as tells it from the others of its role."""
     peers = [own for own in plan.findings if own.role == spec.role]
-    parts = [f"{spec.treatment} vs {spec.comparator}"] * (
-        not endpoint or any(p.comparison != spec.comparison for p in peers)
-    )
-    parts += [f"pocket {spec.pocket}"] * any(own.pocket != spec.pocket for own in peers)
+    parts = []
+    if not endpoint or any(own.comparison != spec.comparison for own in peers):
+        parts.append(f"{spec.treatment} vs {spec.comparator}")
+    if any(own.pocket != spec.pocket for own in peers):
+        parts.append(f"pocket {spec.pocket}")
     if not endpoint:
         return ", ".join(parts)
     return f"{spec.endpoint} ({', '.join(parts)})" if parts else spec.endpoint
@@ -130,3 +131,7 @@ def test_reason(plan: Plan, spec: FindingSpec) -> str:
     distribution = "declared normal" if endpoint.distribution == "normal" else "not known to be normal"
     distribution = "declared non-normal" if endpoint.distribution == "non-normal" else distribution
     return f"{'paired' if spec.paired else 'unpaired'}, and {'binary' if spec.binary else distribution}"
+
+
+def corrected(plan: Plan, spec: FindingSpec) -> bool:
+    return spec.correction != "none" and len(plan.family_of(spec)) > 1

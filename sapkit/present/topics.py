@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, get_args
 
 from sapkit.plan.experiment import Role, Test
+from sapkit.present import worked
 from sapkit.present.arms import primary_summaries
 from sapkit.present.terms import by_task, has_tasks
 from sapkit.study import Study
@@ -64,6 +65,7 @@ TOPICS: dict[str, Topic] = {
     # What has been computed.
     "data": lambda s: s.table,
     "cells": lambda s: s.cells,
+    "worked": worked.example,
     "curves": lambda s: s.power_curves,
     "simulation": lambda s: s.simulation,
     "simulated-power": lambda s: s.simulation or s.audit or (s.power_curves and s.power_curves.test == "wilcoxon"),

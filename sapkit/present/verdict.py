@@ -5,7 +5,7 @@ from sapkit.present.blocks import Callout, Prose, Tone, bullets, literal
 from sapkit.present.caveats import caveats
 from sapkit.present.chances import goal
 from sapkit.present.effects import finding_sentence
-from sapkit.present.wording import count, name, names, percent, series
+from sapkit.present.wording import count, name, names, percent, series, when
 from sapkit.study import Study
 
 _TONES: dict[str, Tone] = {"supported": "good", "go": "good", "against": "bad", "stop": "bad", "none": "neutral"}
@@ -19,8 +19,9 @@ def question(study: Study) -> Prose | None:
 def box(study: Study) -> Callout:
     """The verdict and its reason; or, without one, what kind of document this is."""
     results, plan = study.results, study.plan
-    simulated = "**The results are simulated.** They show how the plan works, and are not evidence." * bool(
-        results.simulated and (study.table or results.verdict != "none")
+    simulated = when(
+        results.simulated and (study.table or plan.sizing or results.verdict != "none"),
+        "**The results are simulated.** They show how the plan works, and are not evidence.",
     )
     if results.verdict != "none":
         title, body = f"Verdict: {terms.verdict_name(results.verdict)}", f"{literal(results.reason)} {scope(study)}"
@@ -41,10 +42,10 @@ def scope(study: Study) -> str:
     treatments, comparators = names(s.treatment for s in specs), names(s.comparator for s in specs)
     pockets = list(dict.fromkeys(spec.pocket for spec in specs))
     about = literal(terms.population(study, pockets[0] if len(pockets) == 1 else "all"))
-    about += f", in the pockets {names(pockets)}" * (len(pockets) > 1)
+    about += when(len(pockets) > 1, f", in the pockets {names(pockets)}")
     unregistered = terms.has_tasks(study) and not all(study.plan.pocket(own).tasks for own in pockets)
-    text = f"The treatment is {treatments}, compared with {comparators}. The claim is about {about}."
-    return text + " The task set was not registered." * unregistered
+    text = f"The study compares {treatments} (the treatment) with {comparators}. Its claim is about {about}."
+    return text + when(unregistered, " The task set was not registered.")
 
 
 def findings(study: Study) -> Prose | None:
@@ -59,8 +60,8 @@ def findings(study: Study) -> Prose | None:
     return Prose(
         f"Of {count(len(chosen), 'confirmatory finding' if study.analysis.confirmatory else 'finding')}, the treatment "
         f"is significantly better in {tally['better']} and significantly worse in {tally['worse']}, after correction."
-        + f" It is equivalent in {tally['equivalent']}." * bool(tally["equivalent"])
-        + f" {untested} {'is' if untested == 1 else 'are'} not tested." * bool(untested)
+        + when(tally["equivalent"], f" It is equivalent in {tally['equivalent']}.")
+        + when(untested, f" {untested} {'is' if untested == 1 else 'are'} not tested.")
     )
 
 

@@ -8,6 +8,11 @@ from sapkit.present.blocks import literal
 ABSENT = "–"
 
 
+def when(condition: object, text: str) -> str:
+    """The text if the condition holds, and nothing otherwise."""
+    return text if condition else ""
+
+
 def name(text: object) -> str:
     """One of the plan's names, in Markdown."""
     return f"*{literal(text)}*"
@@ -28,7 +33,7 @@ def number(value: float | None, places: int | None = None, *, signed: bool = Fal
     else:
         text = f"{value:z,.{shown}f}"
         text = text.rstrip("0").rstrip(".") if places is None and shown else text
-    return "+" * (signed and value > 0 and bool(text.strip("0."))) + text.replace("-", "−")
+    return when(signed and value > 0 and bool(text.strip("0.")), "+") + text.replace("-", "−")
 
 
 def exact(value: float) -> str:
@@ -64,17 +69,17 @@ def p_value(p: float | None, alpha: float | None = None) -> str:
     if p is None or not math.isfinite(p):
         return ABSENT
     if p < 1e-4 and (alpha is None or alpha >= 1e-4):
-        return "< 0.0001"
+        return "<0.0001"
     digits = 2
     while alpha is not None and digits < 8 and (float(f"{p:.{digits}g}") <= alpha) != (p <= alpha):
         digits += 1
-    return "1" if p == 1 else "> 0.99" if p > 0.99 else number(p, decimals(p, digits))
+    return "1" if p == 1 else ">0.99" if p > 0.99 else number(p, decimals(p, digits))
 
 
 def p_equals(p: float | None, alpha: float | None = None) -> str:
     """`p = 0.03` or `p < 0.0001`, unbroken."""
     text = p_value(p, alpha)
-    return f"p {text if text[0] in '<>' else '= ' + text}".replace(" ", "\N{NO-BREAK SPACE}")
+    return f"p {text[0] + ' ' + text[1:] if text[0] in '<>' else '= ' + text}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def interval(low: float | None, high: float | None, places: int | None = None, *, signed: bool = False) -> str:
@@ -89,8 +94,8 @@ def count(size: float, noun: str, plural: str | None = None) -> str:
 
 
 def series(words: Iterable[str], last: str = "and", most: int | None = None) -> str:
-    """`a, b and c`; past `most` words, the rest are counted."""
-    items = list(words)
+    """`a, b and c`; without empty words. Past `most`, the rest are counted."""
+    items = list(filter(None, words))
     if most and len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -10,6 +10,7 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
+from scipy import special
 
 from sapkit.stats.arrays import Floats, Interval, Test, by_size, mean, ratio
 
@@ -115,6 +116,11 @@ def bootstrap(samples: Sequence[Floats], stream: Stream, alpha: float, differenc
             p[rows] = (hits + 1) / (stream.resamples + 1)
             low[rows], high[rows] = estimate[rows] + np.quantile(moved, [alpha / 2, 1 - alpha / 2], axis=1)
     return Test(p, np.sign(estimate - difference), exact=False), Interval(estimate, low, high)
+
+
+def expanded_level(alpha: float, size: int) -> float:
+    """The level at which a percentile interval for a mean of normal values is as wide as Student's interval."""
+    return float(2 * special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, alpha / 2)))
 
 
 def _mean_and_error(samples: list[Floats]) -> tuple[Floats, Floats]:

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+LAB_SETTINGS := .venv/share/jupyter/lab/settings
+EXAMPLES := $(notdir $(wildcard parameters/*))
+
+.PHONY: report test test-full lab bench calibration reference
+
+report: $(READY)
+	for name in $(EXAMPLES); do $(BIN)/sapkit report parameters/$$name/plan.yaml -o reports/$$name || exit; done
+	cp reports/documentation-experiment/report.pdf reports/documentation-experiment.pdf
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n auto --dist loadgroup
+
+# Needs chromium, pdflatex with booktabs, git and the package index.
+test-full: $(READY)
+	$(BIN)/pytest -q -m full
+
+lab: $(READY)
+	$(BIN)/pip install -q -c requirements.txt -e '.[jupyter]'
+	mkdir -p $(LAB_SETTINGS)
+	echo '{"@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"python": "Jupytext Notebook"}}}' \
+		> $(LAB_SETTINGS)/overrides.json
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks
+
+# Needs quarto, and Rscript with coin.
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+calibration: $(READY)
+	$(BIN)/python -m benchmarks.calibration docs/calibration.md
+
+reference: $(READY)
+	$(BIN)/python docs/generate.py
+
+$(READY): requirements.txt pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@

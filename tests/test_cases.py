@@ -1,0 +1,40 @@
+"""Synthetic plans and cells whose expected results come from a separate implementation in exact arithmetic."""
+
+import json
+
+import pytest
+from studies import CASES
+
+from sapkit.cli import main
+
+ROW_KEYS = {
+    "findings": ("family", "comparison", "endpoint", "pocket"),
+    "axes": ("axis",),
+    "sizing": ("question", "delta"),
+    "precision": ("stratum", "at"),
+}
+
+
+@pytest.mark.parametrize("file", sorted(CASES.glob("*/*/expected.json")), ids=lambda file: file.parent.name)
+def test_case(file, capsys):
+    case = json.loads(file.read_text())
+    data = ["--data", str(file.parent / case["data"])] if "data" in case else []
+    status = main(["analyze", str(file.parent / "plan.yaml"), "--json", *data])
+    out, err = capsys.readouterr()
+    if "refusal" in case:
+        assert status == 2
+        assert all(word in err for word in case["refusal"])
+        return
+    got, wanted = json.loads(out), case["results"]
+    assert (status, got["format"], got["registered"], got["verdict"]) == (0, 1, False, wanted["verdict"])
+    for table in ROW_KEYS.keys() & wanted.keys():
+        rows = {tuple(row[key] for key in ROW_KEYS[table]): row for row in got[table]}
+        assert len(rows) == len(wanted[table])
+        for row in wanted[table]:
+            found = rows[tuple(row[key] for key in ROW_KEYS[table])]
+            for field, value in row.items():
+                floor = 0 if field in ("p", "p_adjusted") else 1e-7
+                if isinstance(value, float):
+                    assert found[field] == pytest.approx(value, rel=1e-6, abs=floor), (row, field)
+                else:
+                    assert (str(found[field]) if isinstance(value, str) else found[field]) == value, (row, field)
