@@ -40,7 +40,7 @@ class Converter:
 
     def convert(self, chapter: Chapter) -> str:
         cells = list(_shown_cells(chapter.notebook))
-        resources = {
+        resources: dict[str, Any] = {
             "unique_key": "".join(filter(str.isalnum, chapter.name)).encode("punycode").decode().strip("-"),
             "output_files_dir": "figures",
             "name": json.dumps(one_line(chapter.name), ensure_ascii=False),

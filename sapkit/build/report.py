@@ -96,7 +96,7 @@ def _archive(study: "Study", staged: Path) -> dict[str, str]:
 def _inputs(study: "Study", archived: list[Path]) -> list[Path]:
     """The files that the study was read from, and those beside its plan that the archive has a namesake of."""
     plan = study.plan
-    beside = [plan.folder / name for name in {*archived, "cells.csv", "plan.lock.json"}] if plan.path else []
+    beside = [plan.folder / name for name in [*map(str, archived), "cells.csv", "plan.lock.json"]] if plan.path else []
     return [*beside, *map(Path, study.table.files if study.table else ())]
 
 

@@ -17,7 +17,7 @@ ASSETS = Path(__file__).with_name("assets")
 # Raw markup is off so that text stays text; the other readers would take some ordinary lines for their own syntax.
 _OFF = "raw_html raw_tex raw_attribute native_divs native_spans yaml_metadata_block pandoc_title_block example_lists"
 _READER = "-".join(["markdown", "implicit_figures", "implicit_header_references", *_OFF.split()])
-_HTML = ("--to=html5", "--mathml", "--embed-resources", "--toc-depth=1", "--toc", f"--template={ASSETS}/report.html")
+_HTML = ("--to=html5", "--mathml", "--embed-resources", f"--template={ASSETS}/report.html")
 _TYPST = ("--to=typst-citations-smart", f"--template={ASSETS}/report.typ")
 
 
@@ -41,9 +41,10 @@ def typeset(document: Document, folder: Path) -> None:
         fonts = pool.submit(_fonts)
         source = _pandoc(document, folder, "typst.lua", _TYPST)
         try:
-            pdf = typst.compile(source, root=folder, font_paths=fonts.result())
+            pdf = typst.Compiler(root=folder, font_paths=fonts.result()).compile(source)
         except typst.TypstError as error:
             raise BuildError(f"the PDF could not be typeset: {error.message}") from None
+        assert isinstance(pdf, bytes)
         (folder / "report.pdf").write_bytes(pdf)
         (folder / "report.html").write_bytes(html.result())
 

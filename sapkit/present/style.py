@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from sapkit.present.blocks import one_line
 
@@ -32,7 +33,7 @@ _STYLE: dict[Any, Any] = {
     "text.color": INK,
     "figure.titlesize": 8.5,
     "figure.labelsize": 7.5,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.titlesize": 8,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",

@@ -71,14 +71,24 @@ function Table(grid)
   return pandoc.Div(grid, { class = "scroll" })
 end
 
+local contents = pandoc.List()
+
 function Header(header)
   local number, notebook = header.attributes.number, header.attributes.notebook
   header.attributes = {}
   if number then
     header.content = pandoc.Inlines({ pandoc.Span(number, { class = "number" }), pandoc.Space() }) .. header.content
   end
+  if header.level == 1 then
+    contents:insert(pandoc.Plain(pandoc.Link(header.content, "#" .. header.identifier)))
+  end
   local link = notebook and '<a class="notebook" href="' .. escaped(notebook) .. '">executed notebook</a>'
   return link and { header, pandoc.RawBlock("html", link) } or header
+end
+
+function Meta(meta)
+  meta.contents = pandoc.Blocks(pandoc.BulletList(contents))
+  return meta
 end
 
 -- A plan's source or bibliography may hold any address, and only these kinds are safe to follow.

@@ -88,6 +88,14 @@ local function CodeBlock(code)
   return code.classes:includes("source") and {} or call("raw", { "block: true", quoted(code.text) }, {})
 end
 
+-- Pandoc writes a few symbols under names that Typst has dropped.
+local function Math(formula)
+  if formula.text:match("cap") or formula.text:match("\\o") or formula.text:match("\\bigo") then
+    local code = pandoc.write(pandoc.Pandoc(formula), "typst", { wrap_text = "none" }):gsub("%s+$", "")
+    return raw((code:gsub("%f[%w]sect%f[%W]", "inter"):gsub("([st])%.circle", "%1.o")))
+  end
+end
+
 -- The contents follow the first chapter.
 local function Pandoc(document)
   local chapters = 0
@@ -104,4 +112,4 @@ local function Pandoc(document)
   return document
 end
 
-return { { Div = describe, Pandoc = keep_leads }, { Inlines = strings, Div = Div }, { CodeBlock = CodeBlock, Pandoc = Pandoc } }
+return { { Div = describe, Pandoc = keep_leads }, { Inlines = strings, Div = Div }, { Math = Math, CodeBlock = CodeBlock, Pandoc = Pandoc } }

@@ -1,0 +1,128 @@
+"""Builds that fail, are interrupted or are refused."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import sapkit
+from sapkit.build import BuildError, build_report
+from sapkit.cli import main
+
+
+def chapter(folder, code, name="01-summary"):
+    (folder / "own").mkdir(exist_ok=True)
+    cells = f"# %% [markdown]\n# # {name}\n\n# %%\n{code}\n"
+    (folder / "own" / f"{name}.py").write_text(cells)
+
+
+def previous_report(folder):
+    (folder / "report").mkdir()
+    (folder / "report" / "report.html").write_text("the previous report")
+
+
+def assert_untouched(folder):
+    assert [(path.name, path.read_text()) for path in (folder / "report").iterdir()] == [
+        ("report.html", "the previous report")
+    ]
+
+
+def processes_under(scratch):
+    """Kernels are told of files in the build's temporary folder."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            found += [process] * any(str(scratch) in argument for argument in process.cmdline())
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def only_own_chapters(minimal, monkeypatch):
+    """Stands two empty chapters in for the built-in ones."""
+    (minimal / "built-in").mkdir()
+    for name in ("01-summary", "14-references"):
+        (minimal / "built-in" / f"{name}.py").write_text(f"# %% [markdown]\n# # {name}\n")
+    monkeypatch.setattr("sapkit.build.chapters.NOTEBOOKS", minimal / "built-in")
+    return lambda: build_report(sapkit.open_study(minimal), notebooks=minimal / "own")
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("1 / 0", "ZeroDivisionError"), ("import sys; sys.exit(0)", "SystemExit"), ("import os; os._exit(0)", "died")],
+)
+def test_a_failure_names_the_chapter_and_leaves_all_as_it_was(minimal, only_own_chapters, code, message):
+    previous_report(minimal)
+    chapter(minimal, code, "broken")
+    with pytest.raises(BuildError, match=message) as failure:
+        only_own_chapters()
+    assert "broken" in str(failure.value)
+    assert_untouched(minimal)
+    assert not psutil.Process().children()
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_build_names_the_chapter_and_leaves_no_kernel(minimal, tmp_path_factory, number, status):
+    previous_report(minimal)
+    scratch, started = tmp_path_factory.mktemp("t"), minimal / "started"
+    chapter(minimal, f"import time\nopen({str(started)!r}, 'w').close()\ntime.sleep(300)\n# %%\n" + "1\n# %%\n" * 40)
+    command = [Path(sys.executable).with_name("sapkit"), "report", "--notebooks", "own"]
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, cwd=minimal, env=environment, stderr=subprocess.PIPE, text=True) as build:
+        wait_until(lambda: started.exists() or build.poll() is not None)
+        assert processes_under(scratch)
+        build.send_signal(number)
+        errors = build.communicate(timeout=120)[1]
+    assert build.returncode == status
+    wait_until(lambda: not processes_under(scratch))
+    assert_untouched(minimal)
+    if number != signal.SIGKILL:
+        assert "interrupted in" in errors
+        assert "01-summary" in errors.splitlines()[-1]
+        assert "Traceback" not in errors
+        assert not list(scratch.iterdir())
+
+
+def test_a_chapter_does_not_see_what_the_last_one_did(minimal, only_own_chapters, monkeypatch):
+    monkeypatch.setattr("sapkit.build.report._MAX_KERNELS", 1)
+    code = """
+import os, matplotlib, numpy, pandas
+print("seen", "mine" in dir(), "MINE" in os.environ, os.path.basename(os.getcwd()), end=" ")
+print(pandas.options.display.precision, numpy.get_printoptions()["precision"], matplotlib.rcParams["font.size"])
+mine = os.environ["MINE"] = "1"
+os.chdir("..")
+pandas.options.display.precision = matplotlib.rcParams["font.size"] = 2
+numpy.set_printoptions(precision=2)"""
+    for name in ("first", "second"):
+        chapter(minimal, code, name)
+    assert only_own_chapters().html.read_text().count("seen False False notebooks 6 8 10.0") == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--set", "alpha=7"], "alpha"),
+        (["--data", "absent.csv"], "absent.csv"),
+        (["--notebooks", "absent"], "no chapters"),
+        (["--dry-run", "--require", "supported"], "simulated"),
+        (["-o", "."], "plan of your own"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(minimal, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(minimal)
+    assert main(["report", *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert sorted(path.name for path in minimal.iterdir()) == ["plan.yaml", "runs.csv"]
+    assert not psutil.Process().children()

@@ -1,0 +1,167 @@
+"""Whole reports, built as a user builds them."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import nbformat
+import pytest
+
+import sapkit
+from sapkit.resources import NOTEBOOKS
+
+
+def contents(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name != "lock"]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def shown(path):
+    cells = nbformat.read(path, 4).cells
+    return [output.data.get("text/markdown") for cell in cells for output in cell.get("outputs", ())]
+
+
+def figure_text(folder):
+    texts = (text for path in folder.glob("figures/*.svg") for text in ElementTree.parse(path).getroot().itertext())
+    return " ".join(" ".join(text for text in texts if text.strip()).split())
+
+
+def test_the_command_prints_progress_the_verdict_and_the_paths(built):
+    verdict = json.loads((built.folder / "results.json").read_text())["verdict"]
+    assert built.done.stdout.startswith(f"Verdict: {verdict}")
+    assert built.done.stdout.splitlines()[-2:] == ["report/report.html", "report/report.pdf"]
+    for notebook in built.folder.glob("notebooks/*.ipynb"):
+        assert f"] {notebook.stem}\n" in built.done.stderr
+        assert f'href="notebooks/{notebook.name}"' in built.source
+
+
+def test_the_verdict_comes_first_and_the_contents_follow_the_summary(built):
+    assert "Verdict" in built.pages[0]
+    assert built.pdf.index("Verdict") < built.pdf.index("Contents") < built.pdf.index("2 Estimands")
+    assert all(f"{number} of {len(built.pages)}" in page for number, page in enumerate(built.pages, 1))
+
+
+def test_users_text_stays_text(built, tools):
+    for text in (tools.title, *tools.arms):
+        assert text in built.text
+        assert text in built.pdf
+    assert all(arm in figure_text(built.folder) for arm in tools.arms)
+    assert "<script" not in built.source
+    assert 'href="javascript' not in built.source
+
+
+def test_no_trace_is_left_of_other_names_levels_or_margins(built):
+    everything = " ".join([built.text, built.pdf, figure_text(built.folder)])
+    assert "92%" in built.text
+    assert "−37 points" in built.text
+    assert not re.findall(r"documented|stripped|reliability|95% interval|[Ll]evel 0\.05\b|−5 points", everything)
+
+
+def test_every_link_in_the_page_leads_somewhere(built):
+    ids = re.findall(r' id="([^"]+)"', built.source)
+    assert len(ids) == len(set(ids))
+    assert set(re.findall(r'href="#([^"]+)"', built.source)) <= set(ids)
+    assert not re.findall(r"@(?:tbl|fig|sec)-|\[@|:::|\{#", built.text + built.pdf)
+    assert not re.findall(r'src="(?!data:)|<link|@import', built.source)
+    assert not re.findall(r'<img(?![^>]* alt="[^"])', built.source)
+
+
+def test_only_cited_works_are_listed(built):
+    listed = set(re.findall(r'id="ref-([^"]+)"', built.source))
+    assert listed == set(re.findall(r'href="#ref-([^"]+)"', built.source))
+    assert {"wilson1927", "mine2020"} <= listed
+    assert "Wilson (1927)" in built.pdf
+
+
+@pytest.mark.parametrize("kind", ["Table", "Figure"])
+def test_captions_are_numbered_in_order_in_both_formats(built, kind):
+    numbers = [int(number) for number in re.findall(rf"<b>{kind}\xa0(\d+)\.</b>", built.source)]
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert all(f"{kind} {number}." in built.pdf for number in numbers)
+
+
+def test_an_own_chapter_goes_before_the_references_and_elides_nothing(built):
+    headings = re.findall(r'<h1 id="sec-([a-z]+)"', built.source)
+    assert headings[-3:] == ["own", "references", "provenance"]
+    assert "contract" not in headings
+    for text in (built.text, built.pdf):
+        assert all(f"row-{row} " in text for row in range(61))
+        assert all(f"line-{row}" in text for row in range(70))
+        assert text.replace(" ", "").count("w" * 80) == 61
+        assert "never with a contract" in text
+        assert "only with a contract" not in text
+    assert "<math" in built.source
+
+
+def test_nothing_of_this_machine_or_of_unused_columns_is_published(built):
+    assert "a warning from" in built.done.stderr
+    private = [str(built.home), str(NOTEBOOKS.parent), sys.prefix, "/tmp/", "not-for-the-report"]
+    for name, content in contents(built.folder).items():
+        assert not [text for text in private if text.encode() in content], name
+    assert not [text for text in private if text in built.pdf]
+
+
+def test_the_same_inputs_give_the_same_bytes(built, tools, tmp_path):
+    assert tools.run(*built.arguments, "-o", tmp_path, cwd=built.home).returncode == 0
+    first, second = contents(built.folder), contents(tmp_path)
+    assert [name for name in first | second if first.get(name) != second.get(name)] == []
+
+
+def test_a_moved_report_is_rebuilt_in_place_from_its_own_plan(built, tools, tmp_path):
+    moved = shutil.copytree(built.folder, tmp_path / "moved")
+    done = tools.run("plan.yaml", "-o", ".", "--brief", cwd=moved)
+    assert done.returncode == 0, done.stderr
+    for name in ("results.json", "plan.yaml", "cells.csv", "overrides.txt", "own.bib"):
+        assert (moved / name).read_bytes() == (built.folder / name).read_bytes()
+    assert [path.name for path in moved.glob("notebooks/*")] == ["01-summary.ipynb"]
+    brief = tools.read(moved)
+    assert len(brief.pages) <= 2
+    assert "Contents" not in brief.text + brief.pdf
+    assert set(re.findall(r'href="#([^"]+)"', brief.source)) <= set(re.findall(r' id="([^"]+)"', brief.source))
+
+
+def test_a_moved_chapter_runs_alone_under_papermill_and_shows_the_same(built, tmp_path):
+    """The build ran it on a kernel that had run others, and on a study that was handed over."""
+    notebooks = shutil.copytree(built.folder, tmp_path / "moved") / "notebooks"
+    scripts = Path(sys.executable).parent
+    environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
+    command = [scripts / "papermill", "05-corrections.ipynb", "again.ipynb", "-p", "plan", "../plan.yaml"]
+    subprocess.run(command, cwd=notebooks, env=environment, check=True, capture_output=True)
+    assert shown(notebooks / "again.ipynb") == shown(notebooks / "05-corrections.ipynb")
+
+
+def test_executed_notebooks_are_valid_and_free_of_pandocs_syntax(built):
+    for path in built.folder.glob("notebooks/*.ipynb"):
+        notebook = nbformat.read(path, 4)
+        nbformat.validate(notebook)
+        assert notebook.metadata.kernelspec.name == "python3"
+        prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+        assert not re.findall(r"(?<!\\)@[a-z]|\{#|:::", " ".join(prose)), path.name
+
+
+def test_a_minimal_plan_has_no_empty_section_and_no_talk_of_what_it_lacks(minimal, tools):
+    done = tools.run("--require", "against", cwd=minimal)
+    assert done.returncode == 1, done.stderr
+    report = tools.read(minimal / "report")
+    assert "Verdict: supported" in report.pages[0]
+    assert not re.findall(r"(?i)\btokens?\b|\bveto", report.text)
+    body = re.sub(r'<a class="notebook".*?</a>', "", report.source)
+    assert not re.findall(r"</h1>\s*<h1 id|</h2>\s*<h[12]", body)
+
+
+def test_a_dry_run_marks_every_page(tools, tmp_path):
+    quick = ["--set", "power.studies=200", "--notebooks", tmp_path / "own", "--brief", "-o", tmp_path / "report"]
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "01-summary.py").write_text("# %% [markdown]\n# # Summary\n" + "#\n# Words.\n" * 90)
+    done = tools.run(sapkit.example("documentation-experiment"), "--dry-run", *quick, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    report = tools.read(tmp_path / "report")
+    assert len(report.pages) > 1
+    assert all("Dry run on one simulated study" in text for text in (report.text, *report.pages))
+    again = sapkit.analyze(tmp_path / "report" / "plan.yaml")
+    assert (again.simulated, again.registered) == (True, False)
