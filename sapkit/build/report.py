@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sapkit.errors import InputError
+
 if TYPE_CHECKING:
     from sapkit.build.chapters import Chapter
     from sapkit.study import PathName, Study
@@ -60,11 +62,9 @@ def build_report(
             from sapkit.build.execution import execute_chapters
             from sapkit.build.markup import Converter, take_warnings
             from sapkit.build.publishing import publish
-            from sapkit.registry.archive import require_no_plan
 
             study = study() if callable(study) else study
-            target = study.plan.folder / "report" if folder is None else Path(folder)
-            require_no_plan(target)
+            target = _target(study, folder)
             chapters = select_chapters(study, own, brief)
             parameters = _archive(study, staged)
             archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
@@ -80,6 +80,18 @@ def build_report(
         _write(study, "\n\n".join(texts[chapter.name] for chapter in chapters), own, brief, staged)
         publish(staged, target, _inputs(study, archived) + [chapter.path for chapter in chapters])
     return Report(study, target)
+
+
+def _target(study: "Study", folder: "PathName | None") -> Path:
+    """Only a report's own copy of a plan may be built into its folder, since the archive marks that plan as a copy."""
+    from sapkit.registry.archive import read_archive, require_no_plan
+
+    plan = study.plan
+    target = plan.folder / "report" if folder is None else Path(folder)
+    require_no_plan(target)
+    if target.resolve() == plan.folder.resolve() and not read_archive(plan.path):
+        raise InputError(f"{target}: it holds a plan of your own. Give the report a folder to itself, with -o.")
+    return target
 
 
 def _archive(study: "Study", staged: Path) -> dict[str, str]:

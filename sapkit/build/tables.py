@@ -15,7 +15,8 @@ _PAGE_HEIGHT = 620
 _SHORT_HEIGHT = 260  # a table this short is not split over two pages
 _GUTTER = 1.0
 _MOST_GAP = 2.5
-_SCREEN = 1.2  # how much wider a screen's sans-serif is than the page's serif
+_BOLD = 1.1
+_MARGIN = 1.03  # for the error of the estimate
 _SHORT = 15.0  # a column of numbers or names no wider than this is not wrapped while there is room
 _LONG_WORD = 8.0  # a word wider than this is broken before the table is cut
 _PARAGRAPH = 45.0  # beyond this, more text earns a column no more room
@@ -30,7 +31,7 @@ class _Column:
 
 
 def fit(rows: Sequence[Sequence[str]], numeric: Sequence[bool], whole: bool) -> dict[str, Any]:
-    """The layout of a table whose first row is its header, as report.typ reads it."""
+    """The layout of a table whose first row is its header, as report.typ and html.lua read it."""
     columns = [_measure(cells, number) for cells, number in zip(zip(*rows, strict=True), numeric, strict=True)]
     for size, level in ((9, 0), (8.5, 0), (8.5, 1), (8, 1), (8, 2), (8, 3)):
         floors = [column.floors[level] for column in columns]
@@ -43,7 +44,7 @@ def fit(rows: Sequence[Sequence[str]], numeric: Sequence[bool], whole: bool) -> 
         "size": size,
         "parts": parts,
         "tight": [index for index, width in placed if width < columns[index].floors[2]],
-        "least": [round(_SCREEN * min(column.floors[0], _SHORT), 1) for column in columns],
+        "screen": [_on_screen(column, number) for column, number in zip(columns, numeric, strict=True)],
         "split": size * sum(1.1 * count + 0.45 for count in lines) > (_PAGE_HEIGHT if whole else _SHORT_HEIGHT),
         "split_rows": size * max(lines) > _SHORT_HEIGHT,
     }
@@ -51,12 +52,19 @@ def fit(rows: Sequence[Sequence[str]], numeric: Sequence[bool], whole: bool) -> 
 
 def _measure(cells: Sequence[str], numeric: bool) -> _Column:
     header, body = cells[0], set(cells[1:])
-    bold = 1.1
-    word = max(1.0, bold * _widest_word(header), *map(_widest_word, body))
+    header_word, body_word = _BOLD * _widest_word(header), max(1.0, *map(_widest_word, body))
+    word = max(header_word, body_word)
     cell = max(word, *map(_width, body))
     whole = cell if cell <= _SHORT else max(word, _LONG_WORD)
-    floors = (whole, whole if numeric else word, word, min(word, _SHORT if numeric else _LONG_WORD))
-    return _Column(max(cell, bold * _width(header)), floors)
+    least = max(min(header_word, _LONG_WORD), min(body_word, _SHORT) if numeric else min(cell, _LONG_WORD))
+    return _Column(max(cell, _BOLD * _width(header)), (whole, whole if numeric else word, word, least))
+
+
+def _on_screen(column: _Column, numeric: bool) -> dict[str, Any]:
+    """A browser sets the widths itself. It needs a least one, and to know what it may break and what to keep whole."""
+    long_words, short = column.floors[2] > _SHORT, column.floors[1] <= _SHORT
+    classes = ["n"] * numeric + ["long"] * long_words + ["whole"] * (numeric and short)
+    return {"least": round(min(column.floors[0], _LONG_WORD), 1), "class": " ".join(classes)}
 
 
 def _cut(floors: Sequence[float], room: float) -> list[list[int]]:
@@ -86,7 +94,7 @@ def _widest_word(text: str) -> float:
 
 
 def _width(text: str) -> float:
-    return sum(map(_character_width, text))
+    return _MARGIN * sum(map(_character_width, text))
 
 
 @cache

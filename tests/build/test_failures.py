@@ -126,3 +126,9 @@ def test_bad_input_is_refused_before_anything_is_written(minimal, monkeypatch, c
     assert message in capsys.readouterr().err
     assert sorted(path.name for path in minimal.iterdir()) == ["plan.yaml", "runs.csv"]
     assert not psutil.Process().children()
+
+
+def test_a_plan_of_another_name_is_not_marked_as_a_reports_copy(minimal):
+    plan = (minimal / "plan.yaml").rename(minimal / "plan.yml")
+    with pytest.raises(sapkit.InputError, match="plan of your own"):
+        build_report(sapkit.open_study(plan), minimal)

@@ -28,8 +28,9 @@ local function data_table(div)
     local tag = number == 1 and "th" or "td"
     html[#html + 1] = (number == 1 and "<thead>" or number == 2 and "<tbody>" or "\n") .. "<tr>"
     for column, cell in ipairs(row) do
-      local width = number == 1 and string.format(' style="min-width:%.1fem"', grid.least[column]) or ""
-      html[#html + 1] = "<" .. tag .. (grid.numeric[column] and ' class="n"' or "") .. width .. ">"
+      local screen = grid.screen[column]
+      local width = number == 1 and string.format(' style="min-width:%.1fem"', screen.least) or ""
+      html[#html + 1] = "<" .. tag .. (screen.class ~= "" and ' class="' .. screen.class .. '"' or "") .. width .. ">"
       if type(cell) == "string" then
         html[#html + 1] = escaped(cell)
       else
