@@ -39,6 +39,10 @@ def select_chapters(study: Study, own: Path | None, brief: bool) -> list[Chapter
     return [chapter for chapter in chapters if chapter]
 
 
+def has_parameters(notebook: NotebookNode) -> bool:
+    return any("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells)
+
+
 def _sources(folder: Path) -> dict[str, Path]:
     """By name. Of a script and the notebook that is paired with it, the script is the source."""
     paths = [*folder.glob("[!._]*.ipynb"), *folder.glob("[!._]*.py")]
@@ -62,6 +66,8 @@ def _read(path: Path, study: Study, brief: bool) -> Chapter | None:
     cells = notebook.cells
     if not (cells and cells[0].cell_type == "markdown" and cells[0].source.lstrip().startswith("# ")):
         raise InputError(f"{path}: a chapter starts with a Markdown cell that holds its heading. Add `# Title`.")
+    if any("open_study(" in cell.source for cell in cells if cell.cell_type == "code") and not has_parameters(notebook):
+        raise InputError(f"{path}: it would open another study. Tag the cell that sets `plan` with `parameters`.")
     kept = [all(_holds(tag, study, brief, path) for tag in cell.metadata.get("tags", ())) for cell in cells]
     notebook.cells = [cell for cell, keep in zip(cells, kept, strict=True) if keep]
     notebook.metadata = NotebookNode(kernelspec=NotebookNode(_KERNELSPEC))

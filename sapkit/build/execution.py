@@ -13,7 +13,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from papermill.engines import Engine, NotebookExecutionManager, papermill_engines
 
-from sapkit.build.chapters import Chapter
+from sapkit.build.chapters import Chapter, has_parameters
 from sapkit.build.errors import BuildError
 from sapkit.build.kernels import Kernels
 
@@ -85,9 +85,10 @@ def _take(waiting: deque[Chapter]) -> Chapter | None:
 
 
 def _execute(chapter: Chapter, parameters: dict[str, str], client: NotebookClient) -> Chapter:
+    given = parameters if has_parameters(chapter.notebook) else None
     try:
         notebook = papermill.execute_notebook(
-            chapter.notebook, None, parameters, engine_name="sapkit", progress_bar=False, client=client
+            chapter.notebook, None, given, engine_name="sapkit", progress_bar=False, client=client
         )
     except CellExecutionError as error:
         trace = re.sub(r"\x1b\[[\d;]*m", "", error.traceback).strip()

@@ -19,6 +19,7 @@ _OFF = "raw_html raw_tex raw_attribute native_divs native_spans yaml_metadata_bl
 _READER = "-".join(["markdown", "implicit_figures", "implicit_header_references", *_OFF.split()])
 _HTML = ("--to=html5", "--mathml", "--embed-resources", f"--template={ASSETS}/report.html")
 _TYPST = ("--to=typst-citations-smart", f"--template={ASSETS}/report.typ")
+_MOST_TAGGED = 300_000  # bytes of source. A PDF's accessibility tags take 2 kB for each row of a table
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ def typeset(document: Document, folder: Path) -> None:
         html = pool.submit(_pandoc, document, folder, "html.lua", _HTML)
         fonts = pool.submit(_fonts)
         source = _pandoc(document, folder, "typst.lua", _TYPST)
+        tagged = len(source) < _MOST_TAGGED
         try:
-            pdf = typst.Compiler(root=folder, font_paths=fonts.result()).compile(source)
+            pdf = typst.Compiler(root=folder, font_paths=fonts.result()).compile(source, pdf_tags=tagged)
         except typst.TypstError as error:
             raise BuildError(f"the PDF could not be typeset: {error.message}") from None
         assert isinstance(pdf, bytes)

@@ -15,6 +15,8 @@ import pytest
 import sapkit
 from sapkit.resources import NOTEBOOKS
 
+pytestmark = pytest.mark.xdist_group("report")  # these share one build
+
 
 def contents(folder):
     files = [path for path in folder.rglob("*") if path.is_file() and path.name != "lock"]

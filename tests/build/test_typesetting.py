@@ -170,6 +170,7 @@ def test_own_chapters_are_sorted_in_and_replace_their_namesakes(minimal):
     [
         ("a.py", "print(1)", "starts with a Markdown cell"),
         ("a.py", '# %% [markdown] tags=["if-sizng"]\n# # A', "Did you mean 'sizing'"),
+        ("a.py", "# %% [markdown]\n# # A\n\n# %%\nsapkit.open_study('x')", "another study"),
         ("a.ipynb", "{", "not a notebook"),
     ],
 )

@@ -67,7 +67,7 @@
 #show raw.where(block: true): set block(width: 100%, inset: 7pt, fill: rgb("#f5f6f8"))
 #show figure: set block(breakable: true)
 #set figure(numbering: none)
-#set table(stroke: (_, y) => (top: if y == 0 { 0.8pt + ink } else { 0.3pt + rule }, bottom: 0.8pt + ink))
+#set table(stroke: (x: none, y: 0.3pt + rule))
 #show table: set par(justify: false, leading: 0.45em)
 
 #let contents() = block(above: 2.2em, breakable: false, {
@@ -124,15 +124,20 @@
       block(sticky: true, below: 0.7em, caption)
       set text(size: grid.size * 1pt, hyphenate: false)
       set table.cell(breakable: grid.split_rows)
-      let last = columns.len() - 1
-      let half = gutter / 2
-      let sides(x) = (if x > 0 { half } else { 0 }, if x < last { half } else { 0 })
+      let half = gutter / 2 * 1em
+      let insets = range(columns.len()).map(x => (
+        left: if x > 0 { half } else { 0em },
+        right: if x < columns.len() - 1 { half } else { 0em },
+        y: 0.45em,
+      ))
+      let header = cells(grid.rows.first(), columns).map(cell => align(bottom, strong(cell)))
       table(
-        columns: widths.enumerate().map(((x, width)) => (width + sides(x).sum()) * 1fr),
-        inset: (x, _) => (left: sides(x).first() * 1em, right: sides(x).last() * 1em, y: 0.45em),
-        align: (x, y) => (if grid.numeric.at(columns.at(x)) { right } else { left }) + if y == 0 { bottom } else { top },
-        table.header(..cells(grid.rows.first(), columns).map(strong), table.hline(stroke: 0.5pt + ink)),
+        columns: widths.zip(insets).map(((width, inset)) => (width + (inset.left + inset.right).em) * 1fr),
+        inset: insets,
+        align: columns.map(column => if grid.numeric.at(column) { right } else { left }),
+        table.header(table.hline(stroke: 0.8pt + ink), ..header, table.hline(stroke: 0.5pt + ink)),
         ..grid.rows.slice(1).map(row => cells(row, columns)).flatten(),
+        table.hline(stroke: 0.8pt + ink),
       )
       if number == grid.parts.len() - 1 and lines.at(1) != [] {
         block(above: 0.7em, text(size: 8.5pt, fill: grey, lines.at(1)))

@@ -28,7 +28,7 @@ local function keep_leads(document)
     if not (kind == "CodeBlock" and classes:includes("source")) then
       local shown = kind == "CodeBlock" or kind == "BulletList" or kind == "Div" and block.attributes.name
       if lead and shown and #blocks[lead].content < 110 then
-        blocks[lead] = call("block", { "sticky: true" }, { blocks[lead].content })
+        blocks[lead] = call("block", { "sticky: true", "above: 1.1em" }, { blocks[lead].content })
       end
       lead = kind == "Para" and index
     end
