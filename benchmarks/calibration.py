@@ -78,7 +78,7 @@ def cases() -> list[Case]:
 
 
 def trials(case: Case, *, at_margin: bool) -> Trials:
-    """The null plan has no veto, which would hide the tests' errors. The other halves the cost, and loses the margin."""
+    """The null plan has no veto, which would hide errors. The other halves the cost, and loses the margin."""
     cost = {
         "baseline": 40_000,
         "relative": True,

@@ -76,8 +76,9 @@ def _lower_limit(wins: float, losses: float, pairs: float, critical: float) -> f
 
 def _one_study(rng: np.random.Generator, unit: str) -> bool:
     """The same rules as a SciPy user would write them, with the quickest of its methods."""
-    success = rng.random((2, 12, 20)) < np.clip(rng.normal(0.8, 0.1, (12, 1)) + [[[0.02]], [[0]]], 0, 1)
-    cost = np.where(success, rng.lognormal(rng.normal(0, 0.5, (12, 1)) + [[[-0.1]], [[0]]], 0.4, success.shape), np.nan)
+    treated = np.array([1, 0])[:, None, None]
+    success = rng.random((2, 12, 20)) < np.clip(rng.normal(0.8, 0.1, (12, 1)) + 0.02 * treated, 0, 1)
+    cost = np.where(success, rng.lognormal(rng.normal(0, 0.5, (12, 1)) - 0.1 * treated, 0.4, success.shape), np.nan)
     if unit == "pair":
         wins, losses = int((success[0] & ~success[1]).sum()), int((success[1] & ~success[0]).sum())
         p_rate = stats.binomtest(wins, wins + losses).pvalue

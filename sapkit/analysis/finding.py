@@ -21,6 +21,8 @@ TEST_NAMES = {
     "mann_whitney": "Mann-Whitney test",
     "welch": "Welch t test",
 }
+TASK_RATES_TEST = "sign-flip test of task success rates"
+"""What McNemar's test becomes when a task has repeats."""
 
 
 def finite(value: Any) -> float | None:
@@ -141,7 +143,7 @@ def _method(evidence: Evidence) -> str:
         name = "Tango score test"
     elif spec.test in ("mcnemar", "wilcoxon", "mann_whitney", "two_proportions", "permutation"):
         clustered = spec.test == "mcnemar" and evidence.pairs[0] > evidence.units[0]
-        name = "sign-flip test of task success rates" if clustered else name
+        name = TASK_RATES_TEST if clustered else name
         approximate = f"sampled {name}" if spec.test == "permutation" else f"{name} (normal approximation)"
         name = f"exact {name}" if exact else approximate
         if spec.test in ("mcnemar", "wilcoxon") and evidence.details["uneven"][0]:

@@ -1,7 +1,10 @@
 """How little would have to change for the verdict to change: one task left out, or a few outcomes flipped."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,13 +14,18 @@ from sapkit.analysis.experiment import Analysis
 from sapkit.analysis.units import Units
 from sapkit.data.cells import Cells
 from sapkit.data.endpoints import endpoint_values
-from sapkit.data.samples import ArmCells, Grid, Sample, sampler
+from sapkit.data.samples import ArmCells, Grid, Grids, Sample, sampler
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats import arrays
 from sapkit.stats.arrays import Ints
 
+MOST_FLIPS = 100
+
+_MOST_TOUCHED = 8
+"""An arm that more findings read than this is not flipped, if the other arm is read by fewer."""
 _MOST_TASKS = 200
-_MOST_CELLS = 2_000_000
+_MOST_CELLS = 1_000_000
+_RESAMPLING_COST = 100
 
 
 @dataclass(frozen=True)
@@ -34,10 +42,11 @@ class LeftOut:
 @dataclass(frozen=True)
 class Flips:
     spec: FindingSpec
+    arm: str
     cells: int | None
-    """The fewest of the treatment's outcomes found to change the verdict; None if no number did."""
+    """The fewest of the arm's outcomes found to change the verdict; None if none up to `MOST_FLIPS` did."""
     available: int
-    improve: bool
+    were_good: bool
     verdict: str | None
 
 
@@ -58,8 +67,8 @@ def leave_one_out(plan: Plan, cells: Cells, analysis: Analysis) -> LeftOut | Non
     if len(extremity) < 3:
         return None
     size = sum(sample.treatment.values.size for sample in samples.values())
-    slow = any(spec.test in ("permutation", "bootstrap", "iqm") for spec in samples) or len(extremity) > _MOST_TASKS
-    most = max(2, min(20 if slow else _MOST_TASKS, _MOST_CELLS // size))
+    size *= _RESAMPLING_COST if any(spec.resampled for spec in samples) else 1
+    most = max(2, min(_MOST_TASKS if len(extremity) <= _MOST_TASKS else 20, _MOST_CELLS // size))
     tried = sorted(sorted(extremity, key=lambda task: -extremity[task])[:most])
     lenient = plan.model_copy(update={"repetitions": plan.repetitions.model_copy(update={"tolerance": 1})})
     evidence = [
@@ -85,46 +94,51 @@ def _without(sample: Sample, tasks: list[str]) -> Sample:
 
 
 def fewest_flips(plan: Plan, cells: Cells, analysis: Analysis) -> Flips | None:
-    """Flip the treatment's outcomes on the first binary finding: for the worse if supported, else for the better.
+    """Flip one arm's outcomes on the first binary finding: against the treatment if it is supported, else for it.
 
-    The search tries two orders, so it gives a number that suffices, not always the least.
+    The search tries a few orders, so it gives a number that suffices, not always the least.
     """
     spec = next((own for own in plan.confirmatory if own.binary and own.paired), None)
     if spec is None:
         return None
-    improve = analysis.verdict != "supported"
-    target = float(improve == (spec.sign > 0))
-    grid = Grid.of(cells, (spec.treatment, spec.comparator), spec.pocket, repeats=cells.unit == "task")
-    ours, theirs = grid.fill(cells.values[spec.endpoint], cells.usable)
-    others = theirs.values if cells.unit == "pair" else arrays.mean(theirs.values)[..., None] + 0 * ours.values
-    rows, places = grid.rows[0], grid.places[0]
-    other = others.ravel()[places]
-    flippable = cells.usable[rows] & (cells.values[spec.endpoint][rows] == 1 - target) & ~np.isnan(other)
-    rows, places, other = rows[flippable], places[flippable], other[flippable]
     unbudgeted = plan.endpoints[spec.endpoint].model_copy(update={"within": {}, "given": None})
     as_flipped = plan.model_copy(update={"endpoints": plan.endpoints | {spec.endpoint: unbudgeted}})
+    grids = Grids(cells)
 
-    def verdict_after(chosen: Ints) -> str:
+    untouched = {own: weigh(plan, own, grids.sampler()(own)) for own in plan.confirmatory}
+
+    def verdict_after(arm: str, rows: Ints) -> str:
         outcomes = cells.values[spec.endpoint].copy()
-        outcomes[chosen] = target
-        sample_of = sampler(cells, values=endpoint_values(as_flipped, cells.raw | {spec.endpoint: outcomes}))
-        return _verdicts(plan, [weigh(plan, own, sample_of(own)) for own in plan.confirmatory])[0]
+        outcomes[rows] = 1 - outcomes[rows]
+        sample_of = grids.sampler(endpoint_values(as_flipped, cells.raw | {spec.endpoint: outcomes}))
+        touched = {own: weigh(plan, own, sample_of(own)) for own in untouched if arm in (own.treatment, own.comparator)}
+        return _verdicts(plan, list((untouched | touched).values()))[0]
 
-    found = []
-    for order in (np.lexsort((places, places % grid.shape[2], sign * other)) for sign in (1, -1)):
-        if flips := _first_change(rows[order], lambda chosen: verdict_after(chosen) != analysis.verdict):
-            found.append((flips, verdict_after(rows[order][:flips])))
-    flips, verdict = min(found, default=(None, None))
-    return Flips(spec, flips, len(rows), improve, verdict)
+    def changes(arm: str, rows: Ints, size: int) -> bool:
+        return verdict_after(arm, rows[:size]) != analysis.verdict
+
+    best = Flips(spec, spec.treatment, None, 0, False, None)
+    uses = Counter(arm for own in untouched for arm in (own.treatment, own.comparator))
+    for arm, were_good, rows in _orders(cells, spec, grids.of(spec), analysis.verdict == "supported"):
+        if uses[arm] > max(_MOST_TOUCHED, uses[spec.treatment if arm == spec.comparator else spec.comparator]):
+            continue
+        most = min(len(rows), MOST_FLIPS if best.cells is None else best.cells - 1)
+        if most and changes(arm, rows, most):
+            flips = bisect_left(range(most), True, lo=1, key=partial(changes, arm, rows))
+            best = Flips(spec, arm, flips, len(rows), were_good, verdict_after(arm, rows[:flips]))
+    return best
 
 
-def _first_change(rows: Ints, changes: Callable[[Ints], bool]) -> int | None:
-    low, high = 0, min(1, len(rows))
-    while not changes(rows[:high]):
-        if high == len(rows):
-            return None
-        low, high = high, min(2 * high, len(rows))
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if changes(rows[:middle]) else (middle, high)
-    return high
+def _orders(cells: Cells, spec: FindingSpec, grid: Grid, against: bool) -> Iterator[tuple[str, bool, Ints]]:
+    """For each arm, the rows that can be flipped: first those where the other arm does worst, or else best."""
+    outcomes = cells.values[spec.endpoint]
+    filled = grid.fill(outcomes, cells.usable)
+    for side, (arm, were_good) in enumerate(((spec.treatment, against), (spec.comparator, not against))):
+        others = filled[1 - side].values
+        others = others if cells.unit == "pair" else np.broadcast_to(arrays.mean(others)[..., None], others.shape)
+        rows, places = grid.rows[side], grid.places[side]
+        other = others.ravel()[places]
+        flippable = cells.usable[rows] & (outcomes[rows] == (were_good == (spec.sign > 0))) & ~np.isnan(other)
+        rows, places, other = rows[flippable], places[flippable], other[flippable]
+        for sign in (1, -1):
+            yield arm, were_good, rows[np.lexsort((places, places % grid.shape[2], sign * other))]

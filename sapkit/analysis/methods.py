@@ -26,6 +26,9 @@ class Method(ABC):
     @abstractmethod
     def interval(self) -> Interval: ...
 
+    def estimate(self) -> Floats:
+        return self.interval().estimate
+
     def effect_sizes(self) -> dict[str, Floats]:
         return {}
 
@@ -58,6 +61,9 @@ class McNemar(Method):
     def interval(self) -> Interval:
         return self._rates.interval(self.alpha)
 
+    def covers(self, truth: float) -> Bools:
+        return ~(self._rates.score_test(truth).p < self.alpha)
+
 
 class Wilcoxon(Method):
     def test(self, difference: float = 0) -> Test:
@@ -71,6 +77,9 @@ class Wilcoxon(Method):
     def interval(self) -> Interval:
         found = ranks.hodges_lehmann(self.units.differences, self.alpha)
         return Interval(*(self.units.snap(4 * own) / 4 for own in found))
+
+    def estimate(self) -> Floats:
+        return ranks.hodges_lehmann(self.units.differences, None).estimate
 
     def effect_sizes(self) -> dict[str, Floats]:
         differences = self.units.differences

@@ -1,5 +1,6 @@
 """How much it matters that a cost seen only on success is seen in a group that the treatment selects."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,7 +66,7 @@ def assess_selection(plan: Plan, cells: Cells, spec: FindingSpec) -> Selection:
     )
 
 
-def _shares(parts: list[Floats]) -> tuple[float | None, ...]:
+def _shares(parts: Sequence[Floats]) -> tuple[float | None, ...]:
     totals = np.array([np.nansum(part) for part in parts])
     return tuple(finite(share) for share in arrays.ratio(totals, totals.sum()))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.cells import Cells
-from sapkit.data.samples import Grid, Sample, sampler
+from sapkit.data.samples import Grids, Sample
 from sapkit.errors import InputError
 from sapkit.plan import FindingSpec
 from sapkit.stats import arrays
@@ -110,8 +110,8 @@ def unit_table(cells: Cells, spec: FindingSpec) -> pd.DataFrame:
     """A paired finding's units: their labels, each arm's value and the difference, as logarithms for a ratio."""
     if not spec.paired:
         raise InputError(f"the comparison {spec.comparison!r} is not paired, so its units have no differences.")
-    grid = Grid.of(cells, (spec.treatment, spec.comparator), spec.pocket, repeats=cells.unit == "task")
-    units = Units(spec, sampler(cells)(spec))
+    grids = Grids(cells)
+    grid, units = grids.of(spec), Units(spec, grids.sampler()(spec))
     labels = {"task": np.repeat(grid.tasks, 1 if cells.unit == "task" else grid.shape[2])} if len(grid.tasks) else {}
     if cells.unit == "pair" and cells.seeds is not None:
         labels["seed"] = grid.seed_labels(cells)

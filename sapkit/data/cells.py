@@ -1,6 +1,5 @@
 """Rows as cells: each with its arm, task and seed, its endpoint values, and one disposition."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sapkit.data.checks import check_arms, check_cells, files_of
 from sapkit.data.columns import FAULT
 from sapkit.data.endpoints import endpoint_values, raw_values
 from sapkit.data.filters import among, labels_of, matching
 from sapkit.data.table import Table
-from sapkit.errors import InputError, listed, suggest
+from sapkit.errors import InputError
 from sapkit.plan import Plan
 from sapkit.plan.experiment import Unit
 from sapkit.stats.arrays import Bools, Floats, Ints
@@ -69,10 +69,10 @@ class Cells:
 
 def prepare_cells(plan: Plan, table: Table) -> Cells:
     """Give every row its disposition, and refuse results that do not fit the plan."""
-    frame, files = table.frame, ", ".join(table.files[:3]) + (", ..." if len(table.files) > 3 else "")
+    frame, files = table.frame, files_of(table)
     arms = _sorted(labels_of(frame[plan.columns.arm]))
     tasks, seeds = _identifier(frame, plan.columns.task), _identifier(frame, (plan.columns.seed,))
-    _check_arms(plan, arms.categories.tolist(), files)
+    check_arms(plan, arms.categories.tolist(), files)
     pockets = {"all": np.ones(len(frame), dtype=bool)} | {
         name: _pocket(plan, name, frame, tasks, files) for name in plan.pockets
     }
@@ -96,10 +96,7 @@ def prepare_cells(plan: Plan, table: Table) -> Cells:
         dispositions=tuple(dispositions),
         fate=fate,
     )
-    _check_labels(plan, cells, table)
-    _check_values(plan, cells, table, files)
-    for pocket in dict.fromkeys(spec.pocket for spec in plan.findings) or ["all"]:
-        _check_unique(plan, cells, table, pocket)
+    check_cells(plan, cells, table)
     return cells
 
 
@@ -165,65 +162,3 @@ def _set_aside(
             own = {arm for spec in plan.findings if spec.pocket == pocket for arm in (spec.treatment, spec.comparator)}
             analysed |= pockets[pocket] & arms.categories.isin(own)[arms.codes]
         yield Disposition("described", "unused", "outside the analysed pockets"), ~analysed
-
-
-def _folded(label: str) -> str:
-    return unicodedata.normalize("NFKC", label).casefold().strip(".,;:'\" ")
-
-
-def _check_arms(plan: Plan, present: list[str], files: str) -> None:
-    """A compared arm must be there, and no unknown arm may look like a slip for it."""
-    compared = {_folded(arm): arm for arm in plan.compared_arms}
-    for arm in plan.compared_arms:
-        if arm not in present:
-            column = plan.columns.arm
-            raise InputError(f"{files}: no row has the arm {arm!r} in column {column!r}. {suggest(arm, present)}")
-    for arm in present:
-        if _folded(arm) in compared and arm not in plan.compared_arms and arm not in plan.arms:
-            raise InputError(
-                f"{files}: the arms {arm!r} and {compared[_folded(arm)]!r} differ only in case or punctuation. "
-                "Spell them alike, or list both under `arms`."
-            )
-
-
-def _check_labels(plan: Plan, cells: Cells, table: Table) -> None:
-    for names, labels in (((plan.columns.arm,), cells.arms), (plan.columns.task, cells.tasks)):
-        if labels is not None and labels.categories[0] == "" and (blank := (labels.codes == 0) & cells.usable).any():
-            raise InputError(f"{table.locate(int(blank.argmax()))}: the column {listed(names)} is blank. Fill it in.")
-
-
-def _check_values(plan: Plan, cells: Cells, table: Table, files: str) -> None:
-    for name, endpoint in plan.endpoints.items():
-        raw = cells.raw[name]
-        blank = np.isnan(raw)
-        if "kind" not in endpoint.model_fields_set and not blank.all() and (blank | (raw == 0) | (raw == 1)).all():
-            raise InputError(
-                f"{files}: the endpoint {name!r} holds only 0 and 1, which ranks cannot tell apart well. "
-                f"Add `kind: binary` to endpoints.{name}, or `kind: continuous` if they really are scores."
-            )
-        if endpoint.scale == "ratio" and (bad := (cells.values[name] <= 0) & cells.usable).any():
-            row = int(bad.argmax())
-            raise InputError(
-                f"{table.locate(row)}: {name!r} is {raw[row]:g}, and `scale: ratio` needs positive values. "
-                "Correct the value, or remove `scale`."
-            )
-
-
-def _check_unique(plan: Plan, cells: Cells, table: Table, pocket: str) -> None:
-    """Rows without a seed are repeats, except where they must be paired."""
-    rows = cells.included & cells.pockets[pocket]
-    if not (cells.unit == "pair" and any(spec.paired for spec in plan.findings)):
-        rows &= False if cells.seeds is None else np.asarray(cells.seeds != "")
-    named = {"arm": cells.arms, "task": cells.tasks, "seed": cells.seeds}
-    parts = {name: labels for name, labels in named.items() if labels is not None}
-    key = np.ravel_multi_index([p.codes[rows] for p in parts.values()], [len(p.categories) for p in parts.values()])
-    ordered = np.sort(key)
-    if not (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
-        return
-    first, second = np.flatnonzero(rows)[key == repeated[0]][:2].tolist()
-    cell = ", ".join(f"{name} {labels[first]!r}" for name, labels in parts.items())
-    absent = " or ".join(f"columns.{name}" for name in named if name not in parts)
-    remedy = f"name the column that tells them apart under {absent}" if absent else "exclude it under `inclusion`"
-    raise InputError(
-        f"{table.locate(second)}: the cell ({cell}) is also at {table.locate(first)}. Remove one, or {remedy}."
-    )

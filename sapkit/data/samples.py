@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -91,21 +92,30 @@ class Grid:
         return filled
 
 
+class Grids:
+    """Each finding's grid, under the cells' unit or another. Findings on the same arms and pocket share one."""
+
+    def __init__(self, cells: Cells, unit: Unit | None = None) -> None:
+        self.cells, self.unit = cells, unit or cells.unit
+        self._recent = lru_cache(maxsize=8)(partial(Grid.of, cells))
+
+    def of(self, spec: FindingSpec) -> Grid:
+        arms = spec.treatment, spec.comparator
+        return self._recent(arms, spec.pocket, repeats=self.unit == "task" or not spec.paired)
+
+    def sampler(self, values: Mapping[str, Floats] | None = None) -> Callable[[FindingSpec], Sample]:
+        measured = {**self.cells.values, **(values or {})}
+
+        def sample(spec: FindingSpec) -> Sample:
+            grid = self.of(spec)
+            treatment, comparator = grid.fill(measured[spec.endpoint], self.cells.usable)
+            return Sample(treatment, comparator, self.unit, grid.tasks)
+
+        return sample
+
+
 def sampler(
     cells: Cells, *, unit: Unit | None = None, values: Mapping[str, Floats] | None = None
 ) -> Callable[[FindingSpec], Sample]:
     """From a finding to its sample; under another unit or with other values for some endpoints, if given."""
-    chosen, measured = unit or cells.unit, {**cells.values, **(values or {})}
-    grids: dict[tuple[str, str], Grid] = {}
-
-    def sample(spec: FindingSpec) -> Sample:
-        if (spec.comparison, spec.pocket) not in grids:
-            for key in [key for key in grids if key[0] != spec.comparison]:
-                del grids[key]
-            arms, repeats = (spec.treatment, spec.comparator), chosen == "task" or not spec.paired
-            grids[spec.comparison, spec.pocket] = Grid.of(cells, arms, spec.pocket, repeats=repeats)
-        grid = grids[spec.comparison, spec.pocket]
-        treatment, comparator = grid.fill(measured[spec.endpoint], cells.usable)
-        return Sample(treatment, comparator, chosen, grid.tasks)
-
-    return sample
+    return Grids(cells, unit).sampler(values)

@@ -37,6 +37,10 @@ class FindingSpec:
     """Set when the finding tests for equivalence within this margin, in place of a difference."""
 
     @property
+    def resampled(self) -> bool:
+        return self.test in ("permutation", "bootstrap", "iqm")
+
+    @property
     def key(self) -> tuple[str, str, str, str]:
         return self.family, self.comparison, self.endpoint, self.pocket
 

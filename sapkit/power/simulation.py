@@ -81,7 +81,7 @@ def simulate_plan(
     """Simulate each scenario and, with `search`, other designs. `progress` hears of each batch of studies."""
     worlds = {name: world_of(plan, scenario) for name, scenario in scenarios_of(plan).items()}
     power = plan.power or Power()
-    resamples = any(spec.test in ("permutation", "bootstrap", "iqm") for spec in plan.findings)
+    resamples = any(spec.resampled for spec in plan.findings)
     studies = power.studies or (RESAMPLING_STUDIES if resamples else STUDIES)
     results = tuple(
         ScenarioResult(

@@ -143,7 +143,7 @@ def _tally(decision: Decision) -> Counter:
 def _truths(world: World, seed: int) -> dict[FindingSpec, float]:
     """What each finding estimates: its estimate on many studies pooled, in which no failure is logged as a crash."""
     honest = replace(world, scenario=world.scenario.model_copy(update={"lost_failures": {}}))
-    pooled = honest.draw(np.random.default_rng([seed, 0]), max(1, min(500, 10 * _BLOCK_CELLS // world.cells)))
+    pooled = honest.draw(np.random.default_rng([seed, 0]), max(1, min(300, 10 * _BLOCK_CELLS // world.cells)))
     return {spec: truth for spec, truth in _pooled_estimates(world, pooled) if np.isfinite(truth)}
 
 
@@ -153,4 +153,4 @@ def _pooled_estimates(world: World, pooled: Studies) -> Iterator[tuple[FindingSp
         shape = (1, -1, sample.treatment.values.shape[2])
         treatment, comparator = (ArmCells(arm.values.reshape(shape), arm.attempted) for arm in sample.arms)
         units = Units(spec, replace(sample, treatment=treatment, comparator=comparator))
-        yield spec, float(METHODS[spec.test](units, Stream(0, resamples=2)).interval().estimate[0])
+        yield spec, float(METHODS[spec.test](units, Stream(0, resamples=2)).estimate()[0])

@@ -1,7 +1,6 @@
 """Each arm on its own."""
 
 from sapkit.analysis.summaries import FEW_RUNS, ArmSummary
-from sapkit.plan import Plan
 from sapkit.present import terms
 from sapkit.present.blocks import Table, literal
 from sapkit.present.wording import ABSENT, decimals, level, name, number, percent, places_for, series, when
@@ -18,27 +17,30 @@ def in_pocket(pocket: str) -> str:
     return when(pocket != "all", f" in the pocket {name(pocket)}")
 
 
-def shown(plan: Plan, summary: ArmSummary, value: float | None) -> str:
-    """A value of an arm's endpoint, to the precision that its spread supports."""
-    if plan.endpoints[summary.endpoint].kind == "binary":
+def shown(study: Study, summary: ArmSummary, value: float | None) -> str:
+    """A value of an arm's endpoint, to the precision that the arms' spreads support."""
+    if study.plan.endpoints[summary.endpoint].kind == "binary":
         return percent(value, 1)
-    return number(value, decimals(summary.sd, 2) if summary.sd else places_for([summary.minimum, summary.maximum]))
+    peers = [own for own in study.summaries or () if own.endpoint == summary.endpoint]
+    spreads = sorted(own.sd for own in peers if own.sd)
+    extremes = (end for own in peers for end in (own.minimum, own.maximum))
+    return number(value, decimals(spreads[len(spreads) // 4], 2) if spreads else places_for(extremes))
 
 
-def mean_and_spread(plan: Plan, summary: ArmSummary) -> str:
+def mean_and_spread(study: Study, summary: ArmSummary) -> str:
     """Mean ± SD; with few units the mean and range, and with one the value alone."""
-    mean = shown(plan, summary, summary.mean)
-    if summary.units <= 1 or (plan.endpoints[summary.endpoint].kind == "binary" and summary.over == "runs"):
+    mean, sd, least, most = (
+        shown(study, summary, own) for own in (summary.mean, summary.sd, summary.minimum, summary.maximum)
+    )
+    if summary.units <= 1 or (study.plan.endpoints[summary.endpoint].kind == "binary" and summary.over == "runs"):
         return mean
-    if summary.sd is None:
-        return f"{mean} (range {shown(plan, summary, summary.minimum)} to {shown(plan, summary, summary.maximum)})"
-    return f"{mean} ± {shown(plan, summary, summary.sd)}"
+    return f"{mean} (range {least} to {most})" if summary.sd is None else f"{mean} ± {sd}"
 
 
-def limits(plan: Plan, summary: ArmSummary) -> str:
+def limits(study: Study, summary: ArmSummary) -> str:
     if summary.ci_low is None:
         return ABSENT
-    return f"{shown(plan, summary, summary.ci_low)} to {shown(plan, summary, summary.ci_high)}"
+    return f"{shown(study, summary, summary.ci_low)} to {shown(study, summary, summary.ci_high)}"
 
 
 def table(study: Study) -> Table | None:
@@ -57,10 +59,7 @@ def table(study: Study) -> Table | None:
         )
         binary, units = plan.endpoints[own.endpoint].kind == "binary", terms.units_of(plan, own.endpoint)
         heading = f"{own.endpoint}, {'rate' if binary else 'mean'}" + when(units, f" ({units})")
-        places = places_for(other.mean for other in summaries if other.endpoint == own.endpoint)
-        row[heading] = (percent(own.mean, 1) if binary else number(own.mean, places)) + when(
-            own.runs != analysed, f" (n = {own.runs:,})"
-        )
+        row[heading] = shown(study, own, own.mean) + when(own.runs != analysed, f" (n = {own.runs:,})")
     note = when(
         any(own.runs != own.attempted - own.excluded for own in summaries if own.endpoint in endpoints),
         "n is the number of cells with a value, where that is fewer than those analysed. ",
@@ -80,7 +79,7 @@ def rows(study: Study) -> list[dict[str, object]]:
         row |= {"Arm": own.arm, "Runs": f"{own.runs:,}" + when(own.runs != own.attempted, f" of {own.attempted:,}")}
         row |= {"Tasks": own.units} if own.over == "tasks" else {}
         table.append(
-            row | {"Mean ± SD": mean_and_spread(plan, own), f"{level(plan.alpha)} interval": limits(plan, own)}
+            row | {"Mean ± SD": mean_and_spread(study, own), f"{level(plan.alpha)} interval": limits(study, own)}
         )
     return table
 

@@ -55,8 +55,7 @@ def _of_the_verdict(study: Study, analysis: Analysis, checks: CrossChecks) -> It
     if (other := checks.other_unit) and analysis.ground is not None:
         scope = "tasks in general" if other.unit == "task" else "these tasks only"
         changed = [
-            f"{_called(study, own)} would"
-            f" {'not be significant' if own.tested and not own.significant else 'be ' + reading(own)}"
+            f"{_called(study, own)} would {_would(own)}"
             for own, ours in zip(other.findings, analysis.confirmatory, strict=True)
             if own.outcome != ours.outcome
         ]
@@ -66,6 +65,12 @@ def _of_the_verdict(study: Study, analysis: Analysis, checks: CrossChecks) -> It
             yield f"With the {other.unit} as the unit, for a claim about {scope}, {series(changed, most=4)}."
     if checks.unregistered_tasks:
         yield f"The analysis includes tasks that the plan does not list: {names(checks.unregistered_tasks)}."
+
+
+def _would(finding: Finding) -> str:
+    if finding.tested and not finding.significant:
+        return "not be significant"
+    return f"be {when(finding.significant, 'significantly ')}{reading(finding)}"
 
 
 def _veto(study: Study, checks: CrossChecks, finding: Finding) -> str | None:

@@ -40,7 +40,7 @@ def checklist(study: Study) -> list[Check]:
     return [
         _check(
             "Runs, mean and variance on every row",
-            (f"{own.arm} has no variance on {own.endpoint}" for own in summaries if own.units < 2),
+            (f"{own.arm} has no variance" for own in summaries if own.units < 2),
             "Every arm has its runs, its mean, and an SD or a range.",
         ),
         Check("Tests fixed beforehand", study.registration.registered, study.registration.summary),

@@ -1,7 +1,6 @@
 """The Claims chapter: a card for each claim, its sentence, the multiplicity audit and the checklist."""
 
 from sapkit.analysis.claims import AssessedClaim
-from sapkit.analysis.finding import TEST_NAMES
 from sapkit.analysis.multiplicity import MOST_UNPOOLED
 from sapkit.power.claims import POWER, units_for
 from sapkit.present import paper, terms
@@ -48,18 +47,16 @@ def card(study: Study, claim: AssessedClaim) -> dict[str, str]:
     rows = {
         "Metric": metric + when(pocket != "all", f", pocket {pocket}"),
         "Arms": f"{spec.treatment} against {spec.comparator}" if spec else str(given.arm),
-        "Runs": terms.size(study, pocket),
+        "Runs registered": terms.size(study, pocket),
         "Distribution assumed": "binary" if endpoint.kind == "binary" else endpoint.distribution,
     }
     reported = f"{'rate' if endpoint.kind == 'binary' else 'mean ± SD'}, runs"
     if spec is None or spec.role == "descriptive":
         return rows | {"Test": "none", "Reported as": f"{reported} and {level(plan.alpha)} interval"}
-    family = len(plan.family_of(spec))
+    correction = f"{terms.CORRECTIONS[spec.correction]} over {len(plan.family_of(spec))} findings"
     rows |= {
-        "Test": f"{TEST_NAMES[spec.test]} ({terms.test_reason(plan, spec)})",
-        "Level and correction": (
-            f"{exact(spec.alpha)}; {terms.CORRECTIONS[spec.correction]} over {count(family, 'finding')}"
-        ),
+        "Test": f"{terms.test_name(study, spec)} ({terms.test_reason(plan, spec)})",
+        "Level and correction": f"{exact(spec.alpha)}; {correction if terms.corrected(plan, spec) else 'none'}",
         "Effect size": effect_size_name(spec),
         "Reported as": f"{reported}, {terms.summary_of(spec)} with {level(spec.alpha)} interval, effect size and p",
     }
@@ -75,11 +72,20 @@ def cards(study: Study) -> Blocks:
     """Each claim's card and, once there are results, its sentence."""
     blocks = []
     for claim in _claims(study):
-        lines = [f"**{key}:** {literal(value)}." for key, value in card(study, claim).items()]
+        lines = [f"*{key}:* {literal(value)}." for key, value in card(study, claim).items()]
+        design, method, rest = " ".join(lines[:4]), " ".join(lines[4:6]), lines[6:]
         title = f"{literal(claim.name)}: {claim.standing or claim.category}"
         written = f"**For the paper.** {literal(paper.sentence(study, claim))}" if claim.standing else None
         tone = _TONES.get(claim.standing, "caution")
-        blocks.append(Callout(title, f"“{literal(claim.text)}”", " ".join(lines), written, tone=tone))
+        blocks.append(
+            Callout(
+                title,
+                f"“{literal(claim.text)}”",
+                bullets([design, method, " ".join(rest[:2]), *rest[2:]]),
+                written,
+                tone=tone,
+            )
+        )
     return Blocks(*blocks)
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 from matplotlib.patches import Polygon
 
-from sapkit.analysis.finding import TEST_NAMES
 from sapkit.present import terms
 from sapkit.present.blocks import Figure, Prose, Table, literal
 from sapkit.present.diagram import box, height_of, sheet, trim
@@ -21,7 +20,7 @@ _MOST_BOXES = 12
 def tests(study: Study) -> Table:
     plan, rows = study.plan, {}
     for spec in plan.findings:
-        test = TEST_NAMES[spec.test] + (
+        test = terms.test_name(study, spec) + (
             f", for equivalence within {equivalence_margin(plan, spec)}" if spec.equivalence else ""
         )
         row = {

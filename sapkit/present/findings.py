@@ -90,14 +90,16 @@ def _table(study: Study, chosen: list[Finding], label: str) -> Table:
 
 
 def _notes(study: Study, chosen: list[Finding]) -> str:
-    methods: dict[str, dict[str, None]] = {}
-    for finding in chosen:
-        test = when(finding.tested, f"; {finding.method}")
-        if finding.spec.equivalence:
-            test += f", {equivalence_margin(study.plan, finding.spec)}"
-        size = when(not finding.spec.binary, f"; {effect_size_name(finding.spec)}")
-        methods.setdefault(finding.endpoint, {})[terms.summary_of(finding.spec) + test + size] = None
-    notes = [f"{name(endpoint)}: {literal(' or '.join(own))}." for endpoint, own in methods.items()]
+    notes = []
+    for endpoint, spec in {finding.endpoint: finding.spec for finding in chosen}.items():
+        own = [finding for finding in chosen if finding.endpoint == endpoint]
+        parts = [
+            terms.summary_of(spec),
+            series(dict.fromkeys(finding.method for finding in own if finding.tested), "or"),
+            f"margin {equivalence_margin(study.plan, spec)}" if spec.equivalence else "",
+            series(dict.fromkeys(effect_size_name(finding.spec) for finding in own if not spec.binary), "or"),
+        ]
+        notes.append(f"{name(endpoint)}: {literal('; '.join(filter(None, parts)))}.")
     untested = [finding for finding in chosen if finding.reason and finding.role != "descriptive"]
     for finding in untested[:_MOST_SENTENCES]:
         notes.append(f"{name(terms.finding_name(study.plan, finding.spec))} is not tested, because {finding.reason}.")
@@ -112,12 +114,11 @@ def sentences(study: Study, role: str) -> Prose | None:
     shown = chosen if len(chosen) <= _MOST_SENTENCES // 2 else [finding for finding in chosen if finding.significant]
     if not chosen:
         return None
-    lead = when(
-        len(shown) < len(chosen), f"{len(shown)} of the {len(chosen)} findings are significant after correction."
-    )
+    tally = f"{len(shown) or 'None'} of the {len(chosen)} findings {'are' if len(shown) > 1 else 'is'} significant."
     if len(shown) > _MOST_SENTENCES:
-        return Prose(f"{len(shown)} of the {len(chosen)} findings are significant after correction.")
-    return Prose(lead, bullets(f"{finding_sentence(study, own)} {_beside(study, own)}" for own in shown))
+        return Prose(tally)
+    read = bullets(f"{finding_sentence(study, own)} {_beside(study, own)}" for own in shown)
+    return Prose(when(len(shown) < len(chosen), tally), read)
 
 
 def _beside(study: Study, finding: Finding) -> str:
@@ -133,41 +134,32 @@ def _beside(study: Study, finding: Finding) -> str:
     return f"{text} {veto_sentence(study, finding)}" if finding.spec.margin is not None else text
 
 
-def ranking(study: Study) -> Blocks | None:
-    """Where a family compares three arms or more: the arms in order, with their significant wins and losses."""
-    means = {(own.arm, own.endpoint, own.pocket): own for own in study.summaries or ()}
-    groups: dict[tuple[str, str, str], list[Finding]] = {}
+def ranking(study: Study) -> Table | None:
+    """Where three arms or more are compared on an endpoint: their order, with their significant wins and losses."""
+    means = {(own.arm, own.endpoint, own.pocket): own.mean for own in study.summaries or ()}
+    groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in of_role(study, None):
-        if not finding.spec.equivalence:
-            groups.setdefault((finding.family, finding.endpoint, finding.pocket), []).append(finding)
+        groups.setdefault((finding.endpoint, finding.pocket), []).append(finding)
     table = []
-    for (family, endpoint, pocket), chosen in groups.items():
-        arms = {arm for finding in chosen for arm in (finding.treatment, finding.comparator)}
-        if len(chosen) < 3 or study.plan.endpoints[endpoint].given:
+    for (endpoint, pocket), chosen in groups.items():
+        spec, arms = chosen[0].spec, {arm for own in chosen for arm in (own.treatment, own.comparator)}
+        scored = {arm: mean for arm in arms if (mean := means.get((arm, endpoint, pocket))) is not None}
+        if len(scored) < 3:
             continue
-        wins, losses = Counter[str](), Counter[str]()
-        for finding in (own for own in chosen if own.significant):
-            winner, loser = (finding.treatment, finding.comparator)[:: 1 if finding.outcome == "better" else -1]
-            wins[winner] += 1
-            losses[loser] += 1
-        spec = chosen[0].spec
-        scored = {arm: own.mean for arm in arms if (own := means.get((arm, endpoint, pocket))) and own.mean is not None}
-        for arm, mean in sorted(scored.items(), key=lambda item: (-spec.sign * item[1], item[0])):
-            table.append(
-                {
-                    "Family": family,
-                    "Endpoint": endpoint + when(pocket != "all", f", pocket {pocket}"),
-                    "Rank": 1 + sum(spec.sign * (other - mean) > 1e-12 * abs(mean) for other in scored.values()),
-                    "Arm": arm,
-                    "Mean": percent(mean, 1) if spec.binary else number(mean, places_for(list(scored.values()))),
-                    "Beats": wins[arm],
-                    "Beaten by": losses[arm],
-                }
-            )
-    if not table:
-        return None
-    caption = (
-        "The arms ranked by their means, with the number of arms that each beats or is beaten by after correction."
-    )
-    note = "A rank is a description. Only the registered comparisons were tested, so neighbours need not differ."
-    return Blocks(Table(table, caption, "tbl-ranking", note))
+        beats = {(own.treatment, own.comparator) for own in chosen if own.outcome == "better"}
+        beats |= {(own.comparator, own.treatment) for own in chosen if own.outcome == "worse"}
+        wins, losses = Counter(winner for winner, _ in beats), Counter(loser for _, loser in beats)
+        table += [
+            {
+                "Endpoint": endpoint + when(pocket != "all", f", pocket {pocket}"),
+                "Rank": 1 + sum(spec.sign * (other - mean) > 1e-12 * abs(mean) for other in scored.values()),
+                "Arm": arm,
+                "Mean": percent(mean, 1) if spec.binary else number(mean, places_for(scored.values())),
+                "Beats": wins[arm],
+                "Beaten by": losses[arm],
+            }
+            for arm, mean in sorted(scored.items(), key=lambda item: (-spec.sign * item[1], item[0]))
+        ]
+    caption = "The arms ranked by their means, with how many arms each significantly beats or is beaten by."
+    note = "A rank is a description. Only the plan's comparisons were tested, so neighbours need not differ."
+    return Table(table, caption, "tbl-ranking", note) if table else None

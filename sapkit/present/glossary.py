@@ -35,4 +35,4 @@ _TERMS = (
 
 def table(study: Study) -> Table:
     rows = [{"Term": term, "Meaning": meaning} for term, topic, meaning in _TERMS if applies(study, topic)]
-    return Table(rows, "Glossary.", "tbl-glossary")
+    return Table(rows, "The terms that this report uses.", "tbl-glossary")

@@ -11,10 +11,8 @@ from sapkit.study import Study
 
 def sentence(study: Study, claim: AssessedClaim) -> str:
     if claim.standing == "no claim":
-        values = " and ".join(
-            f"{arms.shown(study.plan, own, own.mean)} for {own.arm}" for own in claim.arms if own.runs
-        )
-        seen = f"{claim.arms[0].endpoint} was {values}. " if values else ""
+        values = " and ".join(f"{arms.shown(study, own, own.mean)} for {own.arm}" for own in claim.arms if own.runs)
+        seen = f"The value of {claim.arms[0].endpoint} was {values}. " if values else ""
         return f"{seen}With one run or none the variance is unknown, so no claim is made."
     text = _of_finding(study, claim, claim.finding) if claim.finding else _of_arm(study, claim.arms[0])
     few = min(own.units for own in claim.arms)
@@ -32,17 +30,17 @@ def _in_pocket(pocket: str) -> str:
 
 def _of_arm(study: Study, own: ArmSummary) -> str:
     plan = study.plan
-    value = arms.mean_and_spread(plan, own)
+    value = arms.mean_and_spread(study, own)
     details = [when("±" in value, "mean ± SD ") + f"over {count(own.units, own.over[:-1])}"]
     if own.method:
-        details.append(f"{level(plan.alpha)} {own.method} interval {arms.limits(plan, own)}")
+        details.append(f"{level(plan.alpha)} {own.method} interval {arms.limits(study, own)}")
     return f"On {own.endpoint}{_in_pocket(own.pocket)}, {own.arm} had {value} ({'; '.join(details)})."
 
 
 def _of_finding(study: Study, claim: AssessedClaim, finding: Finding) -> str:
     plan, spec = study.plan, finding.spec
     scale = Scale.of(study, spec)
-    values = " against ".join(arms.mean_and_spread(plan, own) for own in claim.arms)
+    values = " against ".join(arms.mean_and_spread(study, own) for own in claim.arms)
     estimate = f"{terms.summary_of(spec)} {scale.value(finding.estimate)}"
     if finding.ci_low is not None:
         estimate += f", {level(spec.alpha)} interval {scale.limits(finding.ci_low, finding.ci_high)}"

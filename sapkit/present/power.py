@@ -7,7 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch, Rectangle
 
 from sapkit.analysis.finding import TEST_NAMES
-from sapkit.power.feasibility import fewest_units, first_step, registered_units
+from sapkit.power.feasibility import fewest_units, first_step, registered_units, units_to_clear
 from sapkit.present import chances, terms
 from sapkit.present.blocks import Blocks, Figure, Prose, Table, bullets, literal
 from sapkit.present.style import BLUE, GREY, INK, LIGHT, ORANGE, PALETTE, RED, canvas, label
@@ -45,13 +45,23 @@ def repetitions(study: Study) -> Prose:
 @needs("tests")
 def minimums(study: Study) -> Blocks:
     """The fewest units with which each test can be significant at all."""
-    plan, rows = study.plan, {}
+    plan, rows = study.plan, dict[tuple[str, ...], dict[str, str]]()
     for spec in (own for own in plan.findings if own.role != "descriptive"):
         step = first_step(spec, plan.family_of(spec))
         registered = registered_units(plan, spec)[0]
-        row = {"Family": spec.family, "Test": TEST_NAMES[spec.test]} | ({"Pocket": spec.pocket} if plan.pockets else {})
+        row = {"Family": spec.family, "Test": terms.test_name(study, spec)} | (
+            {"Pocket": spec.pocket} if plan.pockets else {}
+        )
         row |= {"Strictest level": number(step), "Fewest units": str(fewest_units(spec, step) or ABSENT)}
         rows[tuple(row.values())] = row | ({"Registered units": f"{registered:,}"} if registered else {})
+        if spec.margin and plan.rules.non_inferiority and plan.rules.non_inferiority.reads == "bound":
+            needed = f"{units_to_clear(spec.margin, spec.alpha):,}"
+            margin = {
+                "Test": "margin, if the arms never differ",
+                "Strictest level": exact(spec.alpha),
+                "Fewest units": needed,
+            }
+            rows[spec.family, spec.pocket] = rows[tuple(row.values())] | margin
     note = "The strictest level is the one that a finding must reach when it is the only effect in its family."
     table = Table(rows.values(), "The fewest units with which each test can reach its level.", "tbl-minimums", note)
     return Blocks(table, Prose(bullets(obstacles(study))))

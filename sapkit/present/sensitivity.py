@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from sapkit.analysis.fragility import Flips, LeftOut
+from sapkit.analysis.fragility import MOST_FLIPS, Flips, LeftOut
 from sapkit.analysis.selection import STRATA, Selection
+from sapkit.plan import FindingSpec
 from sapkit.present import terms
 from sapkit.present.arms import in_pocket, primary_summaries
 from sapkit.present.blocks import Blocks, Figure, Prose, Table, bullets, literal
@@ -17,7 +18,7 @@ from sapkit.present.style import BLUE, GREY, INK, ORANGE, RED, canvas, label
 from sapkit.present.wording import count, interval, name, names, number, percent, places_for, series, when
 from sapkit.study import Study
 
-_MOST_PANELS = 3
+_MOST_PANELS = 2
 _MOST_SELECTIONS = 2
 
 
@@ -32,13 +33,13 @@ def overview(study: Study) -> Figure | None:
     if left := found.left_out:
         titles.append("One task left out")
         verdicts.append(f"changes for {len(left.changes)} of {left.tried}" if left.changes else verdicts[0])
-    figure, grid = canvas(0.85 + 0.27 * len(titles), columns=len(specs), sharey=True, squeeze=False)
-    for axes, spec in zip(grid[0], specs, strict=True):
+    captions = [label(_axis_title(study, spec), 56 // len(specs)) for spec in specs]
+    lines = max(own.count("\n") for own in captions)
+    figure, grid = canvas(0.6 + 0.13 * lines + 0.3 * len(titles), columns=len(specs), sharey=True, squeeze=False)
+    for axes, spec, caption in zip(grid[0], specs, captions, strict=True):
         scale = Scale.of(study, spec)
         effect_axis(axes, study, spec)
-        axes.set_xlabel(
-            label(terms.finding_name(study.plan, spec) + when(scale.units, f" ({scale.units})"), 60 // len(specs))
-        )
+        axes.set_xlabel(caption)
         plain_ticks(axes, most=6 // len(specs))
         for y, own in enumerate(rows.values()):
             mark(axes, study, own.finding(spec), y)
@@ -59,6 +60,11 @@ def overview(study: Study) -> Figure | None:
     )
     caption += f"with the verdict that each would give; one that differs is bold. {key(shown)}"
     return Figure(figure, caption + when(left, " A grey bar is the range of the estimates."), "fig-sensitivity")
+
+
+def _axis_title(study: Study, spec: FindingSpec) -> str:
+    units = Scale.of(study, spec).units
+    return terms.finding_name(study.plan, spec) + when(units, f" ({units})")
 
 
 def reading(study: Study) -> Prose | None:
@@ -93,16 +99,16 @@ def _left_out(left: LeftOut) -> str:
 
 
 def _flips(flips: Flips) -> str:
-    spec, way = flips.spec, "better" if flips.improve else "worse"
+    endpoint = name(flips.spec.endpoint)
     if flips.cells is None or flips.verdict is None:
         return (
-            f"No number of {name(spec.treatment)}'s outcomes on {name(spec.endpoint)}, turned for the {way}, changes"
-            " the verdict."
+            f"No way was found to change the verdict by reversing up to {MOST_FLIPS} of one arm's outcomes on"
+            f" {endpoint}."
         )
+    outcomes = count(flips.available, "good outcome" if flips.were_good else "bad outcome")
     return (
-        f"Turning {flips.cells:,} of {name(spec.treatment)}'s"
-        f" {count(flips.available, 'bad outcome' if flips.improve else 'good outcome')} on {name(spec.endpoint)} would"
-        f" make the verdict **{terms.verdict_name(flips.verdict)}**. A smaller number might do too."
+        f"Reversing {flips.cells:,} of the {outcomes} of {name(flips.arm)} on {endpoint} would make the verdict "
+        f"**{terms.verdict_name(flips.verdict)}**." + when(flips.cells > 1, " Fewer, chosen otherwise, might do too.")
     )
 
 
@@ -147,7 +153,12 @@ def costs(study: Study) -> Blocks:
             for side, arm in enumerate((spec.treatment, spec.comparator))
         ]
         blocks.append(
-            Table(rows, f"{name(spec.endpoint)} three ways{when(units, f', in {units}')}.", f"tbl-costs-{index}")
+            Table(
+                rows,
+                f"{name(spec.endpoint)} three ways{when(units, f', in {units}')}.",
+                f"tbl-costs-{index}",
+                "Cells weigh equally here.",
+            )
         )
         low, high = own.bounds
         if low is not None and high is not None:
@@ -173,6 +184,7 @@ def budget_curve(study: Study) -> Figure | None:
         return None
     spec, cost, success = own.spec, cells.raw[own.spec.endpoint], cells.raw[own.given]
     known = cells.included & cells.pockets[spec.pocket] & ~np.isnan(cost + success)
+    known &= cells.arms.isin([spec.treatment, spec.comparator])
     if not (known & (success == 1)).any():
         return None
     budgets = np.unique(np.quantile(cost[known & (success == 1)], np.linspace(0, 1, 200), method="lower"))
@@ -186,6 +198,7 @@ def budget_curve(study: Study) -> Figure | None:
     figure, axes = canvas(2.0)
     drawn = {"hue": "Arm", "style": "Arm", "palette": [BLUE, ORANGE], "drawstyle": "steps-post", "estimator": None}
     sns.lineplot(pd.concat(curves, ignore_index=True), x="budget", y="share", ax=axes, **drawn)
+    sns.move_legend(axes, "lower right", title=None)
     limit = study.plan.endpoints[own.given].within.get(spec.endpoint)
     marked = limit is not None and limit <= 2 * float(budgets[-1])
     if marked:
@@ -220,17 +233,22 @@ def repeats(study: Study) -> Table | None:
 def variance(study: Study) -> Table | None:
     """The shares of variance due to tasks and to seeds."""
     rows: dict[str, dict[str, str]] = {}
-    for own in primary_summaries(study):
-        if own.task_share is not None:
+    summaries = primary_summaries(study)
+    varied = {own.endpoint for own in summaries if own.task_share is not None}
+    for own in summaries:
+        if own.endpoint in varied:
             row = rows.setdefault(own.arm, {"Arm": own.arm})
             if len(row) < 7:
                 row |= {
                     f"{own.endpoint}: {part}": percent(share)
-                    for part, share in (("tasks", own.task_share), ("seeds", 1 - own.task_share))
+                    for part, share in (
+                        ("tasks", own.task_share),
+                        ("seeds", own.task_share if own.task_share is None else 1 - own.task_share),
+                    )
                 }
     if not rows:
         return None
-    note = "From a one-way analysis of variance within each arm. A blank means that nothing varied."
+    note = "From a one-way analysis of variance within each arm. A dash means that nothing varied."
     return Table(
         rows.values(),
         "The share of the variance between runs that is due to tasks, and to seeds.",

@@ -8,12 +8,12 @@ from sapkit.present.arms import in_pocket, primary_summaries
 from sapkit.present.blocks import Figure, Markdown, Table, literal
 from sapkit.present.forest import plain_ticks
 from sapkit.present.rules import decisive_rules
-from sapkit.present.style import PALETTE, canvas, label
+from sapkit.present.style import GREY, PALETTE, canvas, label
 from sapkit.present.topics import needs
-from sapkit.present.wording import capital, level, name, names, series, when
+from sapkit.present.wording import capital, count, level, name, names, series, when
 from sapkit.study import Study
 
-_MARKERS = "osD^vPX"
+_MARKERS = "osD^vP"
 
 
 @needs("experiment")
@@ -49,10 +49,12 @@ def cost_against_success(study: Study) -> Figure | None:
     arms = [arm for arm in rates if arm in costs]
     if success is None or cost is None or len(arms) < 2:
         return None
-    labels = [label(arm, 36) for arm in arms]
-    figure, axes = canvas(max(2.0, 0.5 + 0.135 * sum(own.count("\n") + 1 for own in labels[:40])))
-    colours = [PALETTE[index % len(PALETTE)] for index in range(len(arms))]
-    markers = [_MARKERS[(index + index // len(PALETTE)) % len(_MARKERS)] for index in range(len(arms))]
+    arms, others = arms[: len(_MARKERS)], arms[len(_MARKERS) :]
+    labels, colours, markers = [label(arm, 36) for arm in arms], PALETTE[: len(arms)], list(_MARKERS[: len(arms)])
+    figure, axes = canvas(max(2.0, 0.6 + 0.135 * sum(own.count("\n") + 1 for own in labels)))
+    if others:
+        x, y = [costs[arm].mean for arm in others], [100 * (rates[arm].mean or 0) for arm in others]
+        axes.plot(x, y, ".", color=GREY, alpha=0.6, label=count(len(others), "other arm"))
     frame = pd.DataFrame(
         {"x": [costs[a].mean for a in arms], "y": [100 * (rates[a].mean or 0) for a in arms], "arm": labels}
     )
@@ -65,9 +67,9 @@ def cost_against_success(study: Study) -> Figure | None:
     sns.scatterplot(
         frame, x="x", y="y", hue="arm", style="arm", palette=colours, markers=markers, s=40, zorder=3, ax=axes
     )
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), ncols=1 + (len(arms) - 1) // 40, labelspacing=0.3)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), labelspacing=0.3)
     units, given = terms.units_of(plan, cost), plan.endpoints[cost].given
-    axes.set(xlabel=label(f"Mean {cost}" + when(units, f" ({units})"), 60), ylabel=label(f"{success} (%)", 30))
+    axes.set(xlabel=label(f"Mean {cost}" + when(units, f" ({units})"), 60), ylabel=label(f"{success} (%)", 24))
     plain_ticks(axes)
     where = f", where {name(given)} held" if given else ""
     caption = (

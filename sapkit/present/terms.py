@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from sapkit.analysis.finding import TASK_RATES_TEST, TEST_NAMES
 from sapkit.plan import FindingSpec, Plan
 from sapkit.present.wording import count, exact, series, when
 from sapkit.study import Study
@@ -83,6 +84,7 @@ def budget(plan: Plan, name: str) -> str:
 def definition(plan: Plan, name: str) -> str:
     endpoint = plan.endpoints[name]
     text = f"{formula(plan, name)} is true" if endpoint.kind == "binary" else formula(plan, name)
+    text = f"the column {name}" if text == name else text
     text += f", and {budget(plan, name)}" if endpoint.within else ""
     return text + (f", only where {endpoint.given} holds" if endpoint.given else "")
 
@@ -135,3 +137,7 @@ def test_reason(plan: Plan, spec: FindingSpec) -> str:
 
 def corrected(plan: Plan, spec: FindingSpec) -> bool:
     return spec.correction != "none" and len(plan.family_of(spec)) > 1
+
+
+def test_name(study: Study, spec: FindingSpec) -> str:
+    return TASK_RATES_TEST if spec.test == "mcnemar" and by_task(study) else TEST_NAMES[spec.test]

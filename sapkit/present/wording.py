@@ -70,7 +70,7 @@ def p_value(p: float | None, alpha: float | None = None) -> str:
         return ABSENT
     if p < 1e-4 and (alpha is None or alpha >= 1e-4):
         return "<0.0001"
-    digits = 2
+    digits = 3 if round(p, 4) == p and round(p, 3) != p and p > 0.01 else 2  # 0.0625 is neither 0.062 nor 0.063
     while alpha is not None and digits < 8 and (float(f"{p:.{digits}g}") <= alpha) != (p <= alpha):
         digits += 1
     return "1" if p == 1 else ">0.99" if p > 0.99 else number(p, decimals(p, digits))

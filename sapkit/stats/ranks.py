@@ -59,11 +59,11 @@ def positive_rank_sum(differences: Floats) -> Ints:
     )
 
 
-def hodges_lehmann(differences: Floats, alpha: float) -> Interval:
-    """The median of the Walsh averages, zeros kept, with the interval that the untied signed-rank test gives."""
+def hodges_lehmann(differences: Floats, alpha: float | None) -> Interval:
+    """The median of the Walsh averages, zeros kept; and, given a level, the untied signed-rank test's interval."""
     size = count(differences)
-    halves = differences / 2
-    return ordered_sums(halves, halves, size * (size + 1) // 2, signs.critical_rank(size, alpha), triangle=True)
+    halves, k = differences / 2, signs.critical_rank(size, alpha) if alpha else 0 * size
+    return ordered_sums(halves, halves, size * (size + 1) // 2, k, triangle=True)
 
 
 def shift_covers(differences: Floats, truth: float, alpha: float) -> Bools:

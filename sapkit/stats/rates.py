@@ -72,7 +72,8 @@ class PairedRates:
         """The test that the interval inverts."""
         direction = np.sign(np.round(self.estimate - difference, 13))
         score = np.where(direction == 0, 0, self._score(difference))
-        return Test(signs.two_sided(special.stdtr(self._freedom, -np.abs(score))), direction)
+        tail = special.stdtr(self._freedom, -np.abs(score)) if self._most.max() > 1 else special.ndtr(-np.abs(score))
+        return Test(signs.two_sided(tail), direction)
 
     def interval(self, alpha: float) -> Interval:
         freedom, inverse = np.unique(self._freedom, return_inverse=True)

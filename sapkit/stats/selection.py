@@ -15,20 +15,19 @@ def ordered_sums(x: Floats, y: Floats, sums: Ints, k: Ints, *, triangle: bool = 
     """
     found = np.full((len(x), 4), np.nan)
     for rows, (left, right) in by_size(x, y):
-        size, depth = int(sums[rows[0]]), max(int(k[rows[0]]), 1)
-        ranks = [(size - 1) // 2, size // 2, depth - 1, size - depth]
+        size, depth = int(sums[rows[0]]), int(k[rows[0]])
+        ranks = [(size - 1) // 2, size // 2, *((depth - 1, size - depth) if depth else ())]
         start = np.arange(left.shape[1]) * triangle
         if size > _ENUMERATE:
             for row, one, other in zip(rows, left, right, strict=True):
                 values = {rank: _select(one, other, start, rank) for rank in set(ranks)}
-                found[row] = [values[rank] for rank in ranks]
+                found[row, : len(ranks)] = [values[rank] for rank in ranks]
             continue
         i, j = _indices(start, right.shape[1] - start, np.arange(size))
         step = _ENUMERATE // size
         for at in range(0, len(rows), step):
             part = slice(at, at + step)
-            found[rows[part]] = np.sort(left[part, i] + right[part, j], axis=1)[:, ranks]
-    found[k < 1, 2:] = np.nan
+            found[rows[part], : len(ranks)] = np.sort(left[part, i] + right[part, j], axis=1)[:, ranks]
     return Interval((found[:, 0] + found[:, 1]) / 2, found[:, 2], found[:, 3])
 
 

@@ -25,16 +25,19 @@ _RESCALE = 512
 def _subset_sums(weights: Ints, width: int) -> Iterator[tuple[Floats, float]]:
     """After each column of weights: the ways to reach each sum below `width`, and the probability of one way."""
     weights = np.minimum(weights, width)
-    pad, rows = int(weights.max(initial=0)), np.arange(len(weights))
-    buffer = np.zeros((len(weights), pad + width))
-    ways, shifted = buffer[:, pad:], sliding_window_view(buffer, width, axis=1)
-    ways[:, 0] = 1
-    reach = np.minimum(weights.cumsum(axis=1).max(axis=0) + 1, width).tolist()
-    for step, start in enumerate((pad - weights).T):
-        ways[:, : reach[step]] += shifted[rows, start, : reach[step]]
+    pad, one = int(weights.max(initial=0)), len(weights) == 1
+    buffers = np.zeros((2, len(weights), pad + width))  # each step reads one and writes the other
+    ways, shifted = buffers[..., pad:], sliding_window_view(buffers, width, axis=2)
+    ways[0, :, 0] = 1
+    reaches = np.minimum(weights.cumsum(axis=1).max(axis=0) + 1, width).tolist()
+    # With one study, plain numbers as indices give a view in place of a copy.
+    rows, starts = (0, (pad - weights[0]).tolist()) if one else (np.arange(len(weights)), (pad - weights).T)
+    for step, (start, reach) in enumerate(zip(starts, reaches, strict=True)):
+        old, new = step % 2, ways[1 - step % 2, :, :reach]
+        np.add(ways[old, :, :reach], shifted[old][rows, start, :reach], out=new)
         if (step + 1) % _RESCALE == 0:
-            ways *= 0.5**_RESCALE
-        yield ways[:, : reach[step]], 0.5 ** ((step + 1) % _RESCALE)
+            new *= 0.5**_RESCALE
+        yield new, 0.5 ** ((step + 1) % _RESCALE)
 
 
 def _distribution(weights: Ints, width: int) -> Floats:
@@ -123,7 +126,7 @@ def critical_rank(size: Ints, alpha: float) -> Ints:
     """The largest k with 2 P(W <= k - 1) <= alpha under the untied null; 0 where there is none."""
     pairs = size * (size + 1) / 2
     spread = np.sqrt(pairs * (2.0 * size + 1) / 12)
-    k = np.floor(pairs / 2 + 0.5 + special.ndtri(alpha / 2) * spread).astype(np.int64)
+    k = np.floor(pairs / 2 + 0.5 + special.ndtri(alpha / 2) * spread).astype(np.int64).clip(0)
     for n, exact in _exact_critical(tuple(_tabled(size)), alpha).items():
         k[size == n] = exact
     return k

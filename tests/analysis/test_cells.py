@@ -100,6 +100,7 @@ def test_spare_seeds_on_one_task_do_not_make_up_for_another():
         ({"pockets": {"p": {"where": {"kind": "x"}}}}, {"kind": "y"}, "no row has 'x'"),
         ({}, {"arm": ["new", "old"] * 59 + ["New", "old"]}, "'New' and 'new'"),
         ({}, {"arm": ["new", "old"] * 59 + ["new.", "old"]}, "punctuation"),
+        ({}, {"task": lambda f: f.task.mask(f.arm == "new", f.task.str.upper())}, "spell one task differently"),
         ({}, {"task": lambda f: f.task.mask(f.index == 7, "")}, "'task' is blank"),
     ],
 )

@@ -1,0 +1,3 @@
+from sapkit.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,53 @@
+import ast
+import re
+from dataclasses import dataclass, field
+
+import pytest
+from matplotlib.text import Text
+
+import sapkit
+from sapkit.build.chapters import select_chapters
+from sapkit.present.blocks import Block, Blocks, Figure
+
+
+@dataclass
+class Read:
+    """The chapters of a study, run in this process."""
+
+    chapters: dict = field(default_factory=dict)
+
+    def blocks(self):
+        return [block for own in self.chapters.values() for block in own]
+
+    def figures(self):
+        return [block for block in self.blocks() if isinstance(block, Figure)]
+
+    def text(self, chapter=""):
+        """Prose, tables, captions and the words inside figures."""
+        chosen = [block for name, own in self.chapters.items() if chapter in name for block in own]
+        drawn = [own.get_text() for b in chosen if isinstance(b, Figure) for own in b.figure.findobj(Text)]
+        return re.sub("[ \xa0]+", " ", "\n".join([*map(str, chosen), *drawn]))
+
+
+@pytest.fixture
+def read(monkeypatch):
+    def read(study, only=""):
+        monkeypatch.setattr(sapkit, "open_study", lambda *_: study, raising=False)
+        found = Read()
+        for chapter in (own for own in select_chapters(study, None, brief=False) if only in own.name):
+            shown = found.chapters[chapter.name] = []
+            monkeypatch.setattr("IPython.display.display", shown.append)
+            scope = {}
+            for cell in chapter.notebook.cells:
+                if cell.cell_type == "markdown":
+                    shown.append(cell.source)
+                    continue
+                *steps, last = ast.parse(cell.source).body
+                exec(ast.unparse(steps), scope)
+                value = (eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), scope)
+                assert value is None or isinstance(value, Block | Blocks)
+                shown += Blocks(value)
+        monkeypatch.undo()
+        return found
+
+    return read

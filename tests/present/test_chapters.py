@@ -1,0 +1,130 @@
+"""What the chapters say, for plans of many shapes."""
+
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+from studies import COST, RELIABILITY, agent_cells, agent_plan, case, plan, seeds
+
+import sapkit
+from sapkit.plan import Plan
+from sapkit.study import dry_run_study
+
+
+def assert_sound(found):
+    """No unformatted value, no empty section, and no reference to a label that is not there."""
+    text = found.text()
+    assert not re.findall(r".{0,30}(?:\bnan\b|\bNone\b(?! of)|\binf\b|np\.float).{0,30}", text)
+    for blocks in found.chapters.values():
+        parts = [own for own in map(str, blocks) if own.strip()]
+        headings = [bool(re.fullmatch(r"## .*", part)) for part in parts]
+        assert not any(first and then.startswith("#") for first, then in zip(headings, [*parts[1:], "#"], strict=True))
+    labels = [block.label for block in found.blocks() if hasattr(block, "label")]
+    assert len(labels) == len(set(labels))
+    assert set(re.findall(r"@((?:fig|tbl)-[\w-]*\w)", text)) <= set(labels)
+
+
+def test_a_minimal_plan_has_no_talk_of_tokens_vetoes_or_tasks(read):
+    found = read(case("paired/decimal-ties"))
+    assert_sound(found)
+    assert not re.findall(r"(?i)token|veto|margin|\btask|pocket|budget", found.text())
+    assert "p = 0.0625" in found.text("summary")
+
+
+@pytest.mark.parametrize("name", ["no-pair-succeeds-twice", "documentation-stopped-early", "five-pairs"])
+def test_studies_that_go_badly_still_make_a_sound_report(read, name):
+    assert_sound(read(case(f"paired/{name}")))
+
+
+SHAPES = {
+    "unpaired": lambda: (agent_plan(paired=False), agent_cells()),
+    "one arm": lambda: (
+        Plan.model_validate({"endpoints": {"reliability": RELIABILITY}}),
+        agent_cells().query("arm == 'new'"),
+    ),
+    "nothing succeeds": lambda: (agent_plan(unit="pair"), agent_cells(rates=(0, 0))),
+    "one run": lambda: (plan({"score": {"test": "t"}}), seeds([3], [2])),
+    "ratio and equivalence": lambda: (
+        plan({"tokens": {"scale": "ratio", "test": "iqm"}}, family={"equivalence": {"tokens": 1.5}}),
+        agent_cells(),
+    ),
+    "descriptive": lambda: (agent_plan(family={"role": "descriptive"}), agent_cells()),
+    "no data": lambda: (agent_plan(tasks=5, rules={"success": "all"}), None),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_plans_of_every_shape(read, shape):
+    assert_sound(read(sapkit.open_study(*SHAPES[shape]())))
+
+
+def test_a_dry_run_needs_no_scenario(read):
+    assert "The results are simulated" in read(dry_run_study(agent_plan(tasks=8)), "summary").text()
+
+
+def test_other_names_level_and_margin_leave_no_trace_of_the_old(read):
+    def text(treatment, comparator, alpha, margin):
+        outcomes = {"reliability": {"baseline": 0.7, "effect": 0.1}, "cost": {"baseline": 900, "sd": 30}}
+        own = agent_plan(
+            alpha=alpha,
+            tasks=12,
+            repetitions={"confirmatory": 5},
+            comparisons={"primary": {"treatment": treatment, "comparator": comparator}},
+            rules={"non_inferiority": {"endpoint": "reliability", "margin": margin}},
+            power={
+                "scenarios": {"hoped": {"endpoints": outcomes}},
+                "studies": 100,
+                "grid": {"tasks": [12], "seeds": [5]},
+            },
+        )
+        return read(
+            sapkit.open_study(own, agent_cells().replace({"arm": {"new": treatment, "old": comparator}}))
+        ).text()
+
+    old = r"documented|control\b|(?<![\d.])95% interval|(?:level|at) 0\.05\b|(?i:level) 0\.025\b|−5 points|margin, −5\b"
+    assert len(set(re.findall(old, text("documented", "control", 0.05, -0.05)))) >= 7
+    new = text("falcon", "heron", 0.02, -0.13)
+    assert not re.findall(old, new)
+    assert all(word in new for word in ("falcon", "heron", "98% interval", "level 0.02", "Level 0.01", "−13 points"))
+
+
+def crowded_study():
+    rng, arms = np.random.default_rng(0), [f"{index:02}_" + "a_very_long_name_" * 3 + "of_an_" for index in range(30)]
+    cells = pd.DataFrame(itertools.product(arms, range(60), range(2)), columns=["arm", "task", "seed"])
+    cells = cells.assign(success=rng.random(len(cells)) < 0.8, tokens=rng.lognormal(9, 1, len(cells)))
+    long = "_of_a_long_name" * 3 + "_too"
+    endpoints = {"reliability" + long: RELIABILITY, "cost" + long: COST | {"given": "reliability" + long}}
+    keys = {"arms": dict.fromkeys(arms), "comparisons": {"primary": {"each_against": arms[0]}}}
+    return sapkit.open_study(
+        plan(endpoints, rules={"non_inferiority": {"endpoint": "reliability" + long, "margin": -0.1}}, **keys), cells
+    )
+
+
+def test_no_text_in_a_figure_overlaps_or_is_clipped_with_thirty_long_names(read):
+    faults = []
+    for block in read(crowded_study()).figures():
+        drawn = []
+        with pytest.MonkeyPatch.context() as patch:
+            block.figure.set_canvas(FigureCanvasAgg(block.figure))
+            block.figure.draw_without_rendering()
+            block.figure.set_layout_engine("none")
+            patch.setattr(Text, "draw", lambda text, _, drawn=drawn: drawn.append(text))
+            block.figure.draw_without_rendering()
+        boxes = [
+            (own.get_text(), own.get_window_extent().padded(-1))
+            for own in drawn
+            if own.get_visible() and own.get_text()
+        ]
+        page = block.figure.bbox
+        faults += [
+            (block.label, text) for text, box in boxes if not (page.contains(*box.min) and page.contains(*box.max))
+        ]
+        faults += [
+            (block.label, a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)
+        ]
+        assert block.figure.get_figheight() < 8.6, block.label
+    assert faults == []
