@@ -65,7 +65,7 @@ class Plan(Block):
     pockets: dict[Name, Pocket] = {}
     """Registered subsets of tasks. The pocket `all` is built in."""
     repetitions: Repetitions = Repetitions()
-    """Seeds per task and arm."""
+    """How many seeds each task has in each arm."""
     families: dict[Name, Family] = {}
     """The findings, grouped for correction."""
     inclusion: Filter = {}
@@ -73,7 +73,7 @@ class Plan(Block):
     boundaries: Boundaries | None = None
     """Segments of the runs, of which one is analysed."""
     rules: Rules = Rules()
-    """How findings become a verdict."""
+    """The success rule, the veto, the attrition rule and the guards."""
     power: Power | None = None
     """Scenarios under which the whole plan is simulated."""
     sizing: Sizing | None = None
