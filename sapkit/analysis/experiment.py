@@ -12,6 +12,9 @@ from sapkit.data.samples import Sample, sampler
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.experiment import Unit
 
+_MOST_NAMED = 3
+_MOST_LETTERS = 160
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -125,15 +128,13 @@ def _veto(unproven: list[Finding], named: Callable[[Iterable[Finding]], str]) ->
     return f"a loss beyond the margin on {named(unproven)} is not ruled out. Harm is not shown either"
 
 
-def _named(chosen: list[Finding], among: list[Finding], most: int = 4) -> str:
-    """Findings by their endpoints, with as much more as tells them apart."""
+def _named(chosen: list[Finding], among: list[Finding]) -> str:
+    """A few findings by their endpoints, with as much more as tells them apart; many by their number."""
     varies = [key for key in ("comparison", "pocket") if len({getattr(own, key) for own in among}) > 1]
     names = [
         f"{own.endpoint} ({', '.join(getattr(own, key) for key in varies)})" if varies else own.endpoint
         for own in chosen
     ]
-    if len(chosen) == len(among) > 2:
-        return f"all {len(among)} confirmatory findings"
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1} more findings"]
+    if len(names) > _MOST_NAMED or (len(names) > 1 and len("".join(names)) > _MOST_LETTERS):
+        return f"{'all' if len(names) == len(among) else f'{len(names)} of the'} {len(among)} confirmatory findings"
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

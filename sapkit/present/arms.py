@@ -43,7 +43,7 @@ def limits(study: Study, summary: ArmSummary) -> str:
     return f"{shown(study, summary, summary.ci_low)} to {shown(study, summary, summary.ci_high)}"
 
 
-def table(study: Study) -> Table | None:
+def table(study: Study, most: int = 10) -> Table | None:
     """One row an arm: its cells, and each of the first endpoints."""
     plan, summaries = study.plan, primary_summaries(study)
     if not summaries:
@@ -59,7 +59,9 @@ def table(study: Study) -> Table | None:
         )
         binary, units = plan.endpoints[own.endpoint].kind == "binary", terms.units_of(plan, own.endpoint)
         heading = f"{own.endpoint}, {'rate' if binary else 'mean'}" + when(units, f" ({units})")
-        row[heading] = shown(study, own, own.mean) + when(own.runs != analysed, f" (n = {own.runs:,})")
+        row[heading] = shown(study, own, own.mean) + when(
+            own.runs != analysed, f" (n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{own.runs:,})"
+        )
     note = when(
         any(own.runs != own.attempted - own.excluded for own in summaries if own.endpoint in endpoints),
         "n is the number of cells with a value, where that is fewer than those analysed. ",
@@ -67,7 +69,13 @@ def table(study: Study) -> Table | None:
     note += when(summaries[0].over == "tasks", "Tasks weigh equally. ")
     paired = any(spec.paired for spec in plan.findings) and any(own.runs != own.attempted for own in summaries)
     note += when(paired, "A paired finding uses only what both arms have, so its figures may differ.")
-    return Table(rows.values(), f"The arms' cells and results{in_pocket(summaries[0].pocket)}.", "tbl-arms", note)
+    shown_rows = list(rows.values())[:most]
+    which = (
+        "The arms' cells and results"
+        if len(shown_rows) == len(rows)
+        else f"Cells and results of the first {most} of {len(rows)} arms"
+    )
+    return Table(shown_rows, f"{which}{in_pocket(summaries[0].pocket)}.", "tbl-arms", note)
 
 
 def rows(study: Study) -> list[dict[str, object]]:

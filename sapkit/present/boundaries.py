@@ -95,10 +95,12 @@ def flow(study: Study) -> Figure:
     """Every row's way to its disposition, and on to the first findings' units."""
     plan, cells = study.plan, study.cells
     drawing, axes = sheet()
-    last = box(axes, 0.5, 0, 2.4, title=f"{count(len(cells.frame), 'row')} read" if cells else "Rows read", colour=BLUE)
-    for stage, aside, reasons in _counted_steps(study) if cells else _planned_steps(study):
-        if not reasons:
-            continue
+    steps = [step for step in (_counted_steps(study) if cells else _planned_steps(study)) if step[2]]
+    left = 0 if steps else 1.55
+    last = box(
+        axes, left + 0.5, 0, 2.4, title=f"{count(len(cells.frame), 'row')} read" if cells else "Rows read", colour=BLUE
+    )
+    for stage, aside, reasons in steps:
         more = len(reasons) - _MOST_REASONS
         text = "\n".join(reasons[:_MOST_REASONS]) + when(more > 0, f"\nand {more} more")
         side = box(axes, 3.4, last.bottom[1] - 0.02, 3.1, text, aside, colour=ORANGE if "Excluded" in aside else GREY)
@@ -114,9 +116,12 @@ def flow(study: Study) -> Figure:
         ]
     else:
         lines = [f"{terms.finding_name(plan, s)}: one unit a {terms.unit_noun(study, s)}" for s in specs]
+    if cells and not lines:
+        lines, specs = [f"{count(len(cells.arms.categories), 'arm')}, each on its own"], ()
     if lines:
-        title = f"Units of the {when(len(plan.decisive or plan.findings) > 4, 'first ')}{specs[0].role} findings"
-        units = box(axes, 0, last.bottom[1] + 0.22, 3.4, "\n".join(lines), title, colour=BLUE, strong=True)
+        first = when(len(plan.decisive or plan.findings) > len(specs), "first ")
+        title = f"Units of the {first}{specs[0].role} findings" if specs else "Described"
+        units = box(axes, left, last.bottom[1] + 0.22, 3.4, "\n".join(lines), title, colour=BLUE, strong=True)
         arrow(axes, last.bottom, units.top)
         last = units
     caption = "The flow of every row to its disposition." if cells else "How each row will get its disposition."

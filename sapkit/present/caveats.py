@@ -1,7 +1,6 @@
 """What a reader of the verdict would otherwise miss, a Markdown sentence each."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from sapkit.analysis.cross_checks import CrossChecks
 from sapkit.analysis.experiment import Analysis
@@ -14,7 +13,7 @@ from sapkit.present.wording import count, level, name, names, number, p_equals, 
 from sapkit.stats.corrections import significant
 from sapkit.study import Study
 
-_OF_A_KIND = 3
+_FEW_FINDINGS = 4
 _FEW_TASKS = 5
 
 
@@ -23,12 +22,23 @@ def caveats(study: Study) -> list[str]:
     if not (analysis and checks and analysis.confirmatory):
         return []
     sentences = list(_of_the_verdict(study, analysis, checks))
-    for kind in (_veto, _identical, _too_few, _few_tasks, _ruled_out, _mean_against_shift, _selected, _disagreement):
+    most = 2 if len(analysis.confirmatory) <= _FEW_FINDINGS else 1
+    for kind in (
+        _vetoed,
+        _cleared,
+        _identical,
+        _too_few,
+        _few_tasks,
+        _ruled_out,
+        _mean_against_shift,
+        _selected,
+        _unadjusted,
+        _disagreement,
+    ):
         found = [text for finding in analysis.confirmatory if (text := kind(study, checks, finding))]
-        rest = len(found) - _OF_A_KIND
-        sentences += islice(found, _OF_A_KIND)
-        if rest > 0:
-            sentences[-1] += f" The like holds for {count(rest, 'more finding')}."
+        sentences += found[:most]
+        if len(found) > most:
+            sentences[-1] += f" The like holds for {count(len(found) - most, 'more finding')}."
     return sentences
 
 
@@ -41,7 +51,10 @@ def _of_the_verdict(study: Study, analysis: Analysis, checks: CrossChecks) -> It
         groups: dict[str, list[str]] = {}
         for comparison, verdict in analysis.comparisons:
             groups.setdefault(terms.verdict_name(verdict), []).append(comparison)
-        each = "; ".join(f"**{verdict}** for {names(own)}" for verdict, own in groups.items())
+        each = "; ".join(
+            f"**{verdict}** for {names(own) if len(own) <= _FEW_FINDINGS else count(len(own), 'comparison')}"
+            for verdict, own in groups.items()
+        )
         yield f"Each comparison on its own findings: {each}."
     gains, harms = (
         series((_called(study, f) for f in analysis.confirmatory if f.outcome == outcome), most=4)
@@ -73,8 +86,12 @@ def _would(finding: Finding) -> str:
     return f"be {when(finding.significant, 'significantly ')}{reading(finding)}"
 
 
-def _veto(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
-    return None if finding.spec.margin is None else veto_sentence(study, finding)
+def _vetoed(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    return veto_sentence(study, finding) if finding.non_inferior is False else None
+
+
+def _cleared(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    return veto_sentence(study, finding) if finding.non_inferior else None
 
 
 def _identical(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
@@ -152,24 +169,34 @@ def _selected(study: Study, checks: CrossChecks, finding: Finding) -> str | None
     )
 
 
+def _excludes_null(finding: Finding) -> bool | None:
+    """None if there is no test of a difference, or no interval."""
+    low, high = finding.ci_low, finding.ci_high
+    if finding.p is None or low is None or high is None or finding.spec.equivalence:
+        return None
+    return not low <= null_value(finding.spec) <= high
+
+
+def _interval_on(study: Study, finding: Finding) -> str:
+    verb = "excludes" if _excludes_null(finding) else "includes"
+    return f"The interval on {_called(study, finding)} {verb} {'1' if finding.spec.ratio else 'zero'}"
+
+
+def _unadjusted(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    if _excludes_null(finding) and not finding.significant and significant(finding.p or 1, finding.alpha):
+        return f"{_interval_on(study, finding)}, but it is unadjusted. After correction the finding is not significant."
+    return None
+
+
 def _disagreement(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
-    spec, low, high = finding.spec, finding.ci_low, finding.ci_high
-    if finding.p is None or low is None or high is None or spec.equivalence:
+    excludes = _excludes_null(finding)
+    if excludes and not significant(finding.p or 1, finding.alpha):
+        test = f"does not reject ({p_equals(finding.p, finding.alpha)})"
+    elif excludes is False and finding.significant:
+        test = "is significant"
+    else:
         return None
-    excludes = not low <= null_value(spec) <= high
-    if excludes == finding.significant:
-        return None
-    subject, none = _called(study, finding), "1" if spec.ratio else "zero"
-    if not excludes:
-        return (
-            f"The test on {subject} is significant although its interval includes {none}. The verdict reads the test."
-        )
-    if significant(finding.p, spec.alpha):
-        return (
-            f"The interval on {subject} excludes {none}, but it is unadjusted. After correction the finding is not"
-            " significant."
-        )
     return (
-        f"The interval on {subject} excludes {none}, but the test does not reject ({p_equals(finding.p, spec.alpha)}). "
-        "They are different methods, and the verdict reads the test."
+        f"{_interval_on(study, finding)}, but the test {test}. They are different methods, and the verdict reads the"
+        " test."
     )

@@ -105,7 +105,7 @@ def comparisons(study: Study) -> Table:
     plan = study.plan
     rows = [
         {
-            "Comparison": key,
+            "Comparison": when(key != f"{own.treatment}_vs_{own.comparator}", key),
             "Treatment": own.treatment,
             "Comparator": own.comparator,
             "Design": "paired" if own.paired else "unpaired",

@@ -24,7 +24,8 @@ from sapkit.study import Study
 
 _LABEL_WIDTH = 42
 _PAGE_INCHES = 7.5
-_MOST_IN_SUMMARY = 12
+_SUMMARY_INCHES = 3.6
+_MOST_IN_SUMMARY = 8
 _MOST_POINTS = 6_000
 
 MARKS = {"better": (BLUE, "o"), "worse": (RED, "s"), "equivalent": (GREEN, "D"), None: (INK, "o")}
@@ -76,17 +77,26 @@ def key(findings: Sequence[Finding]) -> str:
     return text + when(any(own.spec.margin or own.spec.equivalence for own in findings), " Dashes mark a margin.")
 
 
-def _pages(plan: Plan, findings: Sequence[Finding]) -> list[list[list[tuple[str, Finding]]]]:
+def _against(findings: Sequence[Finding]) -> str:
+    """For a caption: the comparator of many arms, which the rows then leave out."""
+    shared = len({own.comparator for own in findings}) == 1 and len({own.treatment for own in findings}) > 2
+    return when(shared, f" Each arm is compared with {name(findings[0].comparator)}.")
+
+
+def _pages(
+    plan: Plan, findings: Sequence[Finding], inches: float = _PAGE_INCHES
+) -> list[list[list[tuple[str, Finding]]]]:
     """Labelled findings, in a panel for each endpoint, in figures that each fit a page."""
     order = list(plan.endpoints)
+    shared = f" vs {findings[0].comparator}" if _against(findings) else ""
     rows = [
-        (label(terms.finding_name(plan, own.spec, endpoint=False), _LABEL_WIDTH), own)
+        (label(terms.finding_name(plan, own.spec, endpoint=False).replace(shared, ""), _LABEL_WIDTH), own)
         for own in sorted(findings, key=lambda own: order.index(own.endpoint))
     ]
     pages: list[list[tuple[str, Finding]]] = [[]]
     for row in rows:
         page = [*pages[-1], row]
-        if len(page) * _row_inches(rows) + 0.55 * len({own.endpoint for _, own in page}) > _PAGE_INCHES:
+        if len(page) * _row_inches(rows) + 0.55 * len({own.endpoint for _, own in page}) > inches:
             pages.append([])
         pages[-1].append(row)
     return [[list(panel) for _, panel in groupby(page, lambda row: row[1].endpoint)] for page in pages]
@@ -119,12 +129,12 @@ def summary(study: Study) -> Figure | None:
     chosen = of_role(study, "confirmatory") or of_role(study, None)
     if not (shown := [finding for finding in chosen if finding.estimate is not None][:_MOST_IN_SUMMARY]):
         return None
-    panels = _pages(study.plan, shown)[0]
+    panels, against = _pages(study.plan, shown, _SUMMARY_INCHES)[0], _against(shown)
     shown = [finding for panel in panels for _, finding in panel]
     which = f"The first {len(shown)} of {count(len(chosen), 'finding')}" if len(chosen) > len(shown) else "The findings"
     which = which.replace("finding", "confirmatory finding") if study.plan.confirmatory else which
     levels = " or ".join(dict.fromkeys(level(finding.alpha) for finding in shown))
-    return Figure(_draw(study, panels, {}), f"{which}, with {levels} intervals. {key(shown)}", "fig-forest")
+    return Figure(_draw(study, panels, {}), f"{which}, with {levels} intervals.{against} {key(shown)}", "fig-forest")
 
 
 def with_data(study: Study, role: str) -> Blocks | None:
@@ -142,20 +152,22 @@ def with_data(study: Study, role: str) -> Blocks | None:
         if spec.binary and sample.unit == "pair":
             values = np.ma.masked_invalid(values.reshape(sample.treatment.values.shape[1:])).mean(axis=1).filled(np.nan)
         values = np.sort(values[~np.isnan(values)])
+        if spec.binary and len(values) > most and np.isin(values, (-1, 0, 1)).all():
+            continue  # three piles of dots would only squeeze the interval
         thinned |= len(values) > most
-        values = values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
+        values = values if len(values) <= most else values[(2 * np.arange(most) + 1) * len(values) // (2 * most)]
         data[spec] = np.exp(values) if spec.ratio else values * Scale.of(study, spec).factor
     noun = terms.unit_noun(study)
     dots = f" Each grey dot is one {noun}'s difference" + when(
         noun == "pair" and any(spec.binary for spec in data), ", or one task's for a rate"
     )
-    dots += f"; of more than {most}, evenly spaced ones are drawn." if thinned else "."
+    dots += f"; of more than {most}, evenly spaced quantiles are drawn." if thinned else "."
     pages = _pages(study.plan, chosen)
     figures = []
     for index, panels in enumerate(pages, start=1):
         part = when(len(pages) > 1, f", part {index} of {len(pages)}")
         shown = [finding for panel in panels for _, finding in panel]
-        caption = f"The {role} findings with their intervals{part}.{dots * bool(data)} {key(shown)}"
+        caption = f"The {role} findings with their intervals{part}.{_against(chosen)}{when(data, dots)} {key(shown)}"
         figures.append(Figure(_draw(study, panels, data), caption, f"fig-{role}-{index}"))
     return Blocks(*figures)
 

@@ -141,4 +141,4 @@ def table(study: Study) -> Table:
         row["Source"] = Markdown(
             "; ".join(filter(None, [str(row.get("Source", "")), registration.source_of(study, key)]))
         )
-    return Table(rows.values(), "Every rule of the plan.", "tbl-rules")
+    return Table(rows.values(), "Every rule of the plan.", "tbl-rules", whole=True)

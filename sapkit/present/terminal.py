@@ -57,7 +57,7 @@ def text_of(blocks: Iterable[Block | Blocks | None]) -> str:
 
 def study_text(study: Study) -> str:
     blocks: list[Block | Blocks | None] = [verdict.box(study), verdict.findings(study), verdict.qualifications(study)]
-    blocks += [claims.summary(study), findings.tables(study), arms.table(study) if not study.plan.findings else None]
+    blocks += [claims.summary(study), findings.tables(study), arms.details(study) if not study.plan.findings else None]
     blocks.append(Prose(bullets(map(literal, study.table.notes))) if study.table and study.table.notes else None)
     if study.plan.contract or study.plan.sizing:
         from sapkit.present import contract, sizing

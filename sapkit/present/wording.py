@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from itertools import accumulate
 
 from sapkit.present.blocks import literal
 
 ABSENT = "–"
+
+_SERIES_LETTERS = 240
 
 
 def when(condition: object, text: str) -> str:
@@ -94,10 +97,12 @@ def count(size: float, noun: str, plural: str | None = None) -> str:
 
 
 def series(words: Iterable[str], last: str = "and", most: int | None = None) -> str:
-    """`a, b and c`; without empty words. Past `most`, the rest are counted."""
+    """`a, b and c`, without empty words. Given `most`, those past it or past a few lines of text are only counted."""
     items = list(filter(None, words))
-    if most and len(items) > most:
-        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+    if most:
+        fitting = sum(length <= _SERIES_LETTERS for length in accumulate(map(len, items)))
+        if len(items) > (kept := max(2, min(most, fitting))):
+            items[kept - 1 :] = [f"{len(items) - kept + 1:,} more"]
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
