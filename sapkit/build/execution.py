@@ -49,7 +49,7 @@ def execute_chapters(
 
     def work(address: str) -> None:
         with asyncio.Runner() as runner:  # the loop that this thread's blocking calls use
-            client = NotebookClient(NotebookNode(), record_timing=False)
+            client = NotebookClient(NotebookNode(), record_timing=False, coalesce_streams=True)
             client.kc = channels = kernels.client(address)
             try:
                 runner.run(kernels.connect(channels))

@@ -16,6 +16,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from sapkit.build.chapters import Chapter
+from sapkit.build.errors import BuildError
 from sapkit.build.tables import fit
 from sapkit.build.typesetting import ASSETS
 from sapkit.present.blocks import MIME, fenced, for_jupyter, one_line, unmarked
@@ -46,10 +47,12 @@ class Converter:
             "name": json.dumps(one_line(chapter.name), ensure_ascii=False),
             "link": f"notebooks/{quote(chapter.name)}.ipynb",
         }
-        with self._lock:
-            markdown, resources = self._exporter.from_notebook_node(
-                NotebookNode(chapter.notebook | {"cells": cells}), resources
-            )
+        shown = NotebookNode(chapter.notebook | {"cells": cells})
+        try:
+            with self._lock:
+                markdown, resources = self._exporter.from_notebook_node(shown, resources)
+        except ValueError as error:  # two figures with one label
+            raise BuildError(f"the chapter {chapter.name} could not be converted. {error}") from None
         for name, content in resources["outputs"].items():
             (self._folder / name).write_bytes(content)
         kept = nbformat.v4.writes(_kept(chapter.notebook))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure as Drawing
 from nbformat import v4
 
 import sapkit
@@ -93,6 +94,7 @@ def test_a_brief_report_points_to_the_full_one(render):
     [
         ([Prose("See @tbl-gone.")], "01-one refers to @tbl-gone"),
         ([Table([], "A.", "tbl-a")] * 2, "01-one uses the label tbl-a a second time"),
+        ([Figure(Drawing(), "A.", "fig-a")] * 2, r"01-one .* filename figures/a\.svg"),
         ([Prose("![x](elsewhere.png)")], "01-one links to the image"),
         ([Prose("[@nobody1999]")], "nobody1999"),
     ],

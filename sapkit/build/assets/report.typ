@@ -60,6 +60,7 @@
 #show heading.where(level: 2): set text(size: 11.5pt)
 #show heading.where(level: 2): set block(above: 1.5em, below: 0.75em)
 #show heading.where(level: 3): set text(size: 10.5pt, style: "italic")
+#show emph: set text(hyphenate: false) // names are in italics, and a hyphen would change them
 #show link: set text(fill: rgb("#00609a"))
 #show math.equation: set text(font: "New Computer Modern Math")
 #show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"))
