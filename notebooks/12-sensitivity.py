@@ -3,7 +3,7 @@
 
 # %%
 import sapkit
-from sapkit.present import sensitivity
+from sapkit.present import repeats, selection, sensitivity
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -35,7 +35,7 @@ sensitivity.reading(study)
 # arms succeeded [@frangakis2002].
 
 # %% tags=["if-selection"]
-sensitivity.strata(study)
+selection.strata(study)
 
 # %% [markdown] tags=["if-selection"]
 # Two measures need no selection: the mean over all cells, and the total spent for each success. *Trimming bounds*
@@ -44,10 +44,10 @@ sensitivity.strata(study)
 # solves.
 
 # %% tags=["if-selection"]
-sensitivity.costs(study)
+selection.costs(study)
 
 # %% tags=["if-selection"]
-sensitivity.budget_curve(study)
+selection.budget_curve(study)
 
 # %% [markdown] tags=["if-pass-k"]
 # ## Repeated attempts
@@ -57,7 +57,7 @@ sensitivity.budget_curve(study)
 # \binom{n}{k}$, and tasks are then averaged.
 
 # %% tags=["if-pass-k"]
-sensitivity.repeats(study)
+repeats.pass_k(study)
 
 # %% [markdown] tags=["if-variance"]
 # ## Tasks and seeds
@@ -65,4 +65,4 @@ sensitivity.repeats(study)
 # Where most of the variance lies between tasks, another seed adds little to what is known about an arm.
 
 # %% tags=["if-variance"]
-sensitivity.variance(study)
+repeats.variance(study)

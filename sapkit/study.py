@@ -186,10 +186,15 @@ class Study:
         decided = recorded or present
         departs = recorded and present and (self.registration.departures or present.verdict != recorded.verdict)
         post_hoc = present if departs else None
+        undecided = (
+            "There are no results yet."
+            if self.plan.endpoints or self.plan.contract
+            else "The plan only sizes a benchmark."
+        )
         return Results(
             title=self.plan.title,
             verdict=decided.verdict if decided else "none",
-            reason=decided.reason if decided else "There are no results yet.",
+            reason=decided.reason if decided else undecided,
             registration=self.registration,
             simulated=self.plan.simulated or self.dry_run or bool(recorded and recorded.simulated),
             post_hoc_verdict=post_hoc.verdict if post_hoc else None,

@@ -17,11 +17,11 @@ Problem = tuple[str, str]
 """A dotted key, and what is wrong there."""
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
+def distinct(values: tuple[T, ...]) -> tuple[T, ...]:
     seen = set()
     for value in values:
         if value in seen:
@@ -31,9 +31,9 @@ def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
 
 
 Name = Annotated[str, Field(min_length=1)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list), AfterValidator(_distinct)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(as_list), AfterValidator(distinct)]
 SomeNames = Annotated[Names, Field(min_length=1)]
-Filter = dict[Name, Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]]
+Filter = dict[Name, Annotated[tuple[str, ...], BeforeValidator(as_list), Field(min_length=1)]]
 Level = Annotated[float, Field(gt=0, lt=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=10**9)]

@@ -16,8 +16,8 @@ from sapkit.plan.base import (
     Problem,
     Share,
     T,
-    _as_list,
-    _distinct,
+    as_list,
+    distinct,
     unknown,
 )
 from sapkit.plan.stated import Stated
@@ -29,10 +29,10 @@ SMALLEST = 1e-6
 """The smallest difference or half-width that can be sized."""
 
 Items = Annotated[int, Field(ge=0, le=10**9)]
-Some = Annotated[tuple[T, ...], BeforeValidator(_as_list), AfterValidator(_distinct), Field(min_length=1)]
+Some = Annotated[tuple[T, ...], BeforeValidator(as_list), AfterValidator(distinct), Field(min_length=1)]
 StatedList = Annotated[
     tuple[Annotated[Stated | None, BeforeValidator(lambda given: None if given in ("", "~", "null") else given)], ...],
-    BeforeValidator(_as_list),
+    BeforeValidator(as_list),
 ]
 
 
