@@ -141,14 +141,18 @@ def _tally(decision: Decision) -> Counter:
 
 
 def _truths(world: World, seed: int) -> dict[FindingSpec, float]:
-    """What each finding estimates: its estimate on many studies pooled, in which no failure is logged as a crash."""
+    """What each finding estimates: as the scenario states it, or else from many studies pooled."""
+    stated = {spec: truth for spec in world.specs if (truth := world.stated_truth(spec)) is not None}
+    rest = _pooled_estimates(world, [spec for spec in world.specs if spec not in stated], seed)
+    return stated | {spec: truth for spec, truth in rest if np.isfinite(truth)}
+
+
+def _pooled_estimates(world: World, specs: list[FindingSpec], seed: int) -> Iterator[tuple[FindingSpec, float]]:
+    if not specs:
+        return
     honest = replace(world, scenario=world.scenario.model_copy(update={"lost_failures": {}}))
     pooled = honest.draw(np.random.default_rng([seed, 0]), max(1, min(300, 10 * _BLOCK_CELLS // world.cells)))
-    return {spec: truth for spec, truth in _pooled_estimates(world, pooled) if np.isfinite(truth)}
-
-
-def _pooled_estimates(world: World, pooled: Studies) -> Iterator[tuple[FindingSpec, float]]:
-    for spec in world.specs:
+    for spec in specs:
         sample = pooled.sample(spec)
         shape = (1, -1, sample.treatment.values.shape[2])
         treatment, comparator = (ArmCells(arm.values.reshape(shape), arm.attempted) for arm in sample.arms)

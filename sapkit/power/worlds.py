@@ -75,6 +75,26 @@ class World:
         """The size of one study's arrays."""
         return len(self.arms) * self.design.attempted.size
 
+    def stated_truth(self, spec: FindingSpec) -> float | None:
+        """What a finding estimates, on the analysed scale, where the scenario says so outright.
+
+        It does not under a budget, for a difference of log-normal values, or for effects that vary over fixed tasks.
+        """
+        endpoints = self.plan.endpoints
+        own, given = endpoints[spec.endpoint], endpoints.get(endpoints[spec.endpoint].given or "")
+        measure = own.measure(spec.endpoint)
+        outcome = next(o for name, o in self.scenario.endpoints.items() if endpoints[name].measure(name) == measure)
+        a, b = (outcome.effect_on(arm, self.plan) for arm in (spec.treatment, spec.comparator))
+        if own.within or (given and (given.within or given.given)):
+            return None
+        if spec.binary:
+            return None if given else a - b
+        if self.design.unit == "pair" and (outcome.effect_sd or not spec.paired) and self.design.tasks:
+            return None
+        if spec.ratio:
+            return float(np.log1p(a) - np.log1p(b))
+        return a - b if a == b or not outcome.relative else None
+
     def draw(self, rng: np.random.Generator, studies: int) -> Studies:
         endpoints, shape = self.plan.endpoints, (studies, *self.design.attempted.shape[1:])
         drawn = {endpoints[name].measure(name): self._runs(rng, name, shape) for name in self.scenario.endpoints}

@@ -104,6 +104,19 @@ def test_a_scenario_means_what_it_says(unit):
     assert found == pytest.approx((0.9, 0.3, 0.5, 0.2), abs=0.03)
 
 
+@pytest.mark.parametrize("scale", ["difference", "ratio"])
+@pytest.mark.parametrize("within", [{}, {"cost": 1500}])
+def test_the_true_values_are_what_a_huge_study_finds(scale, within):
+    endpoints = {"reliability": RELIABILITY | {"within": within}, "cost": COST | {"scale": scale}}
+    own = plan(endpoints, power={"scenarios": {"s": {"endpoints": AGENTS, "tasks": 8000, "seeds": 4}}})
+    truths = [
+        found.truth
+        for found in run_trials(world(own, endpoints=AGENTS, tasks=40, seeds=4), 100, 0, coverage=True).findings
+    ]
+    for truth, found in zip(truths, sapkit.analyze(own, simulated_cells(own)).findings, strict=True):
+        assert truth == pytest.approx(found.estimate, abs=found.ci_high - found.ci_low)
+
+
 def test_broken_tasks_are_part_of_the_mean_effect():
     outcome = {"baseline": 0.7, "broken_tasks": 0.1}
     drawn = world(plan({"reliability": RELIABILITY}), endpoints={"reliability": outcome}, tasks=50, seeds=30).draw(
