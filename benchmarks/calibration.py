@@ -73,7 +73,13 @@ def cases() -> list[Case]:
             Case("Skewed, unpaired", "pair", None, 8, cost={"sd": 1}, test=test, paired=False)
             for test in ("mann_whitney", "welch", "permutation", "bootstrap")
         ),
-        *(Case("Skewed", unit, *size, test="iqm") for unit, *size in (("pair", 10, 3), ("task", 10, 3))),
+        *(
+            Case("Skewed", unit, *size, test="iqm")
+            for unit, *size in (("pair", 3, 2), ("pair", 10, 3), ("task", 6, 3), ("task", 30, 3))
+        ),
+        Case(
+            "Skewed, 80% of one arm lost", "task", 30, 10, cost={"sd": 1}, scenario={"crashes": {"new": 0.8}}, test="t"
+        ),
     ]
 
 
@@ -91,6 +97,8 @@ def trials(case: Case, *, at_margin: bool) -> Trials:
     outcomes = {"success": rate, "cost": cost}
     if case.test:
         endpoints, outcomes = {"cost": {"better": "lower", "test": case.test}}, {"cost": cost}
+    rules: dict[str, Any] = {"non_inferiority": {"endpoint": "success", "margin": MARGIN}} if at_margin else {}
+    rules |= {"attrition": 1} if case.test else {}
     scenario = {"endpoints": outcomes, "tasks": case.tasks, "seeds": case.seeds} | case.scenario
     plan = Plan.model_validate(
         {
@@ -98,7 +106,7 @@ def trials(case: Case, *, at_margin: bool) -> Trials:
             "endpoints": endpoints,
             "comparisons": {"primary": {"treatment": "new", "comparator": "old", "paired": case.paired}},
             "families": {"main": {"role": "confirmatory", "comparisons": "primary", "endpoints": list(endpoints)}},
-            "rules": {"non_inferiority": {"endpoint": "success", "margin": MARGIN}} if at_margin else {},
+            "rules": rules,
             "power": {"scenarios": {"case": scenario}},
         }
     )

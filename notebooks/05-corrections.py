@@ -84,8 +84,8 @@ corrections.tests(study)
 
 # %% [markdown] tags=["if-iqm"]
 # **Interquartile mean.** Each arm's runs on all tasks are pooled, and the middle half is averaged [@agarwal2021]. The
-# percentile interval and p come from a bootstrap: of the seeds within each task when the unit is the pair, and of whole
-# tasks when it is the task.
+# test and interval are Student's, with a standard error from a bootstrap: of the seeds within each task when the unit
+# is the pair, and of whole tasks when it is the task.
 
 # %% [markdown] tags=["if-means"]
 # Cohen's $d$ is a mean difference in SDs: those of the differences for a paired finding, and the pooled SD for an

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
+from sapkit.analysis.decision import Ground
 from sapkit.analysis.experiment import Analysis
 from sapkit.analysis.finding import Finding
 from sapkit.analysis.multiplicity import TestSet, audit_multiplicity, question
@@ -35,7 +37,7 @@ class AssessedClaim:
     arms: tuple[ArmSummary, ...] = ()
     """The one arm described, or the treatment and the comparator."""
     standing: str | None = None
-    """With results: `holds`, `trend`, `not shown`, `contradicted`, `described` or `no claim`."""
+    """With results: `holds`, `withheld`, `trend`, `not shown`, `contradicted`, `described` or `no claim`."""
     stated: tuple[StatedNumber, ...] = ()
 
 
@@ -89,9 +91,17 @@ def assess_claims(plan: Plan, analysis: Analysis | None, summaries: tuple[ArmSum
         else:
             category = category if finding.tested else CLASSES["descriptive"]
             standing = _standing(finding, claim.asserts, question(finding.spec) in trends)
+            standing = "withheld" if standing == "holds" and _withheld(analysis, finding) else standing
         stated = tuple(_audit(claim.stated, finding or arms[0]))
         assessed.append(AssessedClaim(name, claim.text, category, spec, finding, arms, standing, stated))
     return Claims(tuple(assessed), test_sets)
+
+
+def _withheld(analysis: Analysis, finding: Finding) -> bool:
+    """The runs do not count as data yet, or the finding's support depends on lost cells."""
+    if analysis.ground is None:
+        return analysis.verdict == "not_evaluable"
+    return analysis.ground == Ground.LOST_CELLS and finding.role == "confirmatory"
 
 
 def _standing(finding: Finding, asserts: str | None, trend: bool) -> str:
@@ -114,9 +124,8 @@ def _audit(stated: dict[str, Stated], source: Finding | ArmSummary) -> Iterator[
 
 
 def _matches(stated: float, computed: float) -> bool:
-    """Papers round, so a figure also agrees if it is the computed one to the digits given. Runs are counted exactly."""
+    """Papers round, so a figure also agrees if it is the computed one to its digits, at least two. Runs are exact."""
     if isinstance(computed, int):
         return stated == computed
-    mantissa, _, exponent = f"{stated:.12g}".partition("e")
-    places = len(mantissa.partition(".")[2]) - int(exponent or 0)
-    return agrees(stated, computed) or (stated != 0 and round(computed, places) == stated)
+    digits = max(2, len(Decimal(str(stated)).normalize().as_tuple().digits))
+    return agrees(stated, computed) or float(f"{computed:.{digits}g}") == stated

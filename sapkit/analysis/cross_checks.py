@@ -1,5 +1,6 @@
 """Second looks at the confirmatory findings, for what a reader would otherwise miss. None changes the verdict."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,8 @@ class CrossChecks:
     differing_tasks: dict[FindingSpec, tuple[tuple[str, ...], int]]
     """For a paired binary finding: the tasks on which the arms' rates differ, and how many tasks it has."""
     unregistered_tasks: tuple[str, ...]
+    absent_tasks: tuple[str, ...]
+    """Registered by id, with no included cell."""
 
 
 def cross_check(plan: Plan, cells: Cells, analysis: Analysis) -> CrossChecks:
@@ -31,11 +34,13 @@ def cross_check(plan: Plan, cells: Cells, analysis: Analysis) -> CrossChecks:
     raw = {
         n: np.where(cells.raw[n] > 0, cells.raw[n], np.nan) if s.ratio else cells.raw[n] for n, s in endpoints.items()
     }
+    listed = list(_listed_and_seen(plan, cells))
     return CrossChecks(
         other_unit=_other_unit(plan, cells),
         all_cells=analyse_samples(plan, specs, sampler(cells, values=raw), cells.unit) if raw else None,
         differing_tasks={s: _differing(cells, s) for s in specs if s.binary and s.paired and cells.tasks is not None},
-        unregistered_tasks=_unregistered(plan, cells),
+        unregistered_tasks=tuple(sorted({task for ids, seen in listed for task in seen - ids})),
+        absent_tasks=tuple(sorted({task for ids, seen in listed for task in ids - seen})),
     )
 
 
@@ -64,9 +69,7 @@ def _differing(cells: Cells, spec: FindingSpec) -> tuple[tuple[str, ...], int]:
     return tuple(sample.tasks[index] for index in differing), int(arrays.count(differences))
 
 
-def _unregistered(plan: Plan, cells: Cells) -> tuple[str, ...]:
-    extra: set[str] = set()
+def _listed_and_seen(plan: Plan, cells: Cells) -> Iterator[tuple[set[str], set[str]]]:
     for name in {spec.pocket for spec in plan.confirmatory}:
         if cells.tasks is not None and (ids := plan.pocket(name).task_ids):
-            extra |= set(cells.tasks[cells.included & cells.pockets[name]].unique()) - set(ids)
-    return tuple(sorted(extra))
+            yield set(ids), set(cells.tasks[cells.included & cells.pockets[name]].unique())

@@ -100,6 +100,10 @@ def _weigh(plan: Plan, units: Units, stream: Stream, full: bool, truth: float | 
         Limit.NO_VARIATION: np.isnan(test.p),
     }
     limit = np.select(list(limits.values()), list(limits), Limit.NONE)
+    if (constant := np.isnan(test.p) & (size > 1)).any() and not spec.equivalence:
+        # The second guard still asks what the units show. All lean one way, so the sign test answers.
+        lean = spec.sign * np.sign(units.snap(arrays.mean(units.reduced[0]) - arrays.mean(units.reduced[1])))
+        test = Test(np.where(constant, 0.5 ** (size - 1), test.p), np.where(constant, lean, test.direction), test.exact)
     evidence = Evidence(spec, size, units.pairs, gap, shortfall, limit, test)
     read = spec.margin is not None or any(
         c.finding.resolve(plan) == spec for c in plan.rules.failure_conditions.values()
@@ -122,7 +126,11 @@ def _difference(method: Method) -> Test:
 
 
 def _equivalence(method: Method) -> Test:
-    """Two one-sided tests, each at half the level, so that the reported interval must lie inside the margins."""
+    """Two one-sided tests, each at half the level, so that the reported interval must lie inside the margins.
+
+    An interval that lies wholly beyond the harmful margin is significant harm. The three hypotheses are disjoint, so
+    that needs no further correction.
+    """
     units, spec = method.units, method.units.spec
     assert spec.equivalence is not None
     margin = float(np.log(spec.equivalence)) if spec.ratio else spec.equivalence
@@ -131,19 +139,21 @@ def _equivalence(method: Method) -> Test:
     p = np.where((lower.direction > 0) & (upper.direction < 0) | np.isnan(p), p, 1)
     if spec.binary and units.sample.unit == "task":
         p = np.maximum(p, rates.unseen_p(units.size, margin - np.abs(arrays.mean(units.differences))))
-    return Test(p, np.ones_like(p), lower.exact)
+    harm = lower if spec.sign > 0 else upper
+    beyond = (spec.sign * harm.direction < 0) & (harm.p <= spec.alpha)
+    return Test(np.where(beyond, harm.p, p), np.where(beyond, -1.0, 1.0), lower.exact)
 
 
 def _shortfall(plan: Plan, spec: FindingSpec, sample: Sample) -> Floats:
     pocket, seeds = plan.pocket(spec.pocket), plan.registered_seeds(spec.pocket)
     if not seeds:
         return np.zeros(1)
-    attempts = [arm.attempted.sum(axis=2) for arm in sample.arms]
-    absent = len(set(pocket.task_ids).difference(sample.tasks)) if len(sample.tasks) else 0
+    named = int(len(sample.tasks) > 0 and sample.tasks[0] == "")  # an excluded row may lack its task
+    attempts = [arm.attempted[:, named:].sum(axis=2) for arm in sample.arms]
     shortfalls = []
     for own in attempts:
         seen = np.count_nonzero(sum(attempts) if spec.paired else own, axis=1)
-        registered = seeds * np.maximum(seen + absent * spec.paired, pocket.task_count or 1)
+        registered = seeds * np.maximum(seen, pocket.task_count or 1)
         shortfalls.append((registered - np.minimum(own, seeds).sum(axis=1)) / registered)
     return np.maximum(*shortfalls)
 
@@ -165,13 +175,18 @@ def _bound(plan: Plan, units: Units, interval: Interval) -> Floats | None:
 def _details(method: Method) -> dict[str, Floats]:
     """The effect sizes, and what a reader needs beside them."""
     units, spec = method.units, method.units.spec
-    treatment, comparator = (arrays.mean(own) for own in units.reduced)
-    details = method.effect_sizes() | {"mean_treatment": treatment, "mean_comparator": comparator}
-    details["observed_treatment"], details["observed_comparator"] = units.observed_shares
+    details = method.effect_sizes()
+    for side, arm in enumerate(("treatment", "comparator")):
+        details[f"mean_{arm}"], details[f"units_{arm}"] = arrays.mean(units.reduced[side]), 1.0 * units.sizes[side]
+        details[f"observed_{arm}"] = units.observed_shares[side]
+        if not spec.ratio:
+            details[f"sd_{arm}"] = np.sqrt(arrays.variance(units.reduced[side]))
+    a, b = Units(replace(spec, reduce="mean"), units.sample).reduced
+    details["mean_difference"] = units.snap(arrays.mean(a) - arrays.mean(b))
     if spec.paired:
         gains = spec.sign * units.differences
-        details |= {"mean_difference": units.snap(treatment - comparator), "uneven": units.uneven.astype(float)}
         details |= {"better": arrays.total(1.0 * (gains > 0)), "worse": arrays.total(1.0 * (gains < 0))}
+        details["uneven"] = 1.0 * units.uneven
     if spec.ratio:
         logarithms = ("median", "mean_treatment", "mean_comparator", "mean_difference")
         details = {name: np.exp(value) if name in logarithms else value for name, value in details.items()}

@@ -121,7 +121,7 @@ def _reason(
 def _veto(unproven: list[Finding], named: Callable[[Iterable[Finding]], str]) -> str:
     def harm_shown(finding: Finding) -> bool:
         best = finding.ci_high if finding.spec.sign > 0 else finding.ci_low
-        return finding.tested and best is not None and finding.spec.sign * best < 0
+        return best is not None and finding.spec.sign * best < 0
 
     if harmed := [finding for finding in unproven if harm_shown(finding)]:
         return f"the unadjusted interval on {named(harmed)} shows harm, which may pass the margin"

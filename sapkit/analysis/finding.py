@@ -16,7 +16,7 @@ TEST_NAMES = {
     "t": "paired t test",
     "permutation": "permutation test",
     "bootstrap": "studentised bootstrap test",
-    "iqm": "bootstrap test of the interquartile mean",
+    "iqm": "bootstrap t test of the interquartile mean",
     "two_proportions": "Fisher test",
     "mann_whitney": "Mann-Whitney test",
     "welch": "Welch t test",
@@ -71,8 +71,16 @@ class Finding:
     cohens_d: float | None
     relative_improvement: float | None
     mean_treatment: float | None
+    """Over the values that the finding's units have in this arm, as is `sd_treatment`."""
     mean_comparator: float | None
+    sd_treatment: float | None
+    sd_comparator: float | None
     mean_difference: float | None
+    """With each task reduced to its mean, whatever the test reads."""
+    units_treatment: int
+    units_comparator: int
+    uneven: bool
+    """Some task has more values in one arm than in the other."""
     units_better: int | None
     units_worse: int | None
 
@@ -119,6 +127,11 @@ class Finding:
             mean_treatment=finite(details["mean_treatment"]),
             mean_comparator=finite(details["mean_comparator"]),
             mean_difference=finite(details.get("mean_difference")),
+            sd_treatment=finite(details.get("sd_treatment")),
+            sd_comparator=finite(details.get("sd_comparator")),
+            units_treatment=int(details["units_treatment"][0]),
+            units_comparator=int(details["units_comparator"][0]),
+            uneven=bool(finite(details.get("uneven"))),
             units_better=int(details["better"][0]) if spec.paired else None,
             units_worse=int(details["worse"][0]) if spec.paired else None,
         )
@@ -166,5 +179,6 @@ def _reason(plan: Plan, evidence: Evidence, limit: Limit) -> str | None:
             gap, allowed = 100 * evidence.attrition_gap[0], 100 * plan.rules.attrition
             return f"the arms' shares of cells with a value differ by {gap:.3g} points, and the limit is {allowed:g}"
         case Limit.NO_VARIATION:
-            return "the values do not vary, so its test is undefined"
+            within = " within tasks" if evidence.spec.test == "iqm" and plan.unit == "pair" else ""
+            return f"the values do not vary{within}, so its test is undefined"
     return None

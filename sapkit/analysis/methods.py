@@ -160,12 +160,13 @@ class Permutation(Bootstrap):
         return resampling.permutation(self.units.samples, self.stream, self.alpha, difference)
 
 
-class InterquartileMean(Bootstrap):
-    def _resample(self, difference: float) -> tuple[Test, Interval]:
+class InterquartileMean(Student):
+    @cached_property
+    def _means(self) -> MeanDifference:
         (a, b), by_task = self.units.grids, self.units.sample.unit == "task"
         if not by_task:
             a, b = a + 0 * b, b + 0 * a  # only whole pairs
-        return iqm.iqm_difference(a, b, self.stream, self.alpha, difference, resample_tasks=by_task)
+        return iqm.iqm_difference(a, b, self.stream, resample_tasks=by_task)
 
     def effect_sizes(self) -> dict[str, Floats]:
         return {"cliffs_delta": ranks.paired_cliffs_delta(self.units.differences)}

@@ -47,7 +47,8 @@ def audit_multiplicity(plan: Plan, findings: tuple[Finding, ...]) -> tuple[TestS
             distinct.setdefault(question(spec), spec)
         p = np.array([p_of.get(spec) for spec in distinct.values()], dtype=float)
         holm, bonferroni = adjust(p, "holm"), adjust(p, "bonferroni")
-        trend = significant(p, plan.alpha) & ~significant(holm, plan.alpha)
+        alpha = np.array([spec.alpha for spec in distinct.values()])
+        trend = significant(p, alpha) & ~significant(holm, alpha)
         audited = (
             Audited(spec, finite(p[i]), finite(holm[i]), finite(bonferroni[i]), bool(trend[i]))
             for i, spec in enumerate(distinct.values())

@@ -77,7 +77,7 @@ class Units:
 
     @cached_property
     def differences(self) -> Floats:
-        return self.snap(self.reduced[0] - self.reduced[1])
+        return self.snap(arrays.subtract(*self.reduced))
 
     @property
     def samples(self) -> list[Floats]:

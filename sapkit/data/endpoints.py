@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sapkit.plan import Plan
-from sapkit.stats.arrays import Floats
+from sapkit.stats.arrays import Floats, subtract
 
 
 def raw_values(plan: Plan, frame: pd.DataFrame) -> dict[str, Floats]:
@@ -16,7 +16,7 @@ def raw_values(plan: Plan, frame: pd.DataFrame) -> dict[str, Floats]:
     def total(names: tuple[str, ...]) -> Floats:
         return sum((frame[name].to_numpy(dtype=float) for name in names), start=np.zeros(len(frame)))
 
-    return {name: total(own.added(name)) - total(own.subtract) for name, own in plan.endpoints.items()}
+    return {name: subtract(total(own.added(name)), total(own.subtract)) for name, own in plan.endpoints.items()}
 
 
 def endpoint_values(plan: Plan, raw: Mapping[str, Floats]) -> dict[str, Floats]:

@@ -38,16 +38,16 @@ class Feasibility:
         return tuple(obstacle for obstacle in self.obstacles if obstacle.fatal)
 
 
-def smallest_p(spec: FindingSpec, units: int) -> float:
-    """The p of the most one-sided results that this many units can give."""
-    units = min(units, _PLENTY)
-    if units < METHODS[spec.test].fewest_units:
+def smallest_p(spec: FindingSpec, units: int, others: int | None = None) -> float:
+    """The p of the most one-sided results that this many units can give; against `others` of them, if unpaired."""
+    units, others = min(units, _PLENTY), min(others or units, _PLENTY)
+    if min(units, others) < METHODS[spec.test].fewest_units:
         return 1
-    if spec.test in ("t", "welch") or (spec.binary and spec.equivalence):
+    if spec.test in ("t", "welch", "iqm") or (spec.binary and spec.equivalence):
         return 0
-    if spec.test in ("bootstrap", "iqm"):
-        return (1 + (spec.test == "iqm")) / (RESAMPLES + 1)
-    arrangements = 2**units if spec.paired else math.comb(2 * units, units)
+    if spec.test == "bootstrap":
+        return 1 / (RESAMPLES + 1)
+    arrangements = 2**units if spec.paired else math.comb(units + others, units)
     return 2 / (RESAMPLES + 1 if spec.test == "permutation" and arrangements > EXHAUSTIVE else arrangements)
 
 
@@ -74,9 +74,9 @@ def registered_units(plan: Plan, spec: FindingSpec) -> tuple[int | None, str]:
     seeds, pair = pocket.seeds or plan.repetitions.confirmatory, "pairs" if spec.paired else "runs an arm"
     if not plan.columns.task:
         return seeds, pair
-    if plan.unit == "task":
+    if plan.unit == "task" and spec.test != "two_proportions":  # there, repeats may count for more than their task
         return pocket.task_count, "tasks" if pocket.task_count or plan.pockets else f"units (tasks, or {pair} if none)"
-    return pocket.task_count and pocket.task_count * (seeds or 1), pair
+    return pocket.task_count * seeds if pocket.task_count and seeds else None, pair
 
 
 def check_plan(plan: Plan) -> Feasibility:
@@ -147,7 +147,7 @@ def _too_few(spec: FindingSpec, units: int, noun: str, level: float) -> str:
 def _minimum(plan: Plan, spec: FindingSpec, where: str, noun: str, level: float) -> str:
     sentence = f"In {where}, a finding needs {_needs(spec, noun, level)}."
     seeds = plan.registered_seeds(spec.pocket)
-    if seeds and not plan.pockets and not significant(smallest_p(spec, seeds), level):
+    if seeds and not (plan.pockets or plan.tasks) and not significant(smallest_p(spec, seeds), level):
         sentence += f" If the study has no tasks, its {seeds} seeds are too few."
     return sentence
 
@@ -167,6 +167,8 @@ def _tensions(plan: Plan) -> Iterator[str]:
         yield (
             "The margin never matters here: its finding is the only confirmatory one, so it must be significant anyway."
         )
+    if plan.unit == "pair" and any(s.test == "iqm" and plan.registered_seeds(s.pocket) == 1 for s in plan.findings):
+        yield "Under unit: pair, the interquartile mean resamples seeds within tasks. It needs at least two seeds."
     for name in dict.fromkeys(spec.family for spec in plan.confirmatory if spec.correction == "bh"):
         yield (
             f"The confirmatory family {name} uses bh, which limits the share of false discoveries but not the chance "

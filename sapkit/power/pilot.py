@@ -27,7 +27,8 @@ def fit_pilot(plan: Plan) -> dict[str, Scenario]:
     arms = list(dict.fromkeys([primary.comparator, primary.treatment, *plan.compared_arms]))
     grid = Grid.of(cells, arms, primary.pocket, repeats=True)
     fits = {name: _Fit.of(plan, cells, grid, name, plan.power.pilot[0]) for name in plan.needed_endpoints}
-    ran = grid.fill(np.ones(len(cells.frame)), cells.usable)
+    measured = [cells.raw[name] for name in plan.needed_endpoints if not plan.endpoints[name].given]
+    ran = grid.fill(np.sum(measured, axis=0), cells.usable)  # a blank counts as a crash
     crashes = {arm: _crashed(own) for arm, own in zip(arms, ran, strict=True)}
     tasks = plan.power.tasks or plan.pocket(primary.pocket).task_count or (len(grid.tasks) or None)
     seeds = plan.power.seeds or plan.registered_seeds(primary.pocket) or grid.shape[2]
@@ -86,8 +87,14 @@ class _Fit:
         if pessimistic:
             tasks = levels.shape[1]
             error = np.sqrt((effect_variance + 2 * noise * (1 - correlation) if freedom.any() else 2 * within) / tasks)
+            if not self.plan.decisive[0].paired:
+                tasks = max(1, int(arrays.count(levels).min()))
+                error = np.sqrt(2 * (task_variance + noise) / tasks)
             units = tasks - 1 if tasks > 1 else freedom[0].sum()
-            harm = special.stdtrit(max(units, 1), CONFIDENCE) * error * (-1 if endpoint.better == "higher" else 1)
+            worse = -1 if endpoint.better == "higher" else 1
+            if any(spec.equivalence and spec.endpoint == self.name for spec in self.plan.decisive):
+                worse = 1 if means[1] > means[0] else -1
+            harm = special.stdtrit(max(units, 1), CONFIDENCE) * error * worse
             means = means + harm * np.isin(arms, self.plan.treatments)
             within *= _upper(int(freedom.sum()) or tasks - 1)
             effect_variance *= _upper(tasks - 1)

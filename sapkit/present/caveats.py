@@ -31,6 +31,7 @@ def caveats(study: Study) -> list[str]:
         _few_tasks,
         _ruled_out,
         _mean_against_shift,
+        _uneven_means,
         _selected,
         _unadjusted,
         _disagreement,
@@ -76,6 +77,8 @@ def _of_the_verdict(study: Study, analysis: Analysis, checks: CrossChecks) -> It
             changed.insert(0, f"the verdict would be **{terms.verdict_name(other.verdict)}**")
         if changed:
             yield f"With the {other.unit} as the unit, for a claim about {scope}, {series(changed, most=4)}."
+    if checks.absent_tasks:
+        yield f"Some registered tasks have no included cell: {names(checks.absent_tasks)}."
     if checks.unregistered_tasks:
         yield f"The analysis includes tasks that the plan does not list: {names(checks.unregistered_tasks)}."
 
@@ -96,15 +99,22 @@ def _cleared(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
 
 def _identical(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
     if finding.units and finding.units_better == finding.units_worse == 0:
-        return f"The arms were identical on {_called(study, finding)} in every {terms.unit_noun(study, finding.spec)}."
+        spec = finding.spec
+        reduced = (
+            f"arms' {'rate' if spec.binary else spec.reduce}s"
+            if finding.pairs != finding.units or finding.uneven
+            else "arms"
+        )
+        return f"The {reduced} were identical on {_called(study, finding)} in every {terms.unit_noun(study, spec)}."
     return None
 
 
 def _too_few(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
     spec = finding.spec
     step = first_step(spec, study.plan.family_of(spec))
-    smallest = smallest_p(spec, finding.units)
-    if not finding.tested or finding.significant or significant(smallest, step):
+    smallest = smallest_p(spec, finding.units_treatment, finding.units_comparator)
+    clustered = spec.test == "two_proportions" and terms.by_task(study)
+    if clustered or not finding.tested or finding.significant or significant(smallest, step):
         return None
     needed = fewest_units(spec, step)
     alone = when(significant(smallest, spec.alpha), " by itself")
@@ -153,6 +163,15 @@ def _mean_against_shift(study: Study, checks: CrossChecks, finding: Finding) -> 
         f"On {_called(study, finding)} the mean points the other way: it is {literal(scale.value(mean))}, against "
         f"an estimate of {scale.bare(shift)}. A few large differences go against the rest."
     )
+
+
+def _uneven_means(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    if finding.significant and finding.uneven and finding.spec.test in ("t", "permutation", "bootstrap"):
+        return (
+            f"On {_called(study, finding)} the arms have uneven numbers of runs within tasks. If the values are skewed,"
+            " a test of the mean then rejects too readily."
+        )
+    return None
 
 
 def _selected(study: Study, checks: CrossChecks, finding: Finding) -> str | None:

@@ -93,19 +93,19 @@ def multiplicity(study: Study) -> Blocks | None:
     """Every comparison on each test set, raw and corrected together."""
     if not (study.claims and study.claims.test_sets):
         return None
-    alpha, sets = study.plan.alpha, study.claims.test_sets
+    sets = study.claims.test_sets
     rows = [
         {
             "Test set": own.endpoint + when(own.pocket != "all", f", pocket {own.pocket}"),
             "Comparison": (
                 f"{row.spec.treatment} vs {row.spec.comparator}" + when(row.spec.equivalence, ", equivalence")
             ),
-            "Raw p": p_value(row.p, alpha),
-            "Holm": p_value(row.holm, alpha),
-            "Bonferroni": p_value(row.bonferroni, alpha),
+            "Raw p": p_value(row.p, row.spec.alpha),
+            "Holm": p_value(row.holm, row.spec.alpha),
+            "Bonferroni": p_value(row.bonferroni, row.spec.alpha),
             "Under Holm": (
                 "holds"
-                if significant(row.holm or 1, alpha)
+                if significant(row.holm or 1, row.spec.alpha)
                 else "† trend only"
                 if row.trend
                 else "not tested"
@@ -118,7 +118,7 @@ def multiplicity(study: Study) -> Blocks | None:
     ]
     note = when(
         any(r.trend for own in sets for r in own.comparisons),
-        f"† At or below {exact(alpha)} alone, but not after correction.",
+        "† At or below its family's level alone, but not after correction.",
     )
     warnings = [
         f"**{count(len(own.comparisons), 'comparison')} share the test set {name(own.endpoint)}, and no one correction "

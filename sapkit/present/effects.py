@@ -110,6 +110,8 @@ def finding_sentence(study: Study, finding: Finding) -> str:
     if not finding.tested:
         return f"{text} It is not tested, because {finding.reason}."
     p = when(terms.corrected(plan, spec), "adjusted ") + p_equals(finding.p_adjusted, spec.alpha)
+    if spec.equivalence and finding.outcome == "worse":
+        return f"{text} That is significantly worse than the margin of {literal(equivalence_margin(plan, spec))} ({p})."
     if spec.equivalence:
         shown = "shows" if finding.significant else "does not show"
         return f"{text} That {shown} equivalence within {literal(equivalence_margin(plan, spec))} ({p})."

@@ -1,5 +1,7 @@
 """For each claim, a plain sentence ready for the paper. It carries its numbers, and says no more than they do."""
 
+from functools import partial
+
 from sapkit.analysis.claims import AssessedClaim
 from sapkit.analysis.finding import Finding
 from sapkit.analysis.summaries import FEW_RUNS, ArmSummary
@@ -37,14 +39,28 @@ def _of_arm(study: Study, own: ArmSummary) -> str:
     return f"On {own.endpoint}{_in_pocket(own.pocket)}, {own.arm} had {value} ({'; '.join(details)})."
 
 
+def _arm_values(study: Study, claim: AssessedClaim, finding: Finding) -> str:
+    """The values that the finding compared, which an arm's own summary need not match."""
+    spec = finding.spec
+    sides = (finding.mean_treatment, finding.sd_treatment), (finding.mean_comparator, finding.sd_comparator)
+    medians = spec.reduce == "median" and terms.by_task(study)
+    whole = [own.units for own in claim.arms] == [finding.units_treatment, finding.units_comparator]
+    if finding.units <= FEW_RUNS and whole and not (medians or spec.ratio):
+        return " against ".join(arms.mean_and_spread(study, own) for own in claim.arms)
+    spread = finding.units > FEW_RUNS and not (spec.ratio or (spec.binary and not terms.by_task(study)))
+    shown = partial(arms.shown, study, claim.arms[0])
+    values = " against ".join(shown(mean) + when(spread, f" ± {shown(sd)}") for mean, sd in sides)
+    what = "geometric mean" if spec.ratio else "mean ± SD" if spread else "rate" if spec.binary else "mean"
+    return f"{values}, {what}" + when(medians, " of the tasks' medians")
+
+
 def _of_finding(study: Study, claim: AssessedClaim, finding: Finding) -> str:
     plan, spec = study.plan, finding.spec
     scale = Scale.of(study, spec)
-    values = " against ".join(arms.mean_and_spread(study, own) for own in claim.arms)
     estimate = f"{terms.summary_of(spec)} {scale.value(finding.estimate)}"
     if finding.ci_low is not None:
         estimate += f", {level(spec.alpha)} interval {scale.limits(finding.ci_low, finding.ci_high)}"
-    details = [values + when("±" in values, ", mean ± SD"), terms.unit_count(study, spec, finding.units), estimate]
+    details = [_arm_values(study, claim, finding), terms.unit_count(study, spec, finding.units), estimate]
     details += filter(None, [effect_size(finding)])
     if finding.relative_improvement is not None and not spec.equivalence:
         details.append(f"relative improvement {number(100 * finding.relative_improvement, 1, signed=True)}%")
@@ -57,8 +73,8 @@ def _of_finding(study: Study, claim: AssessedClaim, finding: Finding) -> str:
     test = f"{finding.method}, {p_equals(finding.p, spec.alpha)}"
     if terms.corrected(plan, spec):
         test += f", {terms.CORRECTIONS[spec.correction]}-adjusted {p_equals(finding.p_adjusted, spec.alpha)}"
-    shown = claim.standing in ("holds", "contradicted")
-    if spec.equivalence:
+    shown = claim.standing in ("holds", "withheld", "contradicted")
+    if spec.equivalence and finding.outcome != "worse":
         verb = (
             f"was {'' if shown else 'not shown to be '}equivalent to {spec.comparator} within"
             f" {equivalence_margin(plan, spec)}"
@@ -71,4 +87,9 @@ def _of_finding(study: Study, claim: AssessedClaim, finding: Finding) -> str:
     else:
         verb = f"was not shown to differ from {spec.comparator}"
     text = f"{subject} {verb} ({'; '.join(details)}; {test}; α = {exact(spec.alpha)})."
+    verdict = study.analysis.verdict if study.analysis else "none"
+    if study.analysis and (
+        claim.standing == "withheld" or (shown and spec.role == "confirmatory" and verdict != "supported")
+    ):
+        text += f" The study's verdict is {terms.verdict_name(verdict)}, however. {study.analysis.reason}"
     return text + when(spec.role == "exploratory", " This comparison was exploratory.")

@@ -69,9 +69,9 @@ def costs(study: Study) -> Blocks:
         low, high = own.bounds
         if low is not None and high is not None:
             sign = (
-                "Selection alone could explain a difference of either sign."
+                "So among those runs the mean could be higher with either arm."
                 if low <= 0 <= high
-                else "Selection alone does not explain its sign."
+                else f"So among those runs the mean is {'higher' if low > 0 else 'lower'} with {name(spec.treatment)}."
             )
             bounds = f"{interval(low, high, places, signed=True)} {units}".rstrip()
             blocks.append(

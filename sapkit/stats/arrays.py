@@ -10,6 +10,8 @@ Floats = NDArray[np.floating]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+_NEVER_CAPPED = 1e5
+
 
 class Test(NamedTuple):
     """A two-sided test in each study. `p` is NaN where the test is undefined."""
@@ -73,13 +75,22 @@ def by_size(*samples: Floats) -> Iterator[tuple[Ints, list[Floats]]]:
 def resolution(*samples: Floats) -> Floats:
     """For each study, the power of ten that brings about 12 digits of its values before the decimal point.
 
-    The scale is the largest magnitude, but at most 1,000 times the median one, so that one diverged run cannot
-    round the other differences to zero.
+    The scale is the largest magnitude. Above 100,000 it is at most 1,000 times the median one, so that one diverged
+    run cannot round the other differences to zero.
     """
     magnitudes = np.abs(np.concatenate([sample.reshape(len(sample), -1) for sample in samples], axis=1))
-    magnitudes[magnitudes == 0] = np.nan
-    scale = np.fmin(np.fmax.reduce(magnitudes, axis=1), 1000 * median(magnitudes))
-    return 10.0 ** np.minimum(11 - np.floor(np.log10(np.nan_to_num(scale, nan=1.0))), 300)
+    scale = np.fmax.reduce(magnitudes, axis=1)
+    if (large := scale > _NEVER_CAPPED).any():
+        typical = median(np.where(magnitudes[large] > 0, magnitudes[large], np.nan))
+        scale[large] = np.minimum(scale[large], np.maximum(1000 * typical, _NEVER_CAPPED))
+    return 10.0 ** np.minimum(11 - np.floor(np.log10(np.where(scale > 0, scale, 1))), 300)
+
+
+def subtract(first: Floats, second: Floats) -> Floats:
+    """A difference that is only the operands' rounding error is zero."""
+    difference = first - second
+    difference[np.abs(difference) <= 1e-14 * np.abs(first)] = 0
+    return difference
 
 
 def snap(values: Floats, per_study: Floats) -> Floats:

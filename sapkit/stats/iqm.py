@@ -1,9 +1,15 @@
 """The interquartile mean (IQM) of runs across tasks, with a stratified bootstrap (Agarwal et al. 2021)."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from sapkit.stats.arrays import Floats, Interval, Ints, Test, count
-from sapkit.stats.resampling import Stream, tails
+from sapkit.stats.arrays import Floats, Ints, count
+from sapkit.stats.means import MeanDifference
+from sapkit.stats.resampling import Stream
+
+RESAMPLES = 2_000
+"""A standard error needs fewer than a tail does."""
 
 
 def _weighted(values: Floats, weights: Floats) -> Floats:
@@ -40,23 +46,22 @@ def _replicates(runs: Floats, stream: Stream, resample_tasks: bool) -> tuple[flo
     return float(_weighted(ordered, 1 / sizes[None, task])[0]), np.concatenate(parts)
 
 
-def iqm_difference(
-    first: Floats, second: Floats, stream: Stream, alpha: float, difference: float = 0, *, resample_tasks: bool
-) -> tuple[Test, Interval]:
+def iqm_difference(first: Floats, second: Floats, stream: Stream, *, resample_tasks: bool) -> MeanDifference:
     """The difference of two arms' IQMs, from (studies, tasks, runs), with tasks weighing equally.
 
     Runs are resampled within each task, or whole tasks if `resample_tasks`; in the first case the arms must have
-    values in the same places. p inverts the percentile interval. Both are undefined when nothing varies.
+    values in the same places. The bootstrap gives the standard error, and Student's t the rest, on half the usual
+    degrees of freedom because half the values are trimmed. Percentiles reject far too often with few runs.
     """
-    p, estimate, low, high = np.full((4, len(first)), np.nan)
+    estimate, error, freedom = np.full((3, len(first)), np.nan)
+    stream = replace(stream, resamples=min(stream.resamples, RESAMPLES))
     for study, (a, b) in enumerate(zip(first, second, strict=True)):
         shared = (count(a) > 0) & (count(b) > 0)
         if not shared.any():
             continue
         (of_a, drawn_a), (of_b, drawn_b) = (_replicates(arm[shared], stream, resample_tasks) for arm in (a, b))
-        estimate[study], drawn = of_a - of_b, drawn_a - drawn_b
-        scale = max(np.nanmax(np.abs(a)), np.nanmax(np.abs(b)))
-        if np.ptp(drawn) > 1e-11 * scale:
-            (p[study],) = tails(drawn[None], difference, 1, scale)
-            low[study], high[study] = np.quantile(drawn, [alpha / 2, 1 - alpha / 2])
-    return Test(p, np.sign(estimate - difference), exact=False), Interval(estimate, low, high)
+        estimate[study], spread = of_a - of_b, np.std(drawn_a - drawn_b, ddof=1)
+        if spread > 1e-12 * max(np.nanmax(np.abs(a)), np.nanmax(np.abs(b))):
+            error[study] = spread
+            freedom[study] = max(1, (shared.sum() - 1 if resample_tasks else (count(a[shared]) - 1).sum()) / 2)
+    return MeanDifference(estimate, error, freedom, np.full_like(error, np.nan))

@@ -57,7 +57,7 @@ def _arrangements(sizes: list[int], stream: Stream) -> Iterator[tuple[list[Float
             yield [1 - first[:, :m], first[:, m:]], False
 
 
-def tails(crossings: Floats, difference: float, added: int, scale: Floats | float) -> Floats:
+def _tails(crossings: Floats, difference: float, added: int, scale: Floats | float) -> Floats:
     """Twice the smaller share of values on either side of `difference`. NaN and near-equal values count on both."""
     slack = 1e-13 * np.reshape(scale, (-1, 1))
     beyond = np.maximum((crossings < difference - slack).sum(axis=1), (crossings > difference + slack).sum(axis=1))
@@ -81,7 +81,7 @@ def permutation(
         for moved, exact[rows] in _arrangements([v.shape[1] for v in values], stream):
             parts.append(_contrast([ratio(v @ own.T, own.sum(axis=1)) for v, own in zip(values, moved, strict=True)]))
         crossings, added = np.sort(np.concatenate(parts, axis=1), axis=1), int(not exact[rows[0]])
-        p[rows] = tails(crossings, difference, added, np.abs(np.concatenate(values, axis=1)).max(axis=1))
+        p[rows] = _tails(crossings, difference, added, np.abs(np.concatenate(values, axis=1)).max(axis=1))
         unmoved = int(np.isnan(crossings[0]).sum())
         k = int(alpha / 2 * (crossings.shape[1] + added) + 1e-9) - unmoved - added
         if k >= 0:
@@ -112,6 +112,8 @@ def bootstrap(samples: Sequence[Floats], stream: Stream, alpha: float, differenc
             blocks = [_mean_and_error(block) for block in _resampled(centred, stream)]
             moved, error = np.concatenate(blocks, axis=-1)
             observed = np.abs(estimate[rows] - difference) / observed_error
+            # A resample of tied values has no spread, and would otherwise count as extreme whatever its mean.
+            error = np.maximum(error, observed_error[:, None] / np.sqrt(min(v.shape[1] for v in values)))
             hits = (np.abs(moved) >= observed[:, None] * error).sum(axis=1)
             p[rows] = (hits + 1) / (stream.resamples + 1)
             low[rows], high[rows] = estimate[rows] + np.quantile(moved, [alpha / 2, 1 - alpha / 2], axis=1)

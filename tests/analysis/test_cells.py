@@ -80,10 +80,15 @@ def test_a_pocket_of_ids_selects_them():
     assert sapkit.analyze(own, agent_cells()).findings[0].units == 3
 
 
-def test_swapping_a_registered_task_for_another_leaves_the_study_incomplete():
-    ids = [f"t{index}" for index in range(12)]
-    assert sapkit.analyze(agent_plan(tasks=ids), agent_cells()).findings[0].status == "tested"
-    assert sapkit.analyze(agent_plan(tasks=[*ids[1:], "hard"]), agent_cells()).verdict == "not_evaluable"
+def test_a_registered_task_swapped_for_another_is_named():
+    checks = sapkit.open_study(agent_plan(tasks=[*(f"t{n}" for n in range(1, 12)), "hard"]), agent_cells()).cross_checks
+    assert (checks.absent_tasks, checks.unregistered_tasks) == (("hard",), ("t0",))
+
+
+def test_an_excluded_row_without_a_task_is_no_task():
+    cells = pd.concat([agent_cells().assign(status="ok"), pd.DataFrame([{"arm": "new", "seed": 0, "status": "lost"}])])
+    own = agent_plan(tasks=12, repetitions={"confirmatory": 5}, inclusion={"status": "ok"})
+    assert sapkit.analyze(own, cells).findings[0].status == "tested"
 
 
 def test_spare_seeds_on_one_task_do_not_make_up_for_another():

@@ -88,3 +88,18 @@ def test_unpaired_runs_need_no_seeds():
     cells = seeds([5, 6, 7, 8], [1, 2, 3]).drop(columns="seed")
     found = sapkit.analyze(plan(paired=False), cells).findings[0]
     assert (found.p, found.pairs, found.units) == (pytest.approx(2 / 35), None, 3)
+
+
+def test_a_cost_far_beyond_its_equivalence_margin_is_harm():
+    own = plan({"tokens": {"better": "lower", "scale": "ratio"}}, family={"equivalence": {"tokens": 1.1}})
+    assert [sapkit.analyze(own, agent_cells(factor=factor)).verdict for factor in (3, 1 / 3)] == [
+        "against",
+        "inconclusive",
+    ]
+
+
+def test_a_constant_harm_cannot_hide_behind_an_undefined_test():
+    cells = seeds(np.arange(20) * 1.1 + 1, np.arange(20)).assign(tokens=[300] * 20 + [100] * 20)
+    assert (
+        sapkit.analyze(plan({"score": {}, "tokens": {"better": "lower", "test": "t"}}), cells).verdict == "inconclusive"
+    )

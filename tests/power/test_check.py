@@ -51,3 +51,8 @@ def test_rules_that_work_against_each_other():
 def test_exit_status(override, status, capsys):
     assert main(["check", str(CASES / "paired/decimal-ties/plan.yaml"), "--set", override]) == status
     assert ("Cannot succeed" in capsys.readouterr().out) == (status == 1)
+
+
+def test_pairs_without_a_number_of_seeds_are_not_counted():
+    found = check_plan(plan(unit="pair", tasks=5))
+    assert (found.obstacles, "at least 6 pairs" in found.minimums[0]) == ((), True)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 from scipy import stats
-from studies import CASES, COST, RELIABILITY, VETO, agent_plan, plan
+from studies import CASES, COST, RELIABILITY, VETO, agent_plan, plan, seeds
 
 import sapkit
 from sapkit.analysis.decision import Ground
@@ -171,3 +171,10 @@ def test_the_command_always_adds_no_effect(capsys):
     assert all(sum(v["value"] for v in own["verdicts"].values()) == pytest.approx(1) for own in scenarios)
     assert main(command[:2]) == 2
     assert "--pilot" in capsys.readouterr().err
+
+
+def test_a_pessimist_about_equivalence_moves_away_from_zero_and_blanks_are_crashes(tmp_path):
+    seeds([5.4, 4.9, 6.1, 5.8, None], [5, 5.1, 5.2, 4.7, 5]).to_csv(tmp_path / "pilot.csv", index=False)
+    fitted = scenarios_of(plan(family={"equivalence": {"score": 1}}, power={"pilot": [str(tmp_path / "pilot.csv")]}))
+    assert fitted[PESSIMISTIC].endpoints["score"].effect["new"] > fitted[PILOT].endpoints["score"].effect["new"] > 0
+    assert fitted[PILOT].crashes == {"new": 0.2, "old": 0}

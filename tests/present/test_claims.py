@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from studies import plan, seeds
+from studies import case, plan, seeds
 
 import sapkit
 from sapkit.present import claims, findings, paper
@@ -85,8 +85,9 @@ def test_three_runs_give_the_range_and_admit_it():
 
 def test_stated_numbers_are_audited_to_the_digits_given():
     new, old = np.array([3, 4.1, 5.3, 6, 7.2]), np.arange(5)
-    study = claimed(new, old, stated={"estimate": 3.1, "cohens_d": 3, "p": 0.04})
-    assert [own.agrees for own in study.claims.claims[0].stated] == [True, False, False]
+    study = claimed(new, old, stated={"estimate": 3.1, "ci_low": 3.0, "p": 0.04})
+    assert [own.agrees for own in study.claims.claims[0].stated] == [True, True, False]
+    assert not claimed(new - 1.48, old, stated={"estimate": 2.0}).claims.claims[0].stated[0].agrees
 
 
 def test_a_card_sizes_its_claim_without_results():
@@ -157,3 +158,14 @@ def test_a_broken_marker_changes_no_board(study, tmp_path):
     with pytest.raises(sapkit.InputError, match="markers"):
         update_boards(study, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == [f"{BEGIN}\nMy risks."]
+
+
+def test_a_sentence_gives_the_values_that_were_compared():
+    study = claimed([5, 6, 7, 8, 9.5, None, 1], [4, 4.5, 6, 7, 8, 100, None])
+    assert "7.1 ± 1.7 against 5.9 ± 1.7, mean ± SD; 5 pairs" in paper.sentence(study, study.claims.claims[0])
+
+
+def test_a_claim_that_rests_on_lost_cells_is_withheld():
+    study = case("paired/failures-logged-as-crashes", "claims.c={text: It wins., finding: {}}")
+    assert study.claims.claims[0].standing == "withheld"
+    assert "verdict is inconclusive" in paper.sentence(study, study.claims.claims[0])

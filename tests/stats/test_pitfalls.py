@@ -95,3 +95,13 @@ def test_one_diverged_run_does_not_round_the_others_away():
     old = np.full(9, 0.5)
     found = finding([*(old[:8] + np.arange(1, 9) * 1e-4), 3e15], old)
     assert found.p == 2 / 2**9
+
+
+def test_residues_are_no_wins_however_many_or_large_their_operands():
+    assert sapkit.signed_rank([1, 2, 3, 4, 5] + [(0.1 + 0.2) - 0.3] * 6).p == 0.0625
+    old = np.array([0.001] * 10 + [100_000.3] * 6 + [3e11 + 0.3] * 6)
+    assert finding(np.nextafter(old, np.inf), old).p == 1
+
+
+def test_the_bootstrap_sees_a_large_effect_in_tied_values():
+    assert finding([7] * 7 + [8], [2] * 8, test="bootstrap").p < 0.001

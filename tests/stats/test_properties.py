@@ -151,16 +151,16 @@ def test_large_mann_whitney_matches_scipy():
 
 
 @pytest.mark.parametrize("resample_tasks", [True, False])
-def test_iqm_is_the_trimmed_mean_and_its_interval_has_the_sampling_width(resample_tasks):
+def test_iqm_is_the_trimmed_mean_and_its_error_is_the_sampling_sd(resample_tasks):
     rng = np.random.default_rng(0)
     levels = rng.normal(0, 1, (2, 1500 if resample_tasks else 1, 40, 1))
     first, second = levels + rng.normal(0, 1, (2, 1500, 40, 4))
     truths = stats.trim_mean(first.reshape(1500, -1), 0.25, axis=1) - stats.trim_mean(
         second.reshape(1500, -1), 0.25, axis=1
     )
-    _, found = iqm_difference(first[:20], second[:20], Stream(0, 500), 0.05, resample_tasks=resample_tasks)
+    found = iqm_difference(first[:20], second[:20], Stream(0, 500), resample_tasks=resample_tasks)
     assert found.estimate == pytest.approx(truths[:20])
-    assert np.mean(found.high - found.low) == pytest.approx(2 * 1.96 * truths.std(), rel=0.12)
+    assert found.error.mean() == pytest.approx(truths.std(), rel=0.12)
 
 
 @SEEDS
@@ -175,3 +175,10 @@ def test_the_share_between_tasks_follows_from_the_f_ratio():
     values = rng.normal(size=(9, 1)) + rng.normal(size=(9, 4))
     f = stats.f_oneway(*values).statistic
     assert between_share(values[None])[0] == pytest.approx((f - 1) / (f + 3))
+
+
+@pytest.mark.parametrize(("shape", "resample_tasks"), [((3, 2), False), ((6, 3), True)])
+def test_iqm_holds_its_level_with_few_runs(shape, resample_tasks):
+    first, second = np.random.default_rng(0).normal(size=(2, 1000, *shape))
+    found = iqm_difference(first, second, Stream(0, 200), resample_tasks=resample_tasks)
+    assert np.mean(found.test().p <= 0.05) < 0.065
