@@ -25,6 +25,9 @@ verdict.findings(study)
 # %% tags=["if-cells", "if-confirmatory"]
 verdict.qualifications(study)
 
+# %% tags=["if-cells", "if-experiment"]
+verdict.vocabulary(study)
+
 # %% tags=["if-cells", "if-claims"]
 claims.summary(study)
 

@@ -16,8 +16,8 @@ study = sapkit.open_study(plan, data, overrides)
 # %% [markdown]
 # ## Tests and effect sizes
 #
-# Each test is two-sided. It is named in the plan or follows from the declared design, and never from a look at the
-# results. Intervals are not adjusted for the number of findings.
+# Each test is two-sided. The plan names it, or else it follows from the declared design: sapkit never chooses a test by
+# looking at the results. Intervals are not adjusted for the number of findings.
 
 # %%
 corrections.tests(study)

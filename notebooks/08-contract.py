@@ -21,7 +21,7 @@ contract_tables.axes_table(study)
 # %% [markdown]
 # *Chance* is the accuracy of guessing. Every axis takes the same path, and an axis that passes every stage is
 # *measurable*. There are two ways not to be. An axis that leaves before the tests *could not be measured*. One that
-# leaves at a test was *measured and failed*. Only the second is evidence against the axis.
+# leaves at a test was *measured and failed*. Only the second says anything about the axis.
 
 # %%
 contract_figures.path(study)

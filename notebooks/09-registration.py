@@ -38,9 +38,9 @@ registration.gate_reading(study)
 # ## The freezes
 #
 # The first *freeze* stores every rule of the plan, with its defaults resolved, and their SHA-256 *digest*. The digest
-# ignores comments, the order of keys and where the results are kept. Where a study has a *control*, a second freeze
-# covers it: the files that fix the baseline, the lines that the rules cite, and the shakedown's evidence. No report can
-# be built while any of these differs from what was frozen.
+# ignores comments, the order of keys and where the results are kept. A second freeze covers the study's *control*: not
+# an arm, but the files that fix the baseline, the lines that the rules cite, and the shakedown's evidence. No report
+# can be built while any of these differs from what was frozen.
 
 # %%
 registration_figures.timeline(study)

@@ -14,9 +14,9 @@ overrides = ""
 study = sapkit.open_study(plan, data, overrides)
 
 # %% [markdown]
-# Each sentence of the paper is tied to a finding, or to one arm's summary. A claim *requires analysis* if its finding
-# is confirmatory, and is *supporting* if it is exploratory. It is *descriptive only* if no test is made. A *single run*
-# has no variance, and supports no claim.
+# Each sentence of the paper is tied to a finding, or to one arm's summary. A claim is classed as *requiring analysis*
+# if its finding is confirmatory, and is *supporting* if it is exploratory. It is *descriptive only* if no test is made.
+# A *single run* has no variance, and supports no claim.
 
 # %%
 claims.overview(study)

@@ -17,11 +17,11 @@ study = sapkit.open_study(plan, data, overrides)
 provenance.inputs(study)
 
 # %% [markdown]
-# The report's folder holds everything that it was made from. To build it again, run this in that folder:
+# The report's folder holds the plan and the cells. To build it again, run this in that folder:
 #
 # ```sh
 # sapkit report plan.yaml -o .
 # ```
 #
-# Add `--set KEY=VALUE` and another `-o` to try a different rule. Each chapter is also an executed notebook under
-# `notebooks/`, which runs alone.
+# Add `--notebooks DIR` if it has chapters of your own, or `--set KEY=VALUE` and another `-o` to try a different rule.
+# Each chapter is also an executed notebook under `notebooks/`, which runs alone.

@@ -14,7 +14,7 @@ from sapkit.analysis.experiment import Analysis, analyse_experiment
 from sapkit.analysis.finding import Finding
 from sapkit.analysis.shakedown import Condition, assess_shakedown
 from sapkit.data.cells import Cells, prepare_cells
-from sapkit.data.columns import columns_of
+from sapkit.data.columns import SIMULATED, columns_of
 from sapkit.data.reading import read_table
 from sapkit.data.table import Table
 from sapkit.errors import InputError
@@ -57,6 +57,11 @@ class Study:
         self.plan = self.inspection.plan
         self.table = table
         self.dry_run = dry_run
+
+    @property
+    def simulated(self) -> bool:
+        """The plan says so, or the cells are a dry run's."""
+        return self.plan.simulated or self.dry_run or bool(self.table and SIMULATED in self.table.frame)
 
     @cached_property
     def cells(self) -> Cells | None:
@@ -180,6 +185,15 @@ class Study:
         return cells_digest(self.table.frame) if self.table else None
 
     @cached_property
+    def sizing_digests(self) -> dict[str, str]:
+        """The same for the columns read from a benchmark's manifest and results."""
+        if not self.plan.sizing:
+            return {}
+        from sapkit.data.manifest import read_sizing_file
+
+        return {name: cells_digest(read_sizing_file(self.plan, name).frame) for name in self.plan.sizing.files}
+
+    @cached_property
     def results(self) -> Results:
         """The verdict, which is the recorded one if there is one, and the numbers behind it."""
         present, recorded = self.contract or self.analysis, self.registration.decision
@@ -196,7 +210,7 @@ class Study:
             verdict=decided.verdict if decided else "none",
             reason=decided.reason if decided else undecided,
             registration=self.registration,
-            simulated=self.plan.simulated or self.dry_run or bool(recorded and recorded.simulated),
+            simulated=self.simulated or bool(recorded and recorded.simulated),
             post_hoc_verdict=post_hoc.verdict if post_hoc else None,
             post_hoc_reason=post_hoc.reason if post_hoc else None,
             analysis=self.analysis,
@@ -303,6 +317,8 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
     present, table = study.contract or study.analysis, study.table
     if not (present and table):
         raise InputError(f"{file}: there are no results to decide on. Name them with --data.")
+    if study.simulated and not plan.simulated:
+        raise InputError(f"{file}: these cells are a dry run's. To rehearse a decision, add `simulated: true`.")
     if present.verdict == "none":
         raise InputError(f"{file}: there is no verdict to record. {present.reason}")
     if present.verdict == "not_evaluable" and not not_evaluable:
@@ -311,7 +327,7 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
         "study": name,
         "verdict": present.verdict,
         "reason": present.reason,
-        "simulated": plan.simulated,
+        "simulated": study.simulated,
         "unregistered": list(obstacles(study.inspection, table, study.cells.included if study.cells else None)),
     }
     return append(file, lambda record: decision_entries(study.inspection, record, table, outcome))

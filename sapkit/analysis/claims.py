@@ -15,7 +15,7 @@ from sapkit.errors import InputError, suggest
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.stated import Stated
 
-CLASSES = {"confirmatory": "requires analysis", "exploratory": "supporting", "descriptive": "descriptive only"}
+CLASSES = {"confirmatory": "requiring analysis", "exploratory": "supporting", "descriptive": "descriptive only"}
 SINGLE_RUN = "single run"
 
 

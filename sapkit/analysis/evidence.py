@@ -186,6 +186,7 @@ def _details(method: Method) -> dict[str, Floats]:
     if spec.paired:
         gains = spec.sign * units.differences
         details |= {"better": arrays.total(1.0 * (gains > 0)), "worse": arrays.total(1.0 * (gains < 0))}
+        details["unmatched"] = 1.0 * np.count_nonzero((units.observed[0] > 0) != (units.observed[1] > 0), axis=1)
         details["uneven"] = 1.0 * units.uneven
     if spec.ratio:
         logarithms = ("median", "mean_treatment", "mean_comparator", "mean_difference")

@@ -79,6 +79,8 @@ class Finding:
     """With each task reduced to its mean, whatever the test reads."""
     units_treatment: int
     units_comparator: int
+    unmatched: int
+    """Would-be units that have a value in one arm only."""
     uneven: bool
     """Some task has more values in one arm than in the other."""
     units_better: int | None
@@ -131,6 +133,7 @@ class Finding:
             sd_comparator=finite(details.get("sd_comparator")),
             units_treatment=int(details["units_treatment"][0]),
             units_comparator=int(details["units_comparator"][0]),
+            unmatched=int(finite(details.get("unmatched")) or 0),
             uneven=bool(finite(details.get("uneven"))),
             units_better=int(details["better"][0]) if spec.paired else None,
             units_worse=int(details["worse"][0]) if spec.paired else None,

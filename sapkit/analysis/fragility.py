@@ -61,9 +61,11 @@ def leave_one_out(plan: Plan, cells: Cells, analysis: Analysis) -> LeftOut | Non
     extremity: dict[str, float] = {}
     for spec, sample in samples.items():
         a, b = Units(replace(spec, paired=False), replace(sample, unit="task")).reduced
-        ranks = np.argsort(np.argsort(np.nan_to_num(a - b)[0], kind="stable"))
-        for task, rank in zip(sample.tasks, np.abs(ranks / max(len(ranks) - 1, 1) - 0.5).tolist(), strict=False):
-            extremity[task] = max(extremity.get(task, 0), rank)
+        counted = np.flatnonzero(~np.isnan(a + b if spec.paired else np.fmax(a, b))[0] & bool(len(sample.tasks)))
+        order = counted[np.argsort(np.nan_to_num(a - b)[0, counted], kind="stable")].tolist()
+        for rank, index in enumerate(order):
+            task = sample.tasks[index]
+            extremity[task] = max(extremity.get(task, 0), abs(rank / max(len(order) - 1, 1) - 0.5))
     if len(extremity) < 3:
         return None
     size = sum(sample.treatment.values.size for sample in samples.values())

@@ -44,7 +44,8 @@ def _assess(name: str, condition: ExitCondition, plan: Plan, cells: Cells | None
         values = plan.boundaries.segments[condition.segment]
         segment = among(cells.frame[plan.boundaries.column], values, f"shakedown.conditions.{name}")
     if condition.check == "ceiling":
-        return Condition(name, *_ceiling(condition, cells, cells.included if segment is None else segment))
+        retired = cells.arms.isin([arm for arm, own in plan.arms.items() if own.retired])
+        return Condition(name, *_ceiling(condition, cells, cells.included if segment is None else segment & ~retired))
     return Condition(name, *_tasks_in_both_arms(plan, cells, segment))
 
 

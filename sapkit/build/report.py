@@ -41,7 +41,7 @@ def build_report(
     brief: bool = False,
     progress: Callable[[str], None] = lambda line: None,
 ) -> Report:
-    """Run the chapters on a study, and write its report to `folder` (`report`, beside the plan).
+    """Run the chapters on a study, and write its report to `folder` (`report`, `brief` or `dry-run`, beside the plan).
 
     Given a function that opens the study, the build calls it while its kernels start. `notebooks` is a folder of the
     user's own chapters, and `brief` keeps the summary alone. `progress` gets a line as each chapter ends, and any
@@ -64,7 +64,9 @@ def build_report(
             from sapkit.build.publishing import publish
 
             study = study() if callable(study) else study
-            target = _target(study, folder)
+            target = _target(study, folder, brief)
+            if not own:
+                _require_no_own_chapters(study, target)
             chapters = select_chapters(study, own, brief)
             parameters = _archive(study, staged)
             archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
@@ -82,12 +84,23 @@ def build_report(
     return Report(study, target)
 
 
-def _target(study: "Study", folder: "PathName | None") -> Path:
+def _require_no_own_chapters(study: "Study", target: Path) -> None:
+    """A report's own chapters come from outside its folder, so rebuilding it from there alone would drop them."""
+    from sapkit.resources import NOTEBOOKS
+
+    own = [path.stem for path in target.glob("notebooks/*.ipynb") if not (NOTEBOOKS / f"{path.stem}.py").exists()]
+    if own and target.resolve() == study.plan.folder.resolve():
+        raise InputError(
+            f"{target}: it has your own chapter {own[0]!r}. Name its folder with --notebooks, or use another -o."
+        )
+
+
+def _target(study: "Study", folder: "PathName | None", brief: bool) -> Path:
     """Only a report's own copy of a plan may be built into its folder, since the archive marks that plan as a copy."""
     from sapkit.registry.archive import read_archive, require_no_plan
 
-    plan = study.plan
-    target = plan.folder / "report" if folder is None else Path(folder)
+    plan, usual = study.plan, "dry-run" if study.dry_run else "brief" if brief else "report"
+    target = plan.folder / usual if folder is None else Path(folder)
     require_no_plan(target)
     if target.resolve() == plan.folder.resolve() and not read_archive(plan.path):
         raise InputError(f"{target}: it holds a plan of your own. Give the report a folder to itself, with -o.")

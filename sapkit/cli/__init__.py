@@ -24,6 +24,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 whatever the verdict, 1 for a failed check, and 2 for bad input."""
     arguments = build_parser().parse_args(argv)
+    if "plan_after_settings" in arguments:
+        arguments.plan = arguments.plan_after_settings
     try:
         return arguments.run(arguments)
     except BrokenPipeError:

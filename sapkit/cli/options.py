@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from sapkit.results import Results
@@ -31,13 +31,24 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     )
 
 
+class _Settings(argparse.Action):
+    """Collects `KEY=VALUE` words. A last word with no `=` is the plan, written after them."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, *_: Any, **__: Any
+    ) -> None:
+        if len(values) > 1 and "=" not in values[-1]:
+            *values, namespace.plan_after_settings = values
+        namespace.overrides = [*namespace.overrides, *values]
+
+
 def add_overrides(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set",
         dest="overrides",
         metavar="KEY=VALUE",
         nargs="+",
-        action="extend",
+        action=_Settings,
         default=[],
         help="change a dotted key of the plan for this run, as in rules.attrition=0.1",
     )

@@ -18,7 +18,9 @@ def add_commands(commands: Commands) -> None:
     parser = command(commands, "report", run, "write the plan, with its results if there are any, as HTML and PDF")
     add_plan(parser)
     add_data(parser)
-    parser.add_argument("-o", "--output", metavar="DIR", help="the report's folder (default: report, beside the plan)")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", help="the report's folder (default: report, brief or dry-run, beside the plan)"
+    )
     add_overrides(parser)
     add_require(parser)
     parser.add_argument("--notebooks", metavar="DIR", help="a folder of your own chapters to add")

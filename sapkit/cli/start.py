@@ -10,6 +10,8 @@ from sapkit.cli.options import Commands, command
 from sapkit.errors import InputError
 from sapkit.resources import example
 
+_TOLD = ("arm", "task", "seed", "endpoint")
+
 STARTER = """\
 # A plan to edit before any results exist. `sapkit check` validates it, and `sapkit report` renders it.
 title: New method against the baseline
@@ -54,6 +56,10 @@ def add_commands(commands: Commands) -> None:
         type=Path,
         help="draft the plan from results: files, globs or folders",
     )
+    for role in _TOLD:
+        parser.add_argument(
+            f"--{role}", metavar="COLUMN", help=f"with --from: the {role}'s column, in place of a guess"
+        )
     add_reading_options(parser)
 
 
@@ -102,7 +108,8 @@ def _draft(arguments: argparse.Namespace, plan: Path) -> None:
     from sapkit.data.drafting.plan_text import NOT_REGISTERED, draft_plan
     from sapkit.study import open_study
 
-    draft = draft_plan(arguments.files, plan.parent, given_layout(arguments))
+    told = {role: name for role in _TOLD if (name := getattr(arguments, role))}
+    draft = draft_plan(arguments.files, plan.parent, given_layout(arguments), told)
     _write(plan, draft.text)
     print(
         f"Wrote {plan} for {draft.found}. Confirm these guesses:", *(f"  - {doubt}" for doubt in draft.doubts), sep="\n"

@@ -82,13 +82,19 @@ def _constants(sheet: Sheet, lacking: list[str], layout: Layout) -> dict[str, st
     return {name: text for name, text in names.items() if name in lacking}
 
 
+_OTHER_LAYOUTS = (
+    " If the arms are in the headers or the files' names, say so under `layout`, or make tidy cells with"
+    " `sapkit import`, which leaves a frozen plan as it is."
+)
+
+
 def _check_present(sheet: Sheet, columns: Mapping[str, Column], present: set[str], plan: Plan) -> None:
     for name, column in columns.items():
         joined = plan.layout.attributes and not column.key.startswith(("columns.", "endpoints."))
         if column.required and name not in present and not joined:
             raise InputError(
                 f"{sheet.name}: there is no column {name!r}, which `{column.key}` in the plan needs. "
-                f"{suggest(name, filter(None, sheet.headers))}"
+                f"{suggest(name, filter(None, sheet.headers))}{_OTHER_LAYOUTS if column.key == 'columns.arm' else ''}"
             )
 
 
@@ -112,7 +118,7 @@ def _runs(
 
 def _convert(values: pa.ChunkedArray, column: Column, mark: str | None = ".", separator: str = "") -> Values:
     if column.kind == "number":
-        return numbers(values, mark, separator)
+        return numbers(values, mark, separator, column.per_cent)
     if column.kind == "binary":
         return outcomes(values)
     return times(values) if column.kind == "time" else labels(values, seeds=column.kind == "seed")

@@ -1,15 +1,20 @@
 """Which columns of the results a plan uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
 
 from sapkit.data.table import Column
 from sapkit.errors import InputError
 from sapkit.plan import Plan
 
+PER_CENT = ("%", "percent", "per cent", "points")
 CACHE_READS = "cache_read_tokens"
 """Read beside an endpoint that counts tokens, so that the report can show what leaving them out does."""
 FAULT = "harness_fault"
 """Why a harness's run does not count, or blank. Such a row is excluded whatever the plan's `inclusion` says."""
+SIMULATED = "sapkit_simulated"
+"""Marks a dry run's cells, so that they stay marked wherever they are copied."""
 
 
 def columns_of(plan: Plan) -> dict[str, Column]:
@@ -18,7 +23,7 @@ def columns_of(plan: Plan) -> dict[str, Column]:
     for name, column in _contract(plan) if plan.contract else _experiment(plan):
         first = wanted.setdefault(name, column)
         if column.required and not first.required:
-            wanted[name] = Column(first.kind, column.key)
+            wanted[name] = replace(first, key=column.key, required=True)
     if plan.columns.started:
         wanted[plan.columns.started] = Column("time", "columns.started")
     return wanted
@@ -42,7 +47,8 @@ def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
     yield columns.seed, Column("seed", "columns.seed", required=columns.seed != "seed")
     for endpoint_name, endpoint in sorted(plan.endpoints.items(), key=lambda item: item[1].kind):
         for name in (*endpoint.added(endpoint_name), *endpoint.subtract):
-            yield name, Column("binary" if endpoint.kind == "binary" else "number", f"endpoints.{endpoint_name}")
+            kind: Literal["binary", "number"] = "binary" if endpoint.kind == "binary" else "number"
+            yield name, Column(kind, f"endpoints.{endpoint_name}", per_cent=endpoint.units in PER_CENT)
     for name in plan.inclusion:
         yield name, Column("label", "inclusion")
     for pocket_name, pocket in plan.pockets.items():
@@ -50,6 +56,7 @@ def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
             yield name, Column("label", f"pockets.{pocket_name}.where")
     if plan.boundaries:
         yield plan.boundaries.column, Column("label", "boundaries.column")
+    yield SIMULATED, Column("label", "simulated", required=False)
     yield FAULT, Column("label", "inclusion", required=False)
     if any(endpoint.counts_tokens(name) for name, endpoint in plan.endpoints.items()):
         yield CACHE_READS, Column("number", "endpoints", required=False)

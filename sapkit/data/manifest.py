@@ -34,7 +34,7 @@ def sizing_files(sizing: Sizing) -> dict[str, dict[str, Column]]:
     return files
 
 
-def _read(plan: Plan, name: str) -> Table:
+def read_sizing_file(plan: Plan, name: str) -> Table:
     assert plan.sizing
     return read_table([plan.folder / name], sizing_files(plan.sizing)[name], plan)
 
@@ -51,7 +51,7 @@ def _refuse_repeats(table: Table, items: pd.Series, remedy: str) -> None:
 def read_manifest(plan: Plan) -> Table:
     """One row for each item, as text."""
     assert plan.sizing and plan.sizing.manifest
-    table = _read(plan, plan.sizing.manifest)
+    table = read_sizing_file(plan, plan.sizing.manifest)
     items = table.frame[plan.sizing.item]
     if (items == "").any():
         raise InputError(f"{table.locate(int(np.argmax(items == '')))}: {plan.sizing.item} is blank. Give it an id.")
@@ -63,7 +63,7 @@ def read_scores(plan: Plan, manifest: pd.DataFrame, arm: str | None) -> np.ndarr
     """One system's result on each of the manifest's items: 1, 0, or NaN where it has none."""
     assert plan.sizing and plan.sizing.results
     scores, known = plan.sizing.results, manifest[plan.sizing.item].astype(str)
-    table = _read(plan, scores.file)
+    table = read_sizing_file(plan, scores.file)
     wanted = matching(table.frame, scores.where, "sizing.results.where")
     if arm:
         wanted = wanted & matching(table.frame, {scores.arm: (arm,)}, "sizing.results")

@@ -31,7 +31,7 @@ def decimal_mark(sheet: Sheet) -> str | None:
     return proved.pop() if len(proved) == 1 else None
 
 
-def numbers(column: pa.ChunkedArray, mark: str | None, separator: str) -> np.ndarray:
+def numbers(column: pa.ChunkedArray, mark: str | None, separator: str, per_cent: bool = False) -> np.ndarray:
     """Floats, with NaN for a blank. `mark` is the file's decimal mark, for a column that does not show its own."""
     written = pa.types.is_string(column.type)
     if written:
@@ -45,7 +45,7 @@ def numbers(column: pa.ChunkedArray, mark: str | None, separator: str) -> np.nda
             if not np.isinf(values).any():
                 return values
     distinct = Distinct(column)
-    return _spelt(distinct, mark if written else ".", separator)[distinct.codes]
+    return _spelt(distinct, mark if written else ".", separator, per_cent)[distinct.codes]
 
 
 def _fits(texts: pa.Array) -> dict[str, np.ndarray]:
@@ -56,7 +56,7 @@ def _fits(texts: pa.Array) -> dict[str, np.ndarray]:
     }
 
 
-def _spelt(distinct: Distinct, mark: str | None, separator: str) -> np.ndarray:
+def _spelt(distinct: Distinct, mark: str | None, separator: str, per_cent: bool) -> np.ndarray:
     given = ~distinct.missing
     texts = pc.replace_substring(pc.utf8_normalize(distinct.texts, "NFKC"), "−", "-")
     texts, sign = _without_sign(distinct, texts, given)
@@ -83,7 +83,7 @@ def _spelt(distinct: Distinct, mark: str | None, separator: str) -> np.ndarray:
     plain = pc.replace_substring_regex(texts, f"[{_GROUPING[mark or '.']} '’]", "")
     values = np.asarray(pc.if_else(given, pc.replace_substring(plain, ",", "."), None).cast(pa.float64()))
     distinct.refuse(np.isinf(values), "is too large to be a measurement. Correct it, or leave it blank.")
-    return values / 100 if sign == "%" else values
+    return values / 100 if sign == "%" and not per_cent else values
 
 
 def _without_sign(distinct: Distinct, texts: pa.Array, given: np.ndarray) -> tuple[pa.Array, str]:

@@ -30,7 +30,7 @@ def _summary_words(texts: pa.Array) -> np.ndarray:
 
 
 def set_aside_note(noun: str, rows: Sequence[tuple[int, str]]) -> str:
-    return f"{_rows(noun, rows)} set aside as a summary or remark. A real name of that kind goes in `layout.keep`."
+    return f"{_rows(noun, rows)} set aside as a summary or remark. A real name of that kind goes in layout.keep."
 
 
 def _rows(noun: str, rows: Sequence[tuple[int, str]]) -> str:

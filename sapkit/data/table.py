@@ -19,6 +19,8 @@ class Column:
     key: str
     """The plan's dotted key that asks for it, for messages."""
     required: bool = True
+    per_cent: bool = False
+    """The number is measured in per cent, so `85%` is 85 and not 0.85."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,10 @@ def load_plan(path: str | PathLike[str], overrides: Iterable[str] = ()) -> Plan:
     YAML; a string holds one to a line. Raises `InputError` for anything that the user must change.
     """
     file = Path(path) / "plan.yaml" if Path(path).is_dir() else Path(path)
+    if file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".eval"):
+        raise InputError(
+            f"{file}: these look like results, not a plan. Give them with --data, or to `sapkit init --from`."
+        )
     try:
         with file.open("rb") as stream:
             document = parse(stream.read(MAX_BYTES + 1), str(file))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator
 
 from sapkit.errors import listed
 from sapkit.plan.base import Block, Described, Name, Problem, Share, unknown
@@ -43,12 +43,19 @@ class FindingReference(Block):
             )
 
 
+def _negative_share(margin: float) -> float:
+    if not -1 < margin < 0:
+        meant = -abs(margin) / (100 if abs(margin) >= 1 else 1) or -0.05
+        raise ValueError(f"{margin:g} is not a negative share. For a loss of {-100 * meant:g} points, write {meant:g}.")
+    return margin
+
+
 class NonInferiority(Described):
     """The veto: a gain elsewhere does not count unless this endpoint is shown to be no worse than the margin."""
 
     endpoint: Name
     """A binary endpoint of a confirmatory family."""
-    margin: Annotated[float, Field(gt=-1, lt=0)]
+    margin: Annotated[float, AfterValidator(_negative_share)]
     """The largest tolerated loss, as a negative share: -0.05 is five points, whichever direction is better."""
     reads: Literal["bound", "estimate"] = "bound"
     """Whether the confidence bound or the point estimate must clear the margin."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sapkit.data.columns import FAULT
+from sapkit.data.columns import FAULT, SIMULATED
 from sapkit.plan import Plan
 from sapkit.power.worlds import Studies
 
@@ -27,7 +27,7 @@ def study_rows(plan: Plan, studies: Studies, index: int) -> pd.DataFrame:
     for arm, raw in studies.raw.items():
         measured = _columns(plan, {name: values[index, task, seed] for name, values in raw.items()})
         fault = np.where(studies.crashed[arm][index, task, seed], "simulated crash", "")
-        own = {columns.arm: arm, columns.seed: seed.astype(str), FAULT: fault}
+        own = {columns.arm: arm, columns.seed: seed.astype(str), FAULT: fault, SIMULATED: "true"}
         arms.append(pd.DataFrame(tasks.reindex(task).to_dict("list") | constants | own | measured))
     return pd.concat(arms, ignore_index=True)
 

@@ -23,8 +23,10 @@ def shown(study: Study, summary: ArmSummary, value: float | None) -> str:
         return percent(value, 1)
     peers = [own for own in study.summaries or () if own.endpoint == summary.endpoint]
     spreads = sorted(own.sd for own in peers if own.sd)
-    extremes = (end for own in peers for end in (own.minimum, own.maximum))
-    return number(value, decimals(spreads[len(spreads) // 4], 2) if spreads else places_for(extremes))
+    if not spreads:
+        return number(value, places_for(end for own in peers for end in (own.minimum, own.maximum)))
+    places, means = decimals(spreads[len(spreads) // 4], 2), [own.mean for own in peers if own.mean is not None]
+    return number(value, max(places, min(decimals(max(means) - min(means), 2), places + 1)))
 
 
 def mean_and_spread(study: Study, summary: ArmSummary) -> str:
@@ -55,7 +57,7 @@ def table(study: Study, most: int = 10) -> Table | None:
     ):
         analysed = own.attempted - own.excluded
         row = rows.setdefault(
-            own.arm, {"Arm": own.arm, "Attempted": own.attempted, "Excluded": own.excluded, "Analysed": analysed}
+            own.arm, {"Arm": own.arm, "Attempted": own.attempted, "Excluded": own.excluded, "Included": analysed}
         )
         binary, units = plan.endpoints[own.endpoint].kind == "binary", terms.units_of(plan, own.endpoint)
         heading = f"{own.endpoint}, {'rate' if binary else 'mean'}" + when(units, f" ({units})")
@@ -64,7 +66,7 @@ def table(study: Study, most: int = 10) -> Table | None:
         )
     note = when(
         any(own.runs != own.attempted - own.excluded for own in summaries if own.endpoint in endpoints),
-        "n is the number of cells with a value, where that is fewer than those analysed. ",
+        "n is the number of cells with a value, where that is fewer than those included. ",
     )
     note += when(summaries[0].over == "tasks", "Tasks weigh equally. ")
     paired = any(spec.paired for spec in plan.findings) and any(own.runs != own.attempted for own in summaries)

@@ -15,6 +15,7 @@ from sapkit.study import Study
 
 _FEW_FINDINGS = 4
 _FEW_TASKS = 5
+_MANY_UNMATCHED = 0.05
 
 
 def caveats(study: Study) -> list[str]:
@@ -28,6 +29,7 @@ def caveats(study: Study) -> list[str]:
         _cleared,
         _identical,
         _too_few,
+        _unmatched,
         _few_tasks,
         _ruled_out,
         _mean_against_shift,
@@ -123,6 +125,14 @@ def _too_few(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
         f"significant{alone}: the smallest possible p is {number(smallest)}, and it must reach {number(step)}."
         + (f" That takes {terms.unit_count(study, spec, needed)}." if needed else "")
     )
+
+
+def _unmatched(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
+    """A conditional endpoint loses units by design, and the attrition rule speaks for that."""
+    if study.plan.endpoints[finding.endpoint].given or finding.unmatched <= _MANY_UNMATCHED * finding.units:
+        return None
+    what = count(finding.unmatched, "task" if terms.by_task(study) else "cell")
+    return f"The finding on {_called(study, finding)} leaves out {what} for which only one arm has a value."
 
 
 def _few_tasks(study: Study, checks: CrossChecks, finding: Finding) -> str | None:

@@ -3,7 +3,7 @@
 from sapkit.analysis.contract import Outcome
 from sapkit.plan.contract import Contract
 from sapkit.present.blocks import Blocks, Prose, Table, bullets, literal
-from sapkit.present.contract_tables import sizes_table, to_confirm
+from sapkit.present.contract_tables import close_calls, sizes_table, to_confirm
 from sapkit.present.contract_words import OUTCOMES, axes_named, band, decided, drop_of, least_drop, terms
 from sapkit.present.topics import needs
 from sapkit.present.wording import ABSENT, count, exact, names, p_value, series
@@ -70,6 +70,11 @@ def _readings(study: Study) -> list[str]:
     if weak := result.ended("not_replicated"):
         sentences.append(
             f"**Measured and failed:** {axes_named(weak)} did not significantly beat chance on both forms."
+        )
+    if close := close_calls(study):
+        sentences.append(
+            f"On {axes_named(close)} the drop's interval includes {least_drop(contract)}, so it is a close call. "
+            "The contract reads the drop as observed."
         )
     causes: dict[Outcome, str] = {"no_candidate": "had no candidate level", "failed_closed": "failed closed"}
     if untested := [

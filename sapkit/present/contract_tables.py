@@ -120,13 +120,18 @@ def _drop_interval(study: Study, report: AxisReport) -> tuple[Tally, Tally, floa
     return easier, harder, float(low), float(high)
 
 
+def close_calls(study: Study) -> list[AxisReport]:
+    """The tested axes whose drop has an interval that includes the threshold."""
+    limits = ((report, *_drop_interval(study, report)[2:]) for report in decided(study).axes if report.measured)
+    return [report for report, low, high in limits if low < terms(study).min_difficulty_drop <= high]
+
+
 @needs("tested-axes")
 def drop_table(study: Study) -> Blocks:
     """Each tested axis's drop, and whether its interval settles which side of the threshold it is on."""
-    contract, rows, unsettled = terms(study), [], []
+    contract, rows, unsettled = terms(study), [], close_calls(study)
     for report in (report for report in decided(study).axes if report.measured):
         easier, harder, low, high = _drop_interval(study, report)
-        unsettled += [report] if low < contract.min_difficulty_drop <= high else []
         rows.append(
             {
                 "Axis": report.axis,

@@ -114,6 +114,8 @@ def finding_sentence(study: Study, finding: Finding) -> str:
         return f"{text} That is significantly worse than the margin of {literal(equivalence_margin(plan, spec))} ({p})."
     if spec.equivalence:
         shown = "shows" if finding.significant else "does not show"
+        apart = not finding.significant and not (finding.ci_low or 0) <= null_value(spec) <= (finding.ci_high or 0)
+        text += when(apart and finding.ci_low is not None, " The interval suggests that the arms differ.")
         return f"{text} That {shown} equivalence within {literal(equivalence_margin(plan, spec))} ({p})."
     return f"{text} That is {f'significantly {finding.outcome}' if finding.significant else 'not significant'} ({p})."
 

@@ -161,5 +161,5 @@ def ranking(study: Study) -> Table | None:
             for arm, mean in sorted(scored.items(), key=lambda item: (-spec.sign * item[1], item[0]))
         ]
     caption = "The arms ranked by their means, with how many arms each significantly beats or is beaten by."
-    note = "A rank is a description. Only the plan's comparisons were tested, so neighbours need not differ."
+    note = "A rank is a description. Only the plan's tests of a difference are counted."
     return Table(table, caption, "tbl-ranking", note) if table else None

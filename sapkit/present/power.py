@@ -100,14 +100,17 @@ def at_counts(study: Study) -> Table | None:
         return None
     rows: dict[int, dict[str, object]] = {}
     for point in study.power_curves.counts:
-        rows.setdefault(point.pairs, {"Pairs": point.pairs})[f"Power at level {number(point.alpha)}"] = number(
+        rows.setdefault(point.pairs, {"Seeds": point.pairs})[f"Power at level {number(point.alpha)}"] = number(
             point.power, 3
         )
     note = when(
         study.power_curves.test == "wilcoxon",
         "From 20,000 simulated studies each, so the Monte Carlo error is at most 0.004.",
     )
-    caption = "Power for an effect of one SD, if each of the plan's numbers of seeds gave as many pairs."
+    caption = (
+        f"What the plan's numbers of seeds give{when(terms.has_tasks(study), ' on a single task')}: power for an effect"
+        " of one SD."
+    )
     return Table(rows.values(), caption, "tbl-power-counts", note)
 
 

@@ -22,6 +22,7 @@ def inputs(study: Study) -> Table:
             ", simulated for a dry run" if study.dry_run else f" from {files}"
         )
         rows["Cells, SHA-256"] = study.cells_digest
+    rows |= {f"{PurePath(file).name}, SHA-256": digest for file, digest in study.sizing_digests.items()}
     rows["Software"] = ", ".join(
         [
             f"sapkit {__version__}",

@@ -65,7 +65,14 @@ def _design_rules(study: Study) -> Iterator[Rule]:
     plan = study.plan
     pockets = list(dict.fromkeys(spec.pocket for spec in plan.findings))
     yield "alpha", "Level", f"Tests are two-sided, at {exact(plan.alpha)} unless their family has its own level."
-    yield "unit", "Unit", f"The {terms.unit_noun(study)}. Claims are about {literal(terms.population(study, 'all'))}."
+    scope = (
+        "tasks in general"
+        if terms.by_task(study)
+        else "the study's own tasks"
+        if terms.has_tasks(study)
+        else "runs like these"
+    )
+    yield "unit", "Unit", f"The {terms.unit_noun(study)}, so claims are about {scope}."
     for key in plan.needed_endpoints:
         yield (
             f"endpoints.{key}",

@@ -35,7 +35,7 @@ def audit_sentences(found: BenchmarkSizing, most: int = 4) -> list[str]:
         wrong = ["{} (computed: {})".format(*_values(figure)) for figure in distinct if not figure.agrees]
         if len(distinct) == 1:
             outcome = f"does not agree: {wrong[0]}" if wrong else "agrees with the computed one"
-            sentences.append(f"The {noun} stated in the plan {outcome}.")
+            sentences.append(f"The {noun} stated for {name(distinct[0].of)}{_at(distinct[0])} {outcome}.")
         elif distinct:
             stated = f"{len(distinct):,} {'distinct ' * (len(distinct) < len(own))}{noun}s stated in the plan"
             verb = "contradicts" if len(wrong) == 1 else "contradict"

@@ -76,4 +76,6 @@ def cost_against_success(study: Study) -> Figure | None:
         f"Each arm's {name(success)} against its {name(cost)}{where}{in_pocket(summaries[0].pocket)}, with "
         f"{level(plan.alpha)} intervals. They describe single arms, so their overlap is not a test."
     )
+    bare = any(own[arm].ci_low is None for own in (rates, costs) for arm in arms)
+    caption += when(bare, " Where a line is missing, there are too few values for an interval.")
     return Figure(figure, caption, "fig-cost-success")

@@ -24,7 +24,10 @@ def box(study: Study) -> Callout:
         "**The results are simulated.** They show how the plan works, and are not evidence.",
     )
     if results.verdict != "none":
-        title, body = f"Verdict: {terms.verdict_name(results.verdict)}", f"{literal(results.reason)} {scope(study)}"
+        title, body = (
+            f"Verdict: {terms.verdict_name(results.verdict)}",
+            f"{when(results.post_hoc_verdict, '*As recorded:* ')}{literal(results.reason)} {scope(study)}",
+        )
     elif study.table:
         title, body = "No verdict", literal(results.reason)
     elif plan.endpoints or plan.contract:
@@ -68,6 +71,27 @@ def findings(study: Study) -> Prose | None:
 def qualifications(study: Study) -> Prose | None:
     sentences = caveats(study)
     return Prose("**Read with the verdict**", bullets(sentences)) if sentences else None
+
+
+def vocabulary(study: Study) -> Prose | None:
+    """The words that the first page needs, for a reader who goes no further."""
+    plan = study.plan
+    if not plan.findings:
+        return None
+    meanings = [
+        "An *arm* is one model, agent or method, and a *cell* is one run of it.",
+        when(
+            terms.unit_noun(study) == "pair",
+            "A *pair* is two arms' cells on the same " + when(terms.has_tasks(study), "task and ") + "seed.",
+        ),
+        "The *unit* is what a test counts as one piece of evidence.",
+        when(plan.pockets, "A *pocket* is a subset of the tasks."),
+        when(
+            plan.rules.non_inferiority,
+            "The *margin* is the largest tolerated loss, and the *bound* is what must clear it.",
+        ),
+    ]
+    return Prose(" ".join(filter(None, meanings)))
 
 
 def obstacles(study: Study) -> list[str]:

@@ -116,6 +116,9 @@ def test_the_same_inputs_give_the_same_bytes(built, tools, tmp_path):
 
 def test_a_moved_report_is_rebuilt_in_place_from_its_own_plan(built, tools, tmp_path):
     moved = shutil.copytree(built.folder, tmp_path / "moved")
+    refused = tools.run("plan.yaml", "-o", ".", cwd=moved)
+    assert (refused.returncode, "your own chapter 'own'" in refused.stderr) == (2, True)
+    (moved / "notebooks/own.ipynb").unlink()
     done = tools.run("plan.yaml", "-o", ".", "--brief", cwd=moved)
     assert done.returncode == 0, done.stderr
     for name in ("results.json", "plan.yaml", "cells.csv", "overrides.txt", "own.bib"):

@@ -48,7 +48,7 @@ def test_encodings_and_decomposed_accents(load, encoding):
         ("rules: strict", "rules: 'strict' is not a mapping"),
         ("rules: {non_inferiority: {endpoint: pass}}", "margin: this key is required"),
         ("rules: {non_inferiority: {endpoint: pass, margin: -0.05}}", "no confirmatory binary endpoint 'pass'"),
-        ("rules: {non_inferiority: {endpoint: pass, margin: 5}}", "should be less than 0"),
+        ("rules: {non_inferiority: {endpoint: pass, margin: 5}}", "For a loss of 5 points, write -0.05"),
         ("arms: {old: {retired: true}}", "line 5: comparisons.primary.comparator: the arm 'old' is retired"),
         ("pockets: {all: {where: {a: b}}}", "built in"),
         ("pockets: {hard: {seeds: 3}}", "nothing selects its tasks"),

@@ -33,8 +33,8 @@ def test_the_examples_claims_stand_as_scipy_finds_them(study):
     shifts = stats.ttest_rel(accuracy.full, accuracy.no_shifts).pvalue
     assert shifts < 0.05 < 2 * shifts
     assert {own.name: (own.category, own.standing) for own in study.claims.claims} == {
-        "accuracy": ("requires analysis", "holds"),
-        "confidence": ("requires analysis", "holds"),
+        "accuracy": ("requiring analysis", "holds"),
+        "confidence": ("requiring analysis", "holds"),
         "scaling": ("supporting", "holds"),
         "shifts": ("supporting", "trend"),
         "width": ("supporting", "not shown"),

@@ -96,3 +96,9 @@ def test_the_terminal_shows_the_verdict_and_every_finding():
 )
 def test_rounding_never_misleads(shown, wanted):
     assert shown == wanted
+
+
+def test_tasks_that_only_one_arm_ran_are_counted_out():
+    study = sapkit.open_study(agent_plan(), agent_cells().query("arm == 'old' or task not in ('t1', 't2', 't3')"))
+    assert "leaves out 3 tasks for which only one arm has a value" in said(study)
+    assert study.sensitivity.left_out.tasks == 9

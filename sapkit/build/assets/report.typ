@@ -84,11 +84,12 @@
   body
 }
 
-#let callout(tone, title, body) = block(
+#let callout(tone, title, body) = context block(
   width: 100%,
   above: 1.2em,
   below: 1.2em,
   inset: (x: 11pt, y: 10pt),
+  breakable: measure(body, width: 6.1in).height > 3.5in,
   fill: tones.at(tone).lighten(92%),
   stroke: (left: 3pt + tones.at(tone)),
   {

@@ -1,6 +1,6 @@
 """Which columns of some results are the arm, the task, the seed and the measurements. No guess goes unsaid."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from sapkit.data.drafting.file_names import name_pattern
 from sapkit.data.drafting.headers import arm_headers, seed_headers
-from sapkit.data.drafting.vocabulary import BOOKKEEPING, COSTS, OUTCOMES, ROLES, named_for, words_in
+from sapkit.data.drafting.vocabulary import BOOKKEEPING, COSTS, OUTCOMES, ROLES, STATES, named_for, words_in
 from sapkit.data.files import find_files
 from sapkit.data.formats import read_sheets
 from sapkit.data.harness.runs import COLUMNS
@@ -18,7 +18,7 @@ from sapkit.data.reading import table_of
 from sapkit.data.sheet import Sheet, fold
 from sapkit.data.table import Column, Table
 from sapkit.data.values import MISSING, as_text, truth
-from sapkit.errors import InputError, listed
+from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
 from sapkit.plan.experiment import Columns
 from sapkit.plan.layout import Layout, fields_of
@@ -51,6 +51,13 @@ class Guess:
         """The columns of these kinds that have no role."""
         return [name for name, kind in self.kinds.items() if kind in kinds and name not in self.keys]
 
+    def column(self, name: str, option: str) -> str:
+        """The column that a user named, however they spaced it."""
+        found = next((own for own in self.kinds if fold(own) == fold(name)), None)
+        if found is None:
+            raise InputError(f"{option}: no column {name!r} has values in every file. {suggest(name, self.kinds)}")
+        return found
+
     def texts(self, name: str) -> pd.Series:
         """A column's first distinct texts, across the files."""
         parts = [as_text(sheet.table.column(at)) for sheet in self.sheets if (at := sheet.find(name)) is not None]
@@ -80,8 +87,8 @@ class Guess:
         return replace(table, frame=frame.reindex(columns=list(dict.fromkeys([*shared, *frame]))))
 
 
-def guess_files(names: Sequence[Path], layout: Layout) -> Guess:
-    """`layout` holds what is known already, such as the encoding."""
+def guess_files(names: Sequence[Path], layout: Layout, told: Mapping[str, str] | None = None) -> Guess:
+    """`layout` holds what is known already, such as the encoding, and `told` the columns of any roles."""
     guess = Guess(list(read_sheets(find_files(names), (), layout)), layout.model_dump(exclude_defaults=True))
     _choose_sheets(guess)
     headers = (header or f"#{index + 1}" for sheet in guess.sheets for index, header in enumerate(sheet.headers))
@@ -93,8 +100,11 @@ def guess_files(names: Sequence[Path], layout: Layout) -> Guess:
             )
     if not guess.kinds:
         raise InputError(f"{listed(map(str, names))}: no column has values in every file. Name only the results.")
+    named = {role: [guess.column(name, f"--{role}")] for role, name in (told or {}).items()}
+    guess.roles |= named
     if guess.harness:
         _harness_roles(guess)
+        guess.roles |= named
     else:
         _table_roles(guess)
         _wide(guess)
@@ -153,6 +163,7 @@ def _table_roles(guess: Guess) -> None:
         if varied and role not in guess.roles:
             guess.roles[role] = varied[:1]
     few = [name for name in guess.spare("label") if 1 < variety[name] <= min(_MOST_ARMS, rows / 2)]
+    few = [name for name in few if not words_in(name, STATES)]
     if (
         few
         and "arm" not in guess.roles

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,17 @@ from typing import Any
 import pandas as pd
 
 from sapkit.data.drafting.guessing import Guess, guess_files
-from sapkit.data.drafting.vocabulary import BASELINES, BOOKKEEPING, COSTS, OUTCOMES, words_in
+from sapkit.data.drafting.vocabulary import (
+    BASELINES,
+    BOOKKEEPING,
+    COSTS,
+    ERRORS,
+    FINISHED,
+    OUTCOMES,
+    ROLES,
+    STATES,
+    words_in,
+)
 from sapkit.errors import InputError, listed
 from sapkit.plan.layout import Layout
 
@@ -35,12 +45,13 @@ class Draft:
     doubts: list[str]
 
 
-def draft_plan(names: Sequence[Path], folder: Path, layout: Layout) -> Draft:
-    """A plan for the results in these files, to be saved in `folder`."""
-    guess = guess_files(names, layout)
+def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mapping[str, str]) -> Draft:
+    """A plan for the results in these files, to be saved in `folder`. `told` names any columns that need no guess."""
+    guess = guess_files(names, layout, {role: name for role, name in told.items() if role in ROLES})
     keys, tasks = guess.read().frame, guess.roles.get("task", [])
     arms = [name for name in keys[guess.roles["arm"][0]].unique() if name]
-    comparisons, endpoints = _comparisons(guess, keys, arms), _endpoints(guess)
+    comparisons, endpoints = _comparisons(guess, keys, arms), _endpoints(guess, told.get("endpoint"))
+    inclusion = _inclusion(guess)
     used = {
         name
         for key, endpoint in endpoints.items()
@@ -67,6 +78,7 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout) -> Draft:
         *_block(
             "endpoints", endpoints, "What is measured." + f" The files also have {listed(unused, 8)}." * bool(unused)
         ),
+        *_block("inclusion", inclusion, "The runs that count."),
         *_block("comparisons", comparisons, "Every difference is treatment minus comparator."),
         *_block(
             "families",
@@ -85,11 +97,25 @@ def _relative(name: Path, folder: Path) -> str:
     return (name if far else Path(os.path.relpath(whole, folder.resolve()))).as_posix()
 
 
-def _endpoints(guess: Guess) -> Blocks:
-    """The likeliest outcome, then some costs."""
+def _inclusion(guess: Guess) -> dict[str, str]:
+    """Only finished runs, where a column says that some were not."""
+    for name in (name for name in guess.spare("label") if words_in(name, STATES) and not guess.harness):
+        states = set(guess.texts(name))
+        if len(states) > 1 and len(finished := [own for own in states if own.lower() in FINISHED]) == 1:
+            guess.doubts.append(f"A run counts only if {name!r} is {finished[0]!r}.")
+            return {name: finished[0]}
+    return {}
+
+
+def _endpoints(guess: Guess, told: str | None) -> Blocks:
+    """The likeliest outcome, or else an error measure, then some costs."""
     measures = [name for name in guess.spare("binary") + guess.spare("number") if not name.startswith("#")]
     measures = [name for name in measures if not name.lower().endswith(("_id", " id")) and name.lower() != "id"]
     measures = [name for name in measures if words_in(name, OUTCOMES + COSTS) or not words_in(name, BOOKKEEPING)]
+    main = [guess.column(told, "--endpoint")] if told else []
+    measures += [name for name in main if name not in measures and name in guess.spare("number", "binary")]
+    if not set(main) <= set(measures):
+        raise InputError(f"--endpoint: {told!r} holds no measurements. The choices are {listed(measures)}.")
     if not measures:
         raise InputError(
             f"{guess.sheets[0].name}: no column holds numbers, or passes and fails. The columns with values in every "
@@ -97,10 +123,14 @@ def _endpoints(guess: Guess) -> Blocks:
         )
     costs = {name: found[0] for name in measures if (found := words_in(name, COSTS))}
     outcomes = {name: (words_in(name, OUTCOMES) or (len(OUTCOMES),))[0] for name in measures if name not in costs}
+    errors = {name: found[0] for name in measures if (found := words_in(name, ERRORS))}
+    main = main or sorted(outcomes, key=outcomes.__getitem__)[:1] or sorted(errors, key=errors.__getitem__)[:1]
     endpoints: Blocks = {
-        name: {"kind": "binary" if guess.kinds[name] == "binary" else "continuous"}
-        | ({"better": "lower"} if name in costs else {})
-        for name in sorted(outcomes, key=outcomes.__getitem__)[:1] + sorted(costs, key=costs.__getitem__)
+        name: (
+            {"kind": "binary" if guess.kinds[name] == "binary" else "continuous"}
+            | ({"better": "lower"} if name in costs else {})
+        )
+        for name in main + sorted(costs, key=costs.__getitem__)
     }
     if total := _token_total(guess, list(costs)):
         endpoints = {
@@ -139,8 +169,9 @@ def _comparisons(guess: Guess, keys: pd.DataFrame, arms: list[str]) -> Blocks:
     elif "task" not in guess.roles:
         guess.doubts.append("Runs with one seed are a pair. If seeds are unrelated across arms, add `paired: false`.")
     return {
-        f"{name} vs {comparator}": {"treatment": name, "comparator": comparator}
-        | ({} if name in paired else {"paired": "false"})
+        f"{name} vs {comparator}": (
+            {"treatment": name, "comparator": comparator} | ({} if name in paired else {"paired": "false"})
+        )
         for name in arms
         if name != comparator
     }

@@ -6,9 +6,14 @@ from collections.abc import Sequence
 from sapkit.data.sheet import fold
 
 ROLES = {
-    "arm": "arm condition treatment method variant strategy algorithm algo approach system agent model classifier "
-    "estimator policy optimizer optimiser config configuration prompt solver group",
-    "task": "task instance problem question item sample example doc case dataset environment env game benchmark",
+    "arm": (
+        "arm condition treatment method variant strategy algorithm algo approach system agent model classifier "
+        "estimator policy optimizer optimiser config configuration prompt solver group"
+    ),
+    "task": (
+        "task instance problem question item sample example doc case dataset environment env game benchmark corpus"
+        " suite"
+    ),
     "seed": "seed randomseed trial repeat repetition rep replicate attempt run fold resample epoch",
 }
 SEED_WORD = r"(?:seed|run|trial|fold|resample|rep(?:eat)?|s)[ _=-]?"
@@ -17,11 +22,14 @@ OUTCOMES = (
     "score|acc(uracy)?|reward|return",
     "f1|auc|bleu|rouge|match|precision|recall",
 )
-COSTS = ("cost|usd|price", "tokens?", "(run)?time|duration|seconds|latency", "loss|errors?|perplexity|r?mse|mae|wer")
+ERRORS = ("perplexity|r?mse|mae|wer|cer|error rate", "loss|errors?")
+COSTS = ("cost|usd|price", "tokens?", "(run)?time|duration|seconds|latency", *ERRORS)
 """Measurements of which less is better."""
 SPLITS = (r"train(ing)?|val(id|idation)?|dev|test|eval|top ?\d|best|final|mean|total|input|output|macro|micro",)
 """What tells two measurements apart, and not two arms."""
 BASELINES = ("baseline|control|vanilla|default|reference|zero ?shot|base|old|before|none|off|without|ctl",)
+STATES = ("state|status",)
+FINISHED = ("finished", "complete", "completed", "done")
 BOOKKEEPING = ("unnamed|index|valid|included|excluded|timestamp|date|created|params|version|epoch|step|lr",)
 
 
