@@ -64,12 +64,12 @@ def rows(cells: int = 1_000_000) -> Iterator[Row]:
             folder, peaks = Path(name), list[float]()
             pool.submit(write_study, folder, cells, seeds, unit, cost).result()  # a child inherits its parent's peak
             data = str(folder / "cells.csv")
-            ours = [str(Path(sys.executable).with_name("sapkit")), "analyze", name, "--data", data, "--json"]
+            ours = [str(Path(sys.executable).with_name("sapkit")), "analyze", name, "--data", data]
             seconds = timed(partial(run, ours, peaks))
             yield Row(
-                job="sapkit analyze",
+                job="`sapkit analyze`, whole process",
                 input=f"{cells:,} cells: {cells // 2 // seeds:,} tasks x {seeds} seeds, unit {unit}, {cost}",
-                baseline="import pandas and scipy.stats, read_csv",
+                baseline="importing pandas and `scipy.stats`, and `read_csv`",
                 ours_seconds=seconds,
                 baseline_seconds=timed(partial(run, [sys.executable, "-c", BASELINE, data], [])),
                 target=1 / 3,

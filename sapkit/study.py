@@ -164,9 +164,9 @@ class Study:
         """What a reader of the findings alone would miss."""
         if not (self.cells and self.analysis):
             return None
-        from sapkit.analysis.cross_checks import cross_check
+        from sapkit.analysis.cross_checks import CrossChecks
 
-        return cross_check(self.plan, self.cells, self.analysis)
+        return CrossChecks(self.plan, self.cells)
 
     @cached_property
     def registration(self) -> Registration:

@@ -63,8 +63,10 @@ class Grid:
             order = pd.Series(task).groupby([task, cells.arms.codes[every]]).cumcount().to_numpy()
             seed = np.where(seed == 0, seed.max(initial=0) + 1 + order, seed)
         span = seed.max(initial=0) + 1
-        keys, key = np.unique(task * span + seed, return_inverse=True)
-        seen, start, width = np.unique(keys // span, return_index=True, return_counts=True)
+        keys, key = _distinct(task * span + seed)
+        width = np.bincount(keys // span)
+        seen, width = np.flatnonzero(width), width[width > 0]
+        start = width.cumsum() - width
         shape = (1, max(len(seen), 1), int(width.max(initial=1)))
         if shape[1] * shape[2] > max(MAX_PADDING, 10 * len(every)):
             raise InputError(
@@ -90,6 +92,14 @@ class Grid:
             arm.attempted.ravel()[places] = True
             filled.append(arm)
         return filled
+
+
+def _distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The sorted distinct keys, and each key's place among them. Keys that are close together need no sort."""
+    if keys.max(initial=0) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.bincount(keys) > 0
+    return np.flatnonzero(present), present.cumsum()[keys] - 1
 
 
 class Grids:

@@ -24,7 +24,7 @@ Progress = Callable[[int], object]
 RESAMPLES = 999
 """Resamples for each test of a simulated study."""
 
-_BLOCK_CELLS = 400_000
+_BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def _pooled_estimates(world: World, specs: list[FindingSpec], seed: int) -> Iter
     if not specs:
         return
     honest = replace(world, scenario=world.scenario.model_copy(update={"lost_failures": {}}))
-    pooled = honest.draw(np.random.default_rng([seed, 0]), max(1, min(300, 10 * _BLOCK_CELLS // world.cells)))
+    pooled = honest.draw(np.random.default_rng([seed, 0]), max(1, min(300, 8 * _BLOCK_CELLS // world.cells)))
     for spec in specs:
         sample = pooled.sample(spec)
         shape = (1, -1, sample.treatment.values.shape[2])

@@ -136,8 +136,8 @@ def _unmatched(study: Study, checks: CrossChecks, finding: Finding) -> str | Non
 
 
 def _few_tasks(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
-    tasks, total = checks.differing_tasks.get(finding.spec, ((), 0))
-    if not 0 < len(tasks) <= min(_FEW_TASKS, total / 2):
+    tasks, total = checks.differing_tasks(finding.spec, _FEW_TASKS)
+    if not 0 < len(tasks) <= total / 2:
         return None
     return (
         f"The result on {_called(study, finding)} rests on {len(tasks)} of {count(total, 'task')}: {names(tasks)}. "
@@ -186,7 +186,7 @@ def _uneven_means(study: Study, checks: CrossChecks, finding: Finding) -> str | 
 
 def _selected(study: Study, checks: CrossChecks, finding: Finding) -> str | None:
     given = study.plan.endpoints[finding.endpoint].given
-    if not (checks.all_cells and given and finding.outcome == "better"):
+    if not (given and finding.outcome == "better" and checks.all_cells):
         return None
     overall = checks.all_cells.finding(finding.spec)
     if overall.outcome == "better":

@@ -37,7 +37,7 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
 
 
 def count(values: Floats) -> Ints:
-    return values.shape[-1] - np.count_nonzero(np.isnan(values), axis=-1)
+    return np.add.reduce(values == values, axis=-1, dtype=np.int64)  # NaN is not equal to itself
 
 
 def total(values: Floats) -> Floats:
@@ -78,10 +78,12 @@ def resolution(*samples: Floats) -> Floats:
     The scale is the largest magnitude. Above 100,000 it is at most 1,000 times the median one, so that one diverged
     run cannot round the other differences to zero.
     """
-    magnitudes = np.abs(np.concatenate([sample.reshape(len(sample), -1) for sample in samples], axis=1))
-    scale = np.fmax.reduce(magnitudes, axis=1)
-    if (large := scale > _NEVER_CAPPED).any():
-        typical = median(np.where(magnitudes[large] > 0, magnitudes[large], np.nan))
+    flat = [np.abs(sample.reshape(len(sample), -1)) for sample in samples]
+    scale = np.fmax.reduce([np.fmax.reduce(own, axis=1) for own in flat])
+    least = np.fmin.reduce([np.fmin.reduce(own, axis=1) for own in flat])
+    if (large := scale > np.maximum(1000 * least, _NEVER_CAPPED)).any():
+        magnitudes = np.concatenate([own[large] for own in flat], axis=1)
+        typical = median(np.where(magnitudes > 0, magnitudes, np.nan))
         scale[large] = np.minimum(scale[large], np.maximum(1000 * typical, _NEVER_CAPPED))
     return 10.0 ** np.minimum(11 - np.floor(np.log10(np.where(scale > 0, scale, 1))), 300)
 

@@ -36,8 +36,13 @@ class PairedRates:
     @cached_property
     def _table(self) -> tuple[Floats, Floats, Floats]:
         """The effective number of pairs, and the shares of them that a wins and loses."""
+        units = self._units
+        if self._most.max() <= 1:
+            both = np.count_nonzero(self.successes_a & self.successes_b, axis=1)
+            wins, losses = (ratio(own.sum(axis=1) - both, units) for own in (self.successes_a, self.successes_b))
+            return 1.0 * units, wins, losses
         a, b = self.successes_a / np.maximum(self.values_a, 1), self.successes_b / np.maximum(self.values_b, 1)
-        units, pairs = self._units, np.minimum(self.values_a, self.values_b).sum(axis=1)
+        pairs = np.minimum(self.values_a, self.values_b).sum(axis=1)
         wins, losses = ratio(_dot(a, 1 - b), units), ratio(_dot(1 - a, b), units)
         between = ratio(ratio(_dot(a - b, a - b), units) - (wins - losses) ** 2, units - 1)
         within = ratio(wins + losses - (wins - losses) ** 2, pairs - 1)

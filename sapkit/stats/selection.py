@@ -38,6 +38,15 @@ def _indices(start: Ints, widths: Ints, positions: Ints) -> tuple[Ints, Ints]:
     return row, start[row] + positions - (ends[row] - widths[row])
 
 
+def _cut(x: Floats, y: Floats, pivot: float, side: int) -> Ints:
+    """In each row, where the sums that equal the pivot begin (-1) or end (1).
+
+    Sums within rounding error of it count as equal, so that a pivot always leaves the candidates.
+    """
+    error = 2 * np.finfo(float).eps * (abs(pivot) + np.abs(x))
+    return np.searchsorted(y, pivot - x + side * error, side="right" if side > 0 else "left")
+
+
 def _select(x: Floats, y: Floats, start: Ints, rank: int) -> float:
     """Narrow each row's range of candidates with two sampled pivots, until few enough are left to sort."""
     rng = np.random.default_rng(0)  # sets the speed, not the result
@@ -54,16 +63,16 @@ def _select(x: Floats, y: Floats, start: Ints, rank: int) -> float:
         if few:
             return float(sample[rank])
         centre, slack = rank * _PIVOT_SAMPLE // size, int(1.5 * _PIVOT_SAMPLE**0.5)
-        for pivot in sample[[max(centre - slack, 0), min(centre + slack, _PIVOT_SAMPLE - 1)]]:
-            # Sums within rounding error of the pivot count as equal to it, so the pivot itself always leaves.
-            rest = pivot - x
-            error = 2 * np.finfo(float).eps * (abs(pivot) + np.abs(x))
-            below = np.searchsorted(y, rest - error, side="left").clip(start, stop)
-            if rank < (below - start).sum():
-                stop = below
-                break
-            through = np.searchsorted(y, rest + error, side="right").clip(start, stop)
-            passed = int((through - start).sum())
-            if rank < passed:
-                return float(pivot)
-            start, rank = through, rank - passed
+        low, high = sample[max(centre - slack, 0)], sample[min(centre + slack, _PIVOT_SAMPLE - 1)]
+        after, before = _cut(x, y, low, 1).clip(start, stop), _cut(x, y, high, -1).clip(start, stop)
+        if rank < (passed := int((after - start).sum())):
+            stop = _cut(x, y, low, -1).clip(start, stop)
+            if rank >= (stop - start).sum():
+                return float(low)
+        elif rank >= (before - start).sum():
+            beyond = _cut(x, y, high, 1).clip(start, stop)
+            if (rank := rank - int((beyond - start).sum())) < 0:
+                return float(high)
+            start = beyond
+        else:
+            start, stop, rank = after, before, rank - passed

@@ -82,7 +82,7 @@ def test_a_pocket_of_ids_selects_them():
 
 def test_a_registered_task_swapped_for_another_is_named():
     checks = sapkit.open_study(agent_plan(tasks=[*(f"t{n}" for n in range(1, 12)), "hard"]), agent_cells()).cross_checks
-    assert (checks.absent_tasks, checks.unregistered_tasks) == (("hard",), ("t0",))
+    assert (checks.absent_tasks, checks.unregistered_tasks) == (["hard"], ["t0"])
 
 
 def test_an_excluded_row_without_a_task_is_no_task():
