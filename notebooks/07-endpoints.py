@@ -40,8 +40,8 @@ endpoints.tokens(study)
 # %% [markdown] tags=["if-confirmatory"]
 # ## What counts against the treatment
 #
-# A plan that no result could contradict tests nothing. Any one of these outcomes gives the verdict *against*, whatever
-# else is found.
+# A plan that no result could contradict tests nothing. Any one of these outcomes would give the verdict *against*,
+# whatever else is found.
 
 # %% tags=["if-confirmatory"]
 endpoints.against(study)

@@ -72,7 +72,7 @@ if finding := worked.example(study):
     display(worked.units(study, finding, units))
 
 # %% [markdown] tags=["if-worked"]
-# Those differences are all that the test and the interval read.
+# The test and the interval are computed from those differences.
 
 # %% tags=["if-worked"]
 if finding:

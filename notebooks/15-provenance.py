@@ -17,11 +17,10 @@ study = sapkit.open_study(plan, data, overrides)
 provenance.inputs(study)
 
 # %% [markdown]
-# The report's folder holds the plan and the cells. To build it again, run this in that folder:
+# The report's folder holds the plan, any results, and each chapter as a notebook that runs alone. This command, run
+# there, builds it again. Add `--notebooks DIR` for chapters of your own, or `--set KEY=VALUE` and another `-o` to try a
+# different rule.
 #
 # ```sh
 # sapkit report plan.yaml -o .
 # ```
-#
-# Add `--notebooks DIR` if it has chapters of your own, or `--set KEY=VALUE` and another `-o` to try a different rule.
-# Each chapter is also an executed notebook under `notebooks/`, which runs alone.

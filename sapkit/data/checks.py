@@ -1,11 +1,11 @@
 """Results that do not fit their plan are refused, with the place and the remedy."""
 
-import unicodedata
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from sapkit.data.filters import loosely
 from sapkit.data.table import Table
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
@@ -27,21 +27,17 @@ def check_cells(plan: Plan, cells: "Cells", table: Table) -> None:
         _check_unique(plan, cells, table, pocket)
 
 
-def _folded(label: str) -> str:
-    return unicodedata.normalize("NFKC", label).casefold().strip(".,;:'\" ")
-
-
 def check_arms(plan: Plan, present: list[str], files: str) -> None:
     """A compared arm must be there, and no unknown arm may look like a slip for it."""
-    compared = {_folded(arm): arm for arm in plan.compared_arms}
+    compared = {loosely(arm): arm for arm in plan.compared_arms}
     for arm in plan.compared_arms:
         if arm not in present:
             column = plan.columns.arm
             raise InputError(f"{files}: no row has the arm {arm!r} in column {column!r}. {suggest(arm, present)}")
     for arm in present:
-        if _folded(arm) in compared and arm not in plan.compared_arms and arm not in plan.arms:
+        if loosely(arm) in compared and arm not in plan.compared_arms and arm not in plan.arms:
             raise InputError(
-                f"{files}: the arms {arm!r} and {compared[_folded(arm)]!r} differ only in case or punctuation. "
+                f"{files}: the arms {arm!r} and {compared[loosely(arm)]!r} differ only in case or punctuation. "
                 "Spell them alike, or list both under `arms`."
             )
 

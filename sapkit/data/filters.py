@@ -1,6 +1,7 @@
 """Matching a plan's `{COLUMN: VALUES}` against rows."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,6 +17,12 @@ def _plain(text: str) -> str:
     return re.sub(r"(?<=\d)\.0+$", "", text) if re.fullmatch(r"-?\d+\.0+", text) else text
 
 
+def loosely(label: str) -> str:
+    """A label without what a slip changes: case, width, terminal colours, control characters and end punctuation."""
+    plain = re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f]", "", unicodedata.normalize("NFKC", label))
+    return plain.casefold().strip(",;:'\" ").rstrip(".")
+
+
 def labels_of(column: pd.Series) -> pd.Categorical:
     """A column as categorical text, whatever it was read as."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -29,14 +36,14 @@ def among(column: pd.Series, values: Sequence[str], place: str) -> Bools:
     labels = labels_of(column)
     wanted = {_plain(value) for value in values}
     truths = {truth(value) for value in values if value.casefold() in ("true", "false")}
-    folded = {value.casefold(): value for value in wanted}
+    folded = {loosely(value): value for value in wanted}
     hits = []
     for label in labels.categories.tolist():
         hits.append(_plain(label) in wanted or (bool(truths) and truth(label) in truths))
-        if not hits[-1] and label.casefold() in folded:
+        if not hits[-1] and loosely(label) in folded:
             raise InputError(
                 f"{place}: the column {column.name!r} holds {label!r}, which differs from the plan's "
-                f"{folded[label.casefold()]!r} only in case. Spell them alike, or list both in the plan."
+                f"{folded[loosely(label)]!r} only in case or punctuation. Spell them alike, or list both in the plan."
             )
     return np.array(hits, dtype=bool)[labels.codes]
 

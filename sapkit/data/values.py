@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -72,7 +72,8 @@ def labels(column: pa.ChunkedArray, *, seeds: bool = False) -> pd.Categorical:
     distinct = Distinct(column)
     texts = distinct.texts
     if not pc.all(pc.string_is_ascii(texts)).as_py():
-        texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
+        form: Literal["NFKC", "NFC"] = "NFKC" if seeds else "NFC"  # a seed in full-width digits is that seed
+        texts = pa.array([unicodedata.normalize(form, text) for text in texts.to_pylist()], pa.string())
     if seeds:
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)[.,]0{1,2}$|^(-?\d+)\.0+$", r"\1\2")
     codes = distinct.codes

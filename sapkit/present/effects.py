@@ -91,7 +91,7 @@ def finding_sentence(study: Study, finding: Finding) -> str:
     """Markdown: the estimate in the data's own units, and what the rules make of it."""
     plan, spec = study.plan, finding.spec
     scale, treatment, comparator = Scale.of(study, spec), name(spec.treatment), name(spec.comparator)
-    head = f"**{literal(spec.endpoint)}**" + when(spec.pocket != "all", f" in the pocket {name(spec.pocket)}")
+    head = f"**{literal(spec.endpoint)}**" + when(plan.pockets, f" in the pocket {name(spec.pocket)}")
     over = terms.unit_count(study, spec, finding.units)
     if finding.estimate is None:
         return f"{head} cannot be compared between {treatment} and {comparator}: no unit has a value in both."

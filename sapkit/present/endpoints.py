@@ -52,12 +52,13 @@ def tokens(study: Study) -> Prose:
 @needs("confirmatory")
 def against(study: Study) -> Prose:
     plan = study.plan
-    specs = [spec for spec in plan.confirmatory if not spec.equivalence]
     items = [
-        f"{name(endpoint)} is significantly {'lower' if sign > 0 else 'higher'} with the treatment."
-        for endpoint, sign in {spec.endpoint: spec.sign for spec in specs}.items()
+        f"Significantly {'lower' if sign > 0 else 'higher'} {name(endpoint)} with the treatment."
+        for endpoint, sign in {spec.endpoint: spec.sign for spec in plan.confirmatory}.items()
     ]
+    if any(spec.equivalence for spec in plan.confirmatory):
+        items.append("Where equivalence is tested, the harm must lie beyond its margin.")
     for key in plan.rules.failure_conditions:
         holds = study.analysis is not None and key in study.analysis.failures
-        items.append(f"{name(key)}: {failure_condition(study, key)}" + when(holds, " **This holds.**"))
-    return Prose(bullets(items) or "The plan tests only equivalence and names no failure condition, so none does.")
+        items.append(f"The condition {name(key)}: {failure_condition(study, key)}" + when(holds, " **This holds.**"))
+    return Prose(bullets(items))

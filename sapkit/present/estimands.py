@@ -103,9 +103,10 @@ def _without_blank_columns(rows: list[dict[str, str]]) -> list[dict[str, str]]:
 @needs("experiment")
 def comparisons(study: Study) -> Table:
     plan = study.plan
+    named = any(key != f"{own.treatment}_vs_{own.comparator}" for key, own in plan.comparisons.items())
     rows = [
         {
-            "Comparison": when(key != f"{own.treatment}_vs_{own.comparator}", key),
+            "Comparison": when(named, key),
             "Treatment": own.treatment,
             "Comparator": own.comparator,
             "Design": "paired" if own.paired else "unpaired",

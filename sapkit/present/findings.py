@@ -151,7 +151,7 @@ def ranking(study: Study) -> Table | None:
         wins, losses = Counter(winner for winner, _ in beats), Counter(loser for _, loser in beats)
         table += [
             {
-                "Endpoint": endpoint + when(pocket != "all", f", pocket {pocket}"),
+                "Endpoint": endpoint + when(study.plan.pockets, f", pocket {pocket}"),
                 "Rank": 1 + sum(spec.sign * (other - mean) > 1e-12 * abs(mean) for other in scored.values()),
                 "Arm": arm,
                 "Mean": percent(mean, 1) if spec.binary else number(mean, places_for(scored.values())),

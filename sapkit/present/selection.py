@@ -104,7 +104,7 @@ def budget_curve(study: Study) -> Figure | None:
     figure, axes = canvas(2.0)
     drawn = {"hue": "Arm", "style": "Arm", "palette": [BLUE, ORANGE], "drawstyle": "steps-post", "estimator": None}
     sns.lineplot(pd.concat(curves, ignore_index=True), x="budget", y="share", ax=axes, **drawn)
-    sns.move_legend(axes, "lower right", title=None)
+    sns.move_legend(axes, "lower right", bbox_to_anchor=(1, 1), ncols=2, title=None)
     limit = study.plan.endpoints[own.given].within.get(spec.endpoint)
     marked = limit is not None and limit <= 2 * float(budgets[-1])
     if marked:

@@ -102,6 +102,7 @@ def test_spare_seeds_on_one_task_do_not_make_up_for_another():
     [
         ({"inclusion": {"status": "complet"}}, {"status": "complete"}, "Did you mean 'complete'"),
         ({"inclusion": {"status": "ok"}}, {"status": ["ok", "OK"] * 60}, "only in case"),
+        ({"inclusion": {"status": "ok"}}, {"status": ["ok", "ｏｋ."] * 60}, "case or punctuation"),
         ({"pockets": {"p": {"where": {"kind": "x"}}}}, {"kind": "y"}, "no row has 'x'"),
         ({}, {"arm": ["new", "old"] * 59 + ["New", "old"]}, "'New' and 'new'"),
         ({}, {"arm": ["new", "old"] * 59 + ["new.", "old"]}, "punctuation"),
@@ -141,3 +142,8 @@ def test_results_are_immutable_and_tidy():
     for frozen, field in ((results, "verdict"), (results.findings[0], "p")):
         with pytest.raises(dataclasses.FrozenInstanceError):
             setattr(frozen, field, None)
+
+
+def test_a_seed_in_full_width_digits_finds_its_pair():
+    cells = seeds([3, 4], [1, 2]).assign(seed=["１", "2", "1", "2"])
+    assert sapkit.analyze(plan(), cells).findings[0].pairs == 2

@@ -38,6 +38,7 @@ class Guess:
     roles: dict[str, list[str]] = field(default_factory=dict)
     """The columns of the arm, the task and the seed. A role that nothing fills is absent."""
     doubts: list[str] = field(default_factory=list)
+    _texts: dict[str, pd.Series] = field(default_factory=dict)
 
     @property
     def harness(self) -> bool:
@@ -60,8 +61,11 @@ class Guess:
 
     def texts(self, name: str) -> pd.Series:
         """A column's first distinct texts, across the files."""
-        parts = [as_text(sheet.table.column(at)) for sheet in self.sheets if (at := sheet.find(name)) is not None]
-        return pa.chunked_array(parts, pa.string()).unique()[:_SAMPLE].to_pandas().str.strip()
+        if name not in self._texts:
+            parts = [as_text(own.table.column(at)) for own in self.sheets if (at := own.find(name)) is not None]
+            chunks = [chunk for part in parts for chunk in part.chunks]
+            self._texts[name] = pa.chunked_array(chunks, pa.string()).unique()[:_SAMPLE].to_pandas().str.strip()
+        return self._texts[name]
 
     def read(self, names: Iterable[str] = ()) -> Table:
         """The identifying columns and those named, just as a plan with these guesses would read them."""
