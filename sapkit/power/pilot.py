@@ -49,7 +49,7 @@ def fit_pilot(plan: Plan) -> dict[str, Scenario]:
 
 
 def _crashed(arm: ArmCells) -> float:
-    return round(float((arm.attempted & np.isnan(arm.values)).sum() / max(arm.attempted.sum(), 1)), 4)
+    return round(float((arm.attempted & np.isnan(arm.values)).sum() / max(int(arm.attempted.sum()), 1)), 4)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class _Fit:
 
 
 def _excess(variance: ArrayLike, noise: float) -> float:
-    return float(np.fmax(np.subtract(variance, noise), 0))
+    return float(np.fmax(np.asarray(variance) - noise, 0))
 
 
 def _upper(freedom: int) -> float:
@@ -132,4 +132,4 @@ def _correlation(first: Floats, second: Floats) -> float:
     both = ~np.isnan(first + second)
     first, second = first[both], second[both]
     found = arrays.ratio(first @ second, np.sqrt((first @ first) * (second @ second)))
-    return float(np.clip(np.nan_to_num(found - (1 - found**2) / np.sqrt(max(both.sum(), 1))), 0, 0.99))
+    return float(np.clip(np.nan_to_num(found - (1 - found**2) / np.sqrt(max(len(first), 1))), 0, 0.99))

@@ -197,4 +197,4 @@ def _with_mean(level: Floats, broken: Bools, bad: bool, mean: float) -> Floats:
     def rates(shift: float) -> Floats:
         return np.where(broken, bad, special.ndtr(level + shift))
 
-    return rates(_solve(lambda shift: rates(shift).mean(), mean, -200, 200))
+    return rates(_solve(lambda shift: float(rates(shift).mean()), mean, -200, 200))

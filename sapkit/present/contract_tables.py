@@ -115,8 +115,10 @@ def _drop_interval(study: Study, report: AxisReport) -> tuple[Tally, Tally, floa
     assert report.d_star
     easier, harder = (report.tally(FORM_A, own) for own in neighbours(terms(study).axes[report.axis], report.d_star))
     assert easier and harder
-    rates, items = (np.array([float(easier.accuracy), float(harder.accuracy)]), np.array([easier.items, harder.items]))
-    _, low, high = newcombe(rates[0], items[0], rates[1], items[1], study.plan.alpha)
+    rate_a, items_a, rate_b, items_b = (
+        np.array(float(value)) for value in (easier.accuracy, easier.items, harder.accuracy, harder.items)
+    )
+    _, low, high = newcombe(rate_a, items_a, rate_b, items_b, study.plan.alpha)
     return easier, harder, float(low), float(high)
 
 

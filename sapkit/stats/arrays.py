@@ -33,7 +33,7 @@ class Interval(NamedTuple):
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
     """A quotient that is quietly NaN or infinite where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.divide(top, bottom)
+        return np.divide(np.asarray(top), np.asarray(bottom))
 
 
 def count(values: Floats) -> Ints:

@@ -14,7 +14,7 @@ def all_of(outcomes: Floats, most: int) -> Floats:
     runs, successes = runs[runs > 0, None], successes[runs > 0, None]
     if not len(runs):
         return np.empty(0)
-    drawn = np.arange(min(runs.min(), most))
+    drawn = np.arange(min(int(runs.min()), most))
     return np.cumprod((successes - drawn).clip(0) / (runs - drawn), axis=1).mean(axis=0)
 
 

@@ -131,4 +131,4 @@ def _mean_and_error(samples: list[Floats]) -> tuple[Floats, Floats]:
         (np.einsum("...i,...i->...", v, v) / v.shape[-1] - m**2) / (v.shape[-1] - 1)
         for v, m in zip(samples, means, strict=True)
     )
-    return _contrast(means), np.sqrt(np.maximum(squared, 0))
+    return _contrast(means), np.sqrt(np.asarray(squared).clip(0))
