@@ -65,7 +65,7 @@ _STYLE: dict[Any, Any] = {
 def canvas(height: float, columns: int = 1, rows: int = 1, **subplots: Any) -> tuple[Figure, Any]:
     """A figure as wide as the page's text and `height` inches tall, with its axes as `Figure.subplots` gives them.
 
-    Artists read their style when they are made, so this sets matplotlib's `rcParams` for the session.
+    Artists read their style when they are made, so this sets matplotlib's `rcParams` for the process.
     """
     mpl.rcParams.update(_STYLE)
     figure = Figure(figsize=(WIDTH, height), dpi=72, layout="constrained")

@@ -31,7 +31,9 @@ class Read:
 
 @pytest.fixture
 def read(monkeypatch):
-    def read(study, only=""):
+    def read(study, only="", every_cell=False):
+        if every_cell:
+            monkeypatch.setattr("sapkit.build.chapters._holds", lambda *_: True)
         monkeypatch.setattr(sapkit, "open_study", lambda *_: study, raising=False)
         found = Read()
         for chapter in (own for own in select_chapters(study, None, brief=False) if only in own.name):

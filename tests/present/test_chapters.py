@@ -12,6 +12,7 @@ from studies import COST, RELIABILITY, agent_cells, agent_plan, case, plan, seed
 
 import sapkit
 from sapkit.plan import Plan
+from sapkit.resources import NOTEBOOKS
 from sapkit.study import dry_run_study
 
 
@@ -60,6 +61,12 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_plans_of_every_shape(read, shape):
     assert_sound(read(sapkit.open_study(*SHAPES[shape]())))
+
+
+@pytest.mark.parametrize("example", ["benchmark-sizing", "stop-contract", "paper-claims"])
+def test_run_alone_every_chapter_passes_over_what_a_study_lacks(read, example):
+    found = read(sapkit.open_study(sapkit.example(example)), every_cell=True)
+    assert len(found.chapters) == len(list(NOTEBOOKS.glob("*.py")))
 
 
 def test_a_dry_run_needs_no_scenario(read):

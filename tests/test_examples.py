@@ -1,0 +1,18 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import sapkit
+
+
+def test_the_flagships_cells_are_what_its_generator_writes(tmp_path):
+    folder = Path(sapkit.example("documentation-experiment")).parent
+    subprocess.run([sys.executable, shutil.copy(folder / "generate.py", tmp_path)], check=True)
+    assert (tmp_path / "cells.csv").read_text() == (folder / "cells.csv").read_text()
+
+
+def test_the_flagship_is_registered_simulated_and_tests_both_endpoints():
+    results = sapkit.analyze(sapkit.example("documentation-experiment"))
+    assert (results.registered, results.simulated) == (True, True)
+    assert [finding.status for finding in results.analysis.confirmatory] == ["tested", "tested"]
