@@ -72,7 +72,7 @@ def leave_one_out(plan: Plan, cells: Cells, analysis: Analysis) -> LeftOut | Non
     size *= _RESAMPLING_COST if any(spec.resampled for spec in samples) else 1
     most = max(2, min(_MOST_TASKS if len(extremity) <= _MOST_TASKS else 20, _MOST_CELLS // size))
     tried = sorted(sorted(extremity, key=lambda task: -extremity[task])[:most])
-    lenient = plan.model_copy(update={"repetitions": plan.repetitions.model_copy(update={"tolerance": 1})})
+    lenient = plan.at_any_size()
     evidence = [
         weigh(
             plan if analysis.finding(spec).limit == Limit.INCOMPLETE else lenient, spec, _without(own, tried), full=True

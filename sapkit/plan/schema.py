@@ -159,6 +159,10 @@ class Plan(Block):
         own = self.pocket(pocket)
         return own.seeds or self.repetitions.confirmatory or (1 if own.tasks else 0)
 
+    def at_any_size(self) -> "Plan":
+        """A copy that counts no study as incomplete, for asking what another size would give."""
+        return self.model_copy(update={"repetitions": self.repetitions.model_copy(update={"tolerance": 1})})
+
     def changed(self, **keys: Any) -> "Plan":
         """A validated copy with some top-level keys replaced."""
         plan = Plan.model_validate(self.model_dump(exclude_unset=True) | keys)

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
+from sapkit.power.bisection import least
 from sapkit.stats.proportions import wilson
 
 Rates = TypeVar("Rates", float, np.ndarray)
@@ -16,9 +17,9 @@ def _z(alpha: float) -> float:
     return float(-ndtri(alpha / 2))
 
 
-def first_count(enough: Callable[[int], bool], least: int) -> int:
-    """The smallest count from `least` up that is enough. More is never worse."""
-    low, high = least - 1, least
+def first_count(enough: Callable[[int], bool], fewest: int) -> int:
+    """The smallest count from `fewest` up that is enough. More is never worse."""
+    low, high = fewest - 1, fewest
     while not enough(high):
         low, high = high, 2 * high
     while high - low > 1:
@@ -29,13 +30,7 @@ def first_count(enough: Callable[[int], bool], least: int) -> int:
 
 def _first_effect(enough: Callable[[float], bool], most: float) -> float | None:
     """The smallest effect up to `most` that is enough, by bisection; None if there is none."""
-    if not enough(most):
-        return None
-    low, high = 0.0, most
-    for _ in range(70):
-        middle = (low + high) / 2
-        low, high = (low, middle) if enough(middle) else (middle, high)
-    return high
+    return least(enough, 0, most) if enough(most) else None
 
 
 def t_power(n: int, effect: float, alpha: float, paired: bool = True) -> float:

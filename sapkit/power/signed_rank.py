@@ -8,6 +8,7 @@ import numpy as np
 from sapkit.errors import InputError
 from sapkit.plan import Plan
 from sapkit.power import closed_form
+from sapkit.power.bisection import least
 from sapkit.stats.ranks import positive_rank_sum
 from sapkit.stats.signs import critical_rank
 
@@ -84,11 +85,7 @@ def signed_rank_effect(
         return closed_form.t_effect(int(pairs * 3 / np.pi), power, alpha)
     if not critical_rank(np.array([pairs]), alpha)[0]:
         return None
-    low, high = 0.0, 8.0
-    while high - low > 5e-4:
-        middle = (low + high) / 2
-        low, high = (low, middle) if _powers(pairs, middle, [alpha], studies, seed)[0] >= power else (middle, high)
-    return high
+    return least(lambda effect: _powers(pairs, effect, [alpha], studies, seed)[0] >= power, 0, 8, steps=14)
 
 
 @dataclass(frozen=True)

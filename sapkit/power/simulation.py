@@ -71,8 +71,9 @@ def world_of(plan: Plan, scenario: Scenario) -> World:
     power = plan.power or Power()
     pockets = list(dict.fromkeys(spec.pocket for spec in (*plan.decisive, *plan.findings)))
     design = design_of(plan, pockets, scenario.tasks or power.tasks, scenario.seeds or power.seeds)
-    complete = plan.model_copy(update={"repetitions": plan.repetitions.model_copy(update={"tolerance": 1})})
-    return World(complete, scenario, design, tuple(spec for spec in plan.findings if spec.role != "descriptive"))
+    return World(
+        plan.at_any_size(), scenario, design, tuple(spec for spec in plan.findings if spec.role != "descriptive")
+    )
 
 
 def simulate_plan(

@@ -16,17 +16,11 @@ from sapkit.data.endpoints import endpoint_values
 from sapkit.data.samples import ArmCells, Sample
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.power import Outcome, Scenario
+from sapkit.power.bisection import least
 from sapkit.power.design import Design
 from sapkit.stats.arrays import Bools, Floats
 
 OUTLIER_SCALE = 4
-
-
-def _solve(rising: Callable[[float], float], target: float, low: float, high: float) -> float:
-    for _ in range(40):
-        middle = (low + high) / 2
-        low, high = (middle, high) if rising(middle) < target else (low, middle)
-    return low
 
 
 @lru_cache
@@ -36,7 +30,7 @@ def _latent_share(rate: float, variance: float) -> float:
     def rates_variance(share: float) -> float:
         return rate * (1 - rate) - 2 * special.owens_t(special.ndtri(rate), np.sqrt((1 - share) / (1 + share)))
 
-    return _solve(rates_variance, variance, 0, 0.999) if variance > 0 else 0
+    return least(lambda share: rates_variance(share) >= variance, 0, 0.999) if variance > 0 else 0
 
 
 @dataclass(frozen=True)
@@ -197,4 +191,4 @@ def _with_mean(level: Floats, broken: Bools, bad: bool, mean: float) -> Floats:
     def rates(shift: float) -> Floats:
         return np.where(broken, bad, special.ndtr(level + shift))
 
-    return rates(_solve(lambda shift: float(rates(shift).mean()), mean, -200, 200))
+    return rates(least(lambda shift: float(rates(shift).mean()) >= mean, -200, 200))
