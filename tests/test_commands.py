@@ -6,7 +6,7 @@ from studies import CASES, finding
 
 import sapkit
 from sapkit.cli import main
-from sapkit.data.writing import write_csv
+from sapkit.readers.writing import write_csv
 from sapkit.study import dry_run_study
 
 FOLDER = CASES / "paired/documentation-supported"

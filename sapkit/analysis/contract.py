@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.stages import CALIBRATION, FORM_A, FORM_B, check_forms, staged_rows
-from sapkit.data.table import Table
 from sapkit.errors import listed
 from sapkit.plan import Plan
 from sapkit.plan.contract import Axis, Contract
+from sapkit.readers.table import Table
 from sapkit.stats.corrections import adjust, significant
 from sapkit.stats.proportions import above_chance
 

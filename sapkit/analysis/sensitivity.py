@@ -11,9 +11,9 @@ from sapkit.analysis.experiment import Analysis, analyse_samples
 from sapkit.analysis.fragility import Flips, LeftOut, fewest_flips, leave_one_out
 from sapkit.analysis.selection import Selection, assess_selection
 from sapkit.data.cells import Cells
-from sapkit.data.columns import CACHE_READS
 from sapkit.data.samples import Sample, sampler
 from sapkit.plan import FindingSpec, Plan
+from sapkit.readers.table import CACHE_READS
 from sapkit.stats.arrays import Floats
 
 

@@ -40,10 +40,10 @@ def given_layout(arguments: argparse.Namespace) -> "Layout":
 
 def run(arguments: argparse.Namespace) -> int:
     from sapkit.data.columns import columns_of
-    from sapkit.data.drafting.guessing import guess_files
-    from sapkit.data.reading import read_table
-    from sapkit.data.writing import csv_text, write_csv
+    from sapkit.drafting.guessing import guess_files
     from sapkit.plan import load_plan
+    from sapkit.readers.reading import read_table
+    from sapkit.readers.writing import csv_text, write_csv
 
     if arguments.plan:
         settings = [

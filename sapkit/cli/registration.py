@@ -57,7 +57,7 @@ def _name(text: str) -> str:
 
 
 def _freeze(arguments: argparse.Namespace) -> int:
-    from sapkit.study import freeze
+    from sapkit.recording import freeze
 
     entries = freeze(arguments.plan, arguments.version, plan_only=arguments.plan_only)
     if not entries:
@@ -66,13 +66,13 @@ def _freeze(arguments: argparse.Namespace) -> int:
 
 
 def _amend(arguments: argparse.Namespace) -> int:
-    from sapkit.study import amend
+    from sapkit.recording import amend
 
     return _announce(arguments.plan, amend(arguments.plan, arguments.reason, results_seen=arguments.results_seen))
 
 
 def _decide(arguments: argparse.Namespace) -> int:
-    from sapkit.study import decide
+    from sapkit.recording import decide
 
     entries = decide(arguments.plan, arguments.data, arguments.study, not_evaluable=arguments.not_evaluable)
     return _announce(arguments.plan, entries)

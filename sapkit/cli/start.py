@@ -105,7 +105,7 @@ def _copy(source: Path, folder: Path) -> None:
 
 
 def _draft(arguments: argparse.Namespace, plan: Path) -> None:
-    from sapkit.data.drafting.plan_text import NOT_REGISTERED, draft_plan
+    from sapkit.drafting.plan_text import NOT_REGISTERED, draft_plan
     from sapkit.study import open_study
 
     told = {role: name for role in _TOLD if (name := getattr(arguments, role))}

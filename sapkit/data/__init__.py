@@ -1,1 +1,1 @@
-"""Reading results, and turning rows into cells and pairs."""
+"""What the plan makes of a table: dispositions, endpoint values, and two arms' runs on one grid."""

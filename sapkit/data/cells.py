@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.checks import check_arms, check_cells, files_of
-from sapkit.data.columns import FAULT
 from sapkit.data.endpoints import endpoint_values, raw_values
 from sapkit.data.filters import among, labels_of, matching
-from sapkit.data.table import Table
 from sapkit.errors import InputError
 from sapkit.plan import Plan
 from sapkit.plan.experiment import Unit
+from sapkit.readers.table import FAULT, Table
 from sapkit.stats.arrays import Bools, Floats, Ints
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.filters import loosely
-from sapkit.data.table import Table
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
+from sapkit.readers.table import Table
 
 if TYPE_CHECKING:
     from sapkit.data.cells import Cells

@@ -4,17 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from sapkit.data.table import Column
 from sapkit.errors import InputError
 from sapkit.plan import Plan
+from sapkit.readers.table import CACHE_READS, FAULT, SIMULATED, Column
 
 PER_CENT = ("%", "percent", "per cent", "points")
-CACHE_READS = "cache_read_tokens"
-"""Read beside an endpoint that counts tokens, so that the report can show what leaving them out does."""
-FAULT = "harness_fault"
-"""Why a harness's run does not count, or blank. Such a row is excluded whatever the plan's `inclusion` says."""
-SIMULATED = "sapkit_simulated"
-"""Marks a dry run's cells, so that they stay marked wherever they are copied."""
 
 
 def columns_of(plan: Plan) -> dict[str, Column]:

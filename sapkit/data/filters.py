@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from sapkit.data.values import truth
 from sapkit.errors import InputError, listed, suggest
+from sapkit.readers.values import truth
 from sapkit.stats.arrays import Bools
 
 

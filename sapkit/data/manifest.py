@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.filters import matching
-from sapkit.data.reading import read_table
-from sapkit.data.table import Column, Table
 from sapkit.errors import InputError
 from sapkit.plan import Plan
 from sapkit.plan.sizing import Sizing
+from sapkit.readers.reading import read_table
+from sapkit.readers.table import Column, Table
 
 
 def sizing_files(sizing: Sizing) -> dict[str, dict[str, Column]]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
 from sapkit.data.filters import among
-from sapkit.data.reading import read_table
-from sapkit.data.table import Table
 from sapkit.plan import Plan
+from sapkit.readers.reading import read_table
+from sapkit.readers.table import Table
 
 
 def read_pilot(plan: Plan) -> Table:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from sapkit.data.table import Table
 from sapkit.errors import InputError, suggest
 from sapkit.plan.contract import Axis, Contract
+from sapkit.readers.table import Table
 
 CALIBRATION, FORM_A, FORM_B = STAGES = ("calibration", "confirmation_A", "confirmation_B")
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sapkit.data.columns import FAULT, SIMULATED
 from sapkit.plan import Plan
 from sapkit.power.worlds import Studies
+from sapkit.readers.table import FAULT, SIMULATED
 
 
 def study_rows(plan: Plan, studies: Studies, index: int) -> pd.DataFrame:

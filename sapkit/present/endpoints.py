@@ -1,11 +1,11 @@
 """The Endpoints chapter: exact definitions, and the outcomes that count against the treatment."""
 
-from sapkit.data.columns import CACHE_READS
 from sapkit.present import terms
 from sapkit.present.blocks import Prose, Table, bullets, literal
 from sapkit.present.rules import failure_condition
 from sapkit.present.topics import needs
 from sapkit.present.wording import count, name, names, when
+from sapkit.readers.table import CACHE_READS
 from sapkit.study import Study
 
 

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from sapkit.data.writing import csv_text
 from sapkit.present import arms, findings
 from sapkit.present.blocks import Table
 from sapkit.present.boards import boards
 from sapkit.present.latex import latex
 from sapkit.present.wording import when
+from sapkit.readers.writing import csv_text
 from sapkit.study import Study
 
 

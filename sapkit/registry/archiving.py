@@ -8,12 +8,12 @@ import pandas as pd
 
 from sapkit.data.manifest import sizing_files
 from sapkit.data.pilot import read_pilot
-from sapkit.data.reading import read_table
-from sapkit.data.table import Table
-from sapkit.data.writing import write_csv
 from sapkit.errors import InputError
 from sapkit.plan import Plan
 from sapkit.plan.document import parse
+from sapkit.readers.reading import read_table
+from sapkit.readers.table import Table
+from sapkit.readers.writing import write_csv
 from sapkit.registry.archive import CELLS, OVERRIDES, PLAN, Archive, note_path
 from sapkit.registry.cells import cells_digest
 from sapkit.registry.record import record_path

@@ -1,8 +1,8 @@
 """The entries that `freeze`, `amend` and `decide` add to a record, and when each is refused."""
 
-from sapkit.data.table import Table
 from sapkit.errors import InputError
 from sapkit.plan import Plan
+from sapkit.readers.table import Table
 from sapkit.registry.cells import cells_digest
 from sapkit.registry.control import evidence_of, hash_files, require_files
 from sapkit.registry.meaning import Tree, digest, meaning

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sapkit.data.table import Table
 from sapkit.errors import listed
+from sapkit.readers.table import Table
 from sapkit.registry.cells import cells_digest
 from sapkit.registry.meaning import digest
 from sapkit.registry.record import Decision, Record

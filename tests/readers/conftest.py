@@ -3,8 +3,8 @@ import json
 import pytest
 
 from sapkit.data.columns import columns_of
-from sapkit.data.reading import read_table
 from sapkit.plan import Plan
+from sapkit.readers.reading import read_table
 
 
 @pytest.fixture

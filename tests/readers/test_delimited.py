@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sapkit.data import sheet
-from sapkit.data.values import truth
 from sapkit.errors import InputError
+from sapkit.readers import sheet
+from sapkit.readers.values import truth
 
 CLEAN = "task,seed,arm,score\nt1,0,new,1.5\nt1,0,old,2\nt2,0,new,\n"
 ROWS = [("new", "t1", "0", 1.5), ("old", "t1", "0", 2.0), ("new", "t2", "0", None)]

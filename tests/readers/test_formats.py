@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sapkit.data.writing import csv_text, write_csv
 from sapkit.errors import InputError
+from sapkit.readers.writing import csv_text, write_csv
 
 FRAME = pd.DataFrame(
     {"arm": ["NA", "b", "b"], "task": ["007", "7", "x"], "seed": [1.0, 2, 3], "score": [0.1 + 0.2, None, 3]}

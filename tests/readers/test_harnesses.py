@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import sapkit
-from sapkit.data.writing import csv_text
 from sapkit.errors import InputError
+from sapkit.readers.writing import csv_text
 
 MOCK = Path(__file__).parent / "fixtures" / "mock.eval"
 TOKENS = ("input_tokens", "output_tokens", "cache_creation_tokens", "cache_read_tokens")

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from sapkit.data.writing import write_csv
 from sapkit.errors import InputError
 from sapkit.plan.layout import Layout
+from sapkit.readers.writing import write_csv
 
 HARD = {"pockets": {"hard": {"where": {"level": "hard"}}}}
 

@@ -112,13 +112,13 @@ def test_writers_at_once_lose_no_entry(frozen):
     names = ["first", "second", "third"]
     prelude = f"""
 import pathlib, sapkit.study
-ready, append, fsync = pathlib.Path({str(frozen.folder)!r}), sapkit.study.append, os.fsync
+ready, append, fsync = pathlib.Path({str(frozen.folder)!r}), sapkit.recording.append, os.fsync
 def together(*arguments):
     (ready / f"{{os.getpid()}}.ready").touch()
     for _ in range(2000):
         time.sleep(0.05 * (len(list(ready.glob("*.ready"))) < {len(names)}))
     return append(*arguments)
-sapkit.study.append, os.fsync = together, lambda fd: (time.sleep(0.2), fsync(fd))
+sapkit.recording.append, os.fsync = together, lambda fd: (time.sleep(0.2), fsync(fd))
 """
     files = [frozen.write(f"{name}.csv", frozen.runs(50 + index)) for index, name in enumerate(names)]
     writers = [sapkit_process(prelude, "decide", frozen.plan, "--data", file, "--study", file.stem) for file in files]

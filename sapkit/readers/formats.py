@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sapkit.data.delimited import read_delimited
-from sapkit.data.files import WORKBOOKS, parse_json, read_bytes
-from sapkit.data.harness import harbor, inspect_ai, lm_eval, swebench
-from sapkit.data.harness.runs import compatible
-from sapkit.data.records import from_json, from_records
-from sapkit.data.sheet import Sheet, check_size, column_of
-from sapkit.data.workbook import read_workbook
 from sapkit.errors import InputError
 from sapkit.plan.layout import Layout
+from sapkit.readers.delimited import read_delimited
+from sapkit.readers.files import WORKBOOKS, parse_json, read_bytes
+from sapkit.readers.harness import harbor, inspect_ai, lm_eval, swebench
+from sapkit.readers.harness.runs import compatible
+from sapkit.readers.records import from_json, from_records
+from sapkit.readers.sheet import Sheet, check_size, column_of
+from sapkit.readers.workbook import read_workbook
 
 
 def read_sheets(files: Iterable[Path], names: Collection[str], layout: Layout) -> Iterator[Sheet]:

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sapkit.data.sheet import Sheet
-from sapkit.data.values import Distinct, truth
+from sapkit.readers.sheet import Sheet
+from sapkit.readers.values import Distinct, truth
 
 _SAMPLE = 1000
 _GROUPING = {".": ",", ",": "."}

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from sapkit.data.columns import FAULT
-from sapkit.data.records import from_records
-from sapkit.data.sheet import Sheet
-from sapkit.data.values import as_text
 from sapkit.errors import InputError
+from sapkit.readers.records import from_records
+from sapkit.readers.sheet import Sheet
+from sapkit.readers.table import FAULT
+from sapkit.readers.values import as_text
 
 
 class Tokens(NamedTuple):

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sapkit.data.sheet import Sheet
-from sapkit.data.values import as_text, truth
+from sapkit.readers.sheet import Sheet
+from sapkit.readers.values import as_text, truth
 
 _WORD = (
     r"(sub|grand )?totals?|sum|summary|overall|all|count|mean|average|avg|median|min(imum)?|max(imum)?|range|"

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from sapkit.data.files import parse_json, read_bytes
-from sapkit.data.harness.runs import ITEM_HASH, Run, asked_for, expecting, sheet_of
-from sapkit.data.sheet import Sheet
 from sapkit.errors import InputError
+from sapkit.readers.files import parse_json, read_bytes
+from sapkit.readers.harness.runs import ITEM_HASH, Run, asked_for, expecting, sheet_of
+from sapkit.readers.sheet import Sheet
 
 NAME = "lm-evaluation-harness"
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from sapkit.data.drafting.vocabulary import SEED_WORD
+from sapkit.drafting.vocabulary import SEED_WORD
 
 
 def name_pattern(paths: Sequence[Path], lacking: Sequence[str]) -> str:

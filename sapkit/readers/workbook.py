@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from sapkit.data.files import open_archive
-from sapkit.data.patterns import match
-from sapkit.data.sheet import HEAD, Sheet, column_of, header_row, named, text_of
 from sapkit.errors import InputError, listed, suggest
+from sapkit.readers.files import open_archive
+from sapkit.readers.patterns import match
+from sapkit.readers.sheet import HEAD, Sheet, column_of, header_row, named, text_of
 
 MAX_AREA = 50_000_000
 """A sheet is held in memory as the whole rectangle round its cells."""

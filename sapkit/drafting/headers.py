@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sapkit.data.drafting.vocabulary import COSTS, OUTCOMES, SEED_WORD, SPLITS, words_in
+from sapkit.drafting.vocabulary import COSTS, OUTCOMES, SEED_WORD, SPLITS, words_in
 
 Patterns = dict[str, tuple[str, list[str]]]
 """For each measurement, its pattern and the headers that fit it."""

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sapkit.data.sheet import ESCAPED
 from sapkit.errors import InputError
+from sapkit.readers.sheet import ESCAPED
 
 _PASS = "true t yes y 1 pass passed success succeeded successful ok correct c solved resolved ✓ ✔ ✅"
 _FAIL = "false f no n 0 fail failed failure unsuccessful incorrect wrong i unsolved unresolved ✗ ✘ ❌"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sapkit.data.sheet import fold
+from sapkit.plan.directions import ERRORS, SPENDING, words_of
+from sapkit.readers.sheet import fold
 
 ROLES = {
     "arm": (
@@ -22,8 +23,7 @@ OUTCOMES = (
     "score|acc(uracy)?|reward|return",
     "f1|auc|bleu|rouge|match|precision|recall",
 )
-ERRORS = ("perplexity|r?mse|mae|wer|cer|error rate", "loss|errors?")
-COSTS = ("cost|usd|price", "tokens?", "(run)?time|duration|seconds|latency", *ERRORS)
+COSTS = (*SPENDING, *ERRORS)
 """Measurements of which less is better."""
 SPLITS = (r"train(ing)?|val(id|idation)?|dev|test|eval|top ?\d|best|final|mean|total|input|output|macro|micro",)
 """What tells two measurements apart, and not two arms."""
@@ -35,7 +35,7 @@ BOOKKEEPING = ("unnamed|index|valid|included|excluded|timestamp|date|created|par
 
 def words_in(name: str, kinds: Sequence[str]) -> tuple[int, str] | None:
     """The first of the kinds that has a word in a name, by its place, and that word."""
-    spaced = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    spaced = words_of(name)
     found = (re.search(rf"\b({words})\b", spaced) for words in kinds)
     return next(((place, match[0]) for place, match in enumerate(found) if match), None)
 

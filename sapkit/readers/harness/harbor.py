@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sapkit.data.files import parse_json, read_bytes
-from sapkit.data.harness.runs import Run, Tokens, expecting, sheet_of
-from sapkit.data.sheet import Sheet
+from sapkit.readers.files import parse_json, read_bytes
+from sapkit.readers.harness.runs import Run, Tokens, expecting, sheet_of
+from sapkit.readers.sheet import Sheet
 
 NAME = "Harbor"
 _BUDGETS = {

@@ -6,6 +6,13 @@ from typing import Literal
 
 import pandas as pd
 
+CACHE_READS = "cache_read_tokens"
+"""Read beside an endpoint that counts tokens, so that the report can show what leaving them out does."""
+FAULT = "harness_fault"
+"""Why a harness's run does not count, or blank. Such a row is excluded whatever the plan's `inclusion` says."""
+SIMULATED = "sapkit_simulated"
+"""Marks a dry run's cells, so that they stay marked wherever they are copied."""
+
 
 @dataclass(frozen=True)
 class Column:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sapkit.data.sheet import Sheet, check_size, column_of, text_of
 from sapkit.errors import InputError, listed
+from sapkit.readers.sheet import Sheet, check_size, column_of, text_of
 
 MAX_DEPTH = 20
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sapkit.data.formats import to_column
-from sapkit.data.values import as_text
+from sapkit.readers.formats import to_column
+from sapkit.readers.values import as_text
 
 
 def csv_text(frame: pd.DataFrame) -> str:

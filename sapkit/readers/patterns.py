@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
-from sapkit.data.sheet import Sheet
 from sapkit.errors import InputError, listed
 from sapkit.plan.layout import Layout, fields_of
+from sapkit.readers.sheet import Sheet
 
 Spread = dict[tuple[str, ...], dict[str, int]]
 """For each arm or seed that the headers name, the position of each measurement."""

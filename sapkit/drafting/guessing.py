@@ -8,20 +8,20 @@ from typing import Any, Literal
 import pandas as pd
 import pyarrow as pa
 
-from sapkit.data.drafting.file_names import name_pattern
-from sapkit.data.drafting.headers import arm_headers, seed_headers
-from sapkit.data.drafting.vocabulary import BOOKKEEPING, COSTS, OUTCOMES, ROLES, STATES, named_for, words_in
-from sapkit.data.files import find_files
-from sapkit.data.formats import read_sheets
-from sapkit.data.harness.runs import COLUMNS
-from sapkit.data.reading import table_of
-from sapkit.data.sheet import Sheet, fold
-from sapkit.data.table import Column, Table
-from sapkit.data.values import MISSING, as_text, truth
+from sapkit.drafting.file_names import name_pattern
+from sapkit.drafting.headers import arm_headers, seed_headers
+from sapkit.drafting.vocabulary import BOOKKEEPING, COSTS, OUTCOMES, ROLES, STATES, named_for, words_in
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
 from sapkit.plan.experiment import Columns
 from sapkit.plan.layout import Layout, fields_of
+from sapkit.readers.files import find_files
+from sapkit.readers.formats import read_sheets
+from sapkit.readers.harness.runs import COLUMNS
+from sapkit.readers.reading import table_of
+from sapkit.readers.sheet import Sheet, fold
+from sapkit.readers.table import Column, Table
+from sapkit.readers.values import MISSING, as_text, truth
 
 Kind = Literal["label", "number", "binary"]
 

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from sapkit.data.arranging import Part, arrange
-from sapkit.data.files import find_files
-from sapkit.data.formats import from_frame, read_sheets
-from sapkit.data.sheet import Sheet, check_size
-from sapkit.data.table import Column, Table
 from sapkit.errors import InputError, listed
 from sapkit.plan import Plan
 from sapkit.plan.layout import Layout
+from sapkit.readers.arranging import Part, arrange
+from sapkit.readers.files import find_files
+from sapkit.readers.formats import from_frame, read_sheets
+from sapkit.readers.sheet import Sheet, check_size
+from sapkit.readers.table import Column, Table
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,11 @@ from typing import Any
 
 import pandas as pd
 
-from sapkit.data.drafting.guessing import Guess, guess_files
-from sapkit.data.drafting.vocabulary import (
+from sapkit.drafting.guessing import Guess, guess_files
+from sapkit.drafting.vocabulary import (
     BASELINES,
     BOOKKEEPING,
     COSTS,
-    ERRORS,
     FINISHED,
     OUTCOMES,
     ROLES,
@@ -24,6 +23,7 @@ from sapkit.data.drafting.vocabulary import (
     words_in,
 )
 from sapkit.errors import InputError, listed
+from sapkit.plan.directions import ERRORS
 from sapkit.plan.layout import Layout
 
 Blocks = dict[str, dict[str, Any]]

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from sapkit.data.files import read_bytes
-from sapkit.data.sheet import HEAD, Sheet, check_size, header_row, named
-from sapkit.data.summaries import is_summary_word, set_aside_note
 from sapkit.errors import InputError
+from sapkit.readers.files import read_bytes
+from sapkit.readers.sheet import HEAD, Sheet, check_size, header_row, named
+from sapkit.readers.summaries import is_summary_word, set_aside_note
 
 _SAMPLE = 1_000_000
 _BLOCK = 1 << 24

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from sapkit.data.harness.runs import Run, expecting, sheet_of
-from sapkit.data.sheet import Sheet
+from sapkit.readers.harness.runs import Run, expecting, sheet_of
+from sapkit.readers.sheet import Sheet
 
 NAME = "SWE-bench"
 _OUTCOMES: dict[str, dict[str, Any]] = {

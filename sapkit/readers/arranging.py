@@ -9,16 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sapkit.data.columns import FAULT
-from sapkit.data.numbers import decimal_mark, numbers
-from sapkit.data.patterns import Spread, from_headers, from_path, match
-from sapkit.data.sheet import Sheet, check_size
-from sapkit.data.summaries import not_runs
-from sapkit.data.table import Column
-from sapkit.data.values import BadValueError, labels, outcomes, times
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
 from sapkit.plan.layout import Layout, fields_of
+from sapkit.readers.numbers import decimal_mark, numbers
+from sapkit.readers.patterns import Spread, from_headers, from_path, match
+from sapkit.readers.sheet import Sheet, check_size
+from sapkit.readers.summaries import not_runs
+from sapkit.readers.table import FAULT, Column
+from sapkit.readers.values import BadValueError, labels, outcomes, times
 
 Values: TypeAlias = "np.ndarray | pd.Categorical | pd.DatetimeIndex"
 

@@ -8,10 +8,10 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from sapkit.data.files import open_archive, parse_json
-from sapkit.data.harness.runs import Run, Tokens, asked_for, expecting, sheet_of
-from sapkit.data.sheet import Sheet
 from sapkit.errors import listed
+from sapkit.readers.files import open_archive, parse_json
+from sapkit.readers.harness.runs import Run, Tokens, asked_for, expecting, sheet_of
+from sapkit.readers.sheet import Sheet
 
 NAME = "Inspect AI"
 _GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
