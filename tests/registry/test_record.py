@@ -111,7 +111,7 @@ def test_writers_at_once_lose_no_entry(frozen):
     """Each writer waits until all are about to append, then dawdles between reading the record and replacing it."""
     names = ["first", "second", "third"]
     prelude = f"""
-import pathlib, sapkit.study
+import pathlib, sapkit.recording
 ready, append, fsync = pathlib.Path({str(frozen.folder)!r}), sapkit.recording.append, os.fsync
 def together(*arguments):
     (ready / f"{{os.getpid()}}.ready").touch()
