@@ -19,7 +19,8 @@ from sapkit.build.chapters import Chapter
 from sapkit.build.errors import BuildError
 from sapkit.build.tables import fit
 from sapkit.build.typesetting import ASSETS
-from sapkit.present.blocks import MIME, fenced, for_jupyter, one_line, unmarked
+from sapkit.present.blocks import MIME, fenced, one_line, unmarked
+from sapkit.present.citations import for_jupyter
 
 _PRIORITY = [MIME, "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/latex", "text/html", "text/plain"]
 

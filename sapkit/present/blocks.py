@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from sapkit.present.citations import for_jupyter
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
 
@@ -25,7 +27,6 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 _SPACES = re.compile(r"[ \t\n\r\f\v\u2028\u2029]+")
 _PUNCTUATION = re.compile(r"[!-+\--/:<-@\[-`{-~]")
 _NUMBER = re.compile(r"\W{0,3}\d[\W\d]*(?:(?:to|of|e|n|p|pp|points?)[\W\d]*)*")
-_KINDS = {"tbl": "the table", "fig": "the figure", "sec": "the chapter"}
 
 
 def one_line(text: object) -> str:
@@ -47,16 +48,6 @@ def fenced(text: str, attributes: str = "") -> str:
     """A Markdown code block, whose fence nothing in the text can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{attributes}\n{text}\n{fence}"
-
-
-def for_jupyter(markdown: str) -> str:
-    """The report's Markdown without what only pandoc reads: labels, cross-references and citation keys."""
-    markdown = re.sub(r" \{[#.-][^{}\n]*\}$|^:::.*$", "", markdown, flags=re.MULTILINE)
-    markdown = re.sub(r"(?<![\\\w])@(tbl|fig|sec)-([\w-]*\w)", lambda at: f"{_KINDS[at[1]]} “{at[2]}”", markdown)
-    markdown = re.sub(r"(?<!\\)\[([^\[\]]*(?<![\\\w])@[^\[\]]*)\](?!\()", r"(\1)", markdown)
-    markdown = re.sub(r"(?<![\\\w])-?@([a-z]+)(\d{4})\w*", lambda at: f"{at[1].title()} {at[2]}", markdown)
-    # MathJax reads the finished page, so a dollar sign is safe only in an element of its own.
-    return re.sub(r"\\.", lambda escape: "<span>&#36;</span>" if escape[0] == r"\$" else escape[0], markdown)
 
 
 def unmarked(markdown: str) -> str:

@@ -21,7 +21,8 @@ from sapkit.build.tables import fit
 from sapkit.build.typesetting import Document, typeset
 from sapkit.errors import InputError
 from sapkit.present import style
-from sapkit.present.blocks import Blocks, Callout, Figure, Markdown, Prose, Quote, Table, bullets, for_jupyter, literal
+from sapkit.present.blocks import Blocks, Callout, Figure, Markdown, Prose, Quote, Table, bullets, literal
+from sapkit.present.citations import for_jupyter
 from sapkit.resources import NOTEBOOKS
 
 AWKWARD = [
