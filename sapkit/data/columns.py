@@ -6,7 +6,7 @@ from typing import Literal
 
 from sapkit.errors import InputError
 from sapkit.plan import Plan
-from sapkit.readers.table import CACHE_READS, FAULT, SIMULATED, Column
+from sapkit.readers.table import CACHE_READS, FAULT, SIMULATED, ZONELESS, Column
 
 PER_CENT = ("%", "percent", "per cent", "points")
 
@@ -20,6 +20,7 @@ def columns_of(plan: Plan) -> dict[str, Column]:
             wanted[name] = replace(first, key=column.key, required=True)
     if plan.columns.started:
         wanted[plan.columns.started] = Column("time", "columns.started")
+        wanted[ZONELESS] = Column("binary", "columns.started", required=False)
     return wanted
 
 

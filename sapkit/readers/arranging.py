@@ -16,8 +16,8 @@ from sapkit.readers.numbers import decimal_mark, numbers
 from sapkit.readers.patterns import Spread, from_headers, from_path, match
 from sapkit.readers.sheet import Sheet, check_size
 from sapkit.readers.summaries import not_runs
-from sapkit.readers.table import FAULT, Column
-from sapkit.readers.values import BadValueError, labels, outcomes, times
+from sapkit.readers.table import FAULT, ZONELESS, Column
+from sapkit.readers.values import BadValueError, labels, outcomes, times, zoneless
 
 Values: TypeAlias = "np.ndarray | pd.Categorical | pd.DatetimeIndex"
 
@@ -60,6 +60,11 @@ def arrange(sheet: Sheet, columns: Mapping[str, Column], plan: Plan) -> Part:
         name: keys[name] if name in keys else _typed(sheet, index, columns[name], mark) for name, index in found.items()
     }
     typed |= {name: _repeated([text], size, columns[name]) for name, text in constants.items()}
+    if ZONELESS in columns and ZONELESS not in found and (started := plan.columns.started):
+        named = [constants.get(started, "")] * size
+        written = sheet.table.column(found[started]) if started in found else pa.chunked_array([named], pa.string())
+        if (marks := zoneless(written)).any():
+            typed[ZONELESS] = np.where(marks, 1.0, np.nan)
     rows = sheet.rows
     if spread:
         check_size(sheet.name, size * len(spread))

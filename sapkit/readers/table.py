@@ -12,6 +12,8 @@ FAULT = "harness_fault"
 """Why a harness's run does not count, or blank. Such a row is excluded whatever the plan's `inclusion` says."""
 SIMULATED = "sapkit_simulated"
 """Marks a dry run's cells, so that they stay marked wherever they are copied."""
+ZONELESS = "sapkit_zoneless"
+"""Marks the rows whose time was written without a zone, and was taken as UTC. It is absent if there are none."""
 
 
 @dataclass(frozen=True)

@@ -110,3 +110,10 @@ def times(column: pa.ChunkedArray) -> pd.DatetimeIndex:
         instants[epoch] = pd.to_datetime((texts[epoch].astype(float) * microseconds).round(), unit="us", utc=True)
     distinct.refuse(instants.isna() & ~distinct.missing, "is not a time. Write it as 2025-03-21T18:23:44Z.")
     return pd.DatetimeIndex(instants).take(distinct.codes)
+
+
+def zoneless(column: pa.ChunkedArray) -> np.ndarray:
+    """Which of the times that `times` reads were written as a date, or a date and a time of day, with no zone."""
+    distinct = Distinct(column)
+    local = pc.match_substring_regex(distinct.texts, r"^\d{4}[-/]?\d\d[-/]?\d\d([T ][\d:.,]*)?$")
+    return np.asarray(local)[distinct.codes]
