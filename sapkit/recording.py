@@ -45,7 +45,7 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
         "verdict": present.verdict,
         "reason": present.reason,
         "simulated": study.simulated,
-        "unregistered": list(obstacles(study.inspection, table, study.cells.included if study.cells else None)),
+        "unregistered": list(obstacles(study.inspection, table, study.cells)),
     }
     return append(file, lambda record: decision_entries(study.inspection, record, table, outcome))
 

@@ -3,6 +3,7 @@
 import os
 import pickle
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -168,8 +169,7 @@ class Study:
     @cached_property
     def registration(self) -> Registration:
         """Whether the study counts as registered, why not, and its recorded verdict."""
-        analysed = self.cells.included if self.cells else None
-        return registration_of(self.inspection, self.table, analysed, dry_run=self.dry_run)
+        return registration_of(self.inspection, self.table, self.cells, dry_run=self.dry_run)
 
     @property
     def digest(self) -> str:
@@ -259,7 +259,8 @@ def open_study(plan: Plan | PathName, data: Data = None, overrides: Iterable[str
     names = [data] if isinstance(data, str | PathLike) else data or ()
     files = [Path(name) for name in names if name] or [plan.folder / name for name in plan.data]
     if found.archive and [file.resolve() for file in files] == [(plan.folder / CELLS).resolve()]:
-        return Study(found, _read_normalised(files, plan), dry_run=found.archive.dry_run)
+        table = replace(_read_normalised(files, plan), notes=found.archive.notes)
+        return Study(found, table, dry_run=found.archive.dry_run)
     return Study(found, read_table(files, columns_of(plan), plan) if files else None)
 
 

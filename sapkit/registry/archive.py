@@ -23,6 +23,8 @@ class Archive:
     cited: dict[str, list[str]]
     copies: dict[str, str | list[str]]
     """By the dotted key that names files, the folder's normalised copies of them."""
+    notes: tuple[str, ...] = ()
+    """What was set aside or assumed in reading the results that `cells.csv` was made from."""
 
 
 def note_path(plan_path: Path) -> Path:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import numpy as np
-
+from sapkit.data.cells import Cells
 from sapkit.errors import listed
 from sapkit.readers.table import Table
 from sapkit.registry.cells import cells_digest
@@ -32,6 +31,8 @@ class Registration:
     """The recorded verdict that applies."""
     departures: tuple[str, ...]
     """How this analysis differs from the recorded one, as plain phrases."""
+    notes: tuple[str, ...] = ()
+    """What else the first page must say, as plain sentences."""
 
     @property
     def registered(self) -> bool:
@@ -63,14 +64,14 @@ class Registration:
 
 
 def registration_of(
-    inspection: Inspection, table: Table | None, analysed: np.ndarray | None, *, dry_run: bool = False
+    inspection: Inspection, table: Table | None, cells: Cells | None, *, dry_run: bool = False
 ) -> Registration:
-    """The state of a verified plan with these cells. `analysed` marks the rows that count; None marks them all."""
+    """The state of a verified plan with these results. A contract has a table, and no cells."""
     record, plan = inspection.record, inspection.plan
     decisions = [] if dry_run else record.decisions
     own = decided_on(table, decisions)
     decision = own or next(iter(sorted(decisions, key=lambda decision: decision.study != MAIN)), None)
-    reasons = ["this is a dry run on simulated cells"] if dry_run else list(obstacles(inspection, table, analysed))
+    reasons = ["this is a dry run on simulated cells"] if dry_run else list(obstacles(inspection, table, cells))
     departures = {}
     if decision:
         reasons += decision.unregistered
@@ -98,7 +99,7 @@ def decided_on(table: Table | None, decisions: list[Decision]) -> Decision | Non
     return next((decision for decision in comparable if decision.cells == digest_of(decision.columns)), None)
 
 
-def obstacles(inspection: Inspection, table: Table | None, analysed: np.ndarray | None) -> Iterator[str]:
+def obstacles(inspection: Inspection, table: Table | None, cells: Cells | None) -> Iterator[str]:
     """What keeps a plan and its cells from counting as registered."""
     record, plan, archive = inspection.record, inspection.plan, inspection.archive
     if not record.entries:
@@ -114,7 +115,7 @@ def obstacles(inspection: Inspection, table: Table | None, analysed: np.ndarray 
         yield "these are not the report folder's own cells, and their control cannot be checked here"
     if table and plan.columns.started:
         started = table.frame[plan.columns.started]
-        started = started if analysed is None else started[analysed]
+        started = started[cells.included] if cells else started
         freeze = next((entry for entry in record.controls if entry.control or entry.evidence), record.entries[0])
         if early := int((started < freeze.time).sum()):
             yield f"{early:,} of the analysed cells started before the freeze of {freeze.when}"
