@@ -42,3 +42,8 @@ class Table:
     """From a row's position in the frame to its place for a message, such as `cells.csv, row 12`. It pickles."""
     notes: tuple[str, ...] = ()
     """What the reader set aside or assumed, in plain sentences for the report."""
+    alerts: tuple[str, ...] = ()
+    """What may change how the verdict is read, in plain sentences for the report's first page.
+
+    A report is sent to others, so neither notes nor alerts hold free text from the results or a path of the machine.
+    """
