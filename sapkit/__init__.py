@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sapkit.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from sapkit.errors import InputError
     from sapkit.plan import Plan, load_plan
@@ -11,8 +13,6 @@ if TYPE_CHECKING:
     from sapkit.results import Results
     from sapkit.stats.differences import hodges_lehmann, signed_rank
     from sapkit.study import Study, analyze, open_study
-
-__version__ = "0.1.0"
 
 __all__ = [
     "InputError",

@@ -7,7 +7,7 @@ from sapkit.plan import Plan, load_plan
 from sapkit.registry.archive import read_archive
 from sapkit.registry.entries import amendment_entries, decision_entries, freeze_entries
 from sapkit.registry.record import Entry, append, read_record
-from sapkit.registry.state import MAIN, obstacles
+from sapkit.registry.state import MAIN
 from sapkit.study import Data, PathName, draft_study, open_study
 
 
@@ -35,7 +35,7 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
     if not (present and table):
         raise InputError(f"{file}: there are no results to decide on. Name them with --data.")
     if study.simulated and not plan.simulated:
-        raise InputError(f"{file}: these cells are a dry run's. To rehearse a decision, add `simulated: true`.")
+        raise InputError(f"{file}: these results are a dry run's. To rehearse a decision, add `simulated: true`.")
     if present.verdict == "none":
         raise InputError(f"{file}: there is no verdict to record. {present.reason}")
     if present.verdict == "not_evaluable" and not not_evaluable:
@@ -45,9 +45,8 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
         "verdict": present.verdict,
         "reason": present.reason,
         "simulated": study.simulated,
-        "unregistered": list(obstacles(study.inspection, table, study.cells)),
     }
-    return append(file, lambda record: decision_entries(study.inspection, record, table, outcome))
+    return append(file, lambda record: decision_entries(study.inspection, record, table, study.cells, outcome))
 
 
 def _recordable(path: PathName) -> tuple[Plan, Path]:

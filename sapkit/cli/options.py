@@ -55,12 +55,31 @@ def add_overrides(parser: argparse.ArgumentParser) -> None:
 
 
 def add_require(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--require", metavar="VERDICT", choices=VERDICTS, help="exit 1 unless this is the verdict")
+    parser.add_argument(
+        "--require",
+        metavar="VERDICT",
+        choices=VERDICTS,
+        help="exit 1 unless the results give this verdict, and count as registered if the plan is frozen",
+    )
 
 
 def required_status(results: "Results", required: str | None) -> int:
-    """The exit status under `--require`. A post hoc verdict, where there is one, must also meet it."""
-    unmet = sorted({results.verdict, results.post_hoc_verdict or results.verdict} - {required}) if required else []
-    if unmet:
-        print(f"sapkit: the verdict {required} is required, but it is {' and '.join(unmet)}.", file=sys.stderr)
-    return int(bool(unmet))
+    """The exit status under `--require`, with the reason for a failure on stderr."""
+    if required and (shortfall := unmet_requirement(results, required)):
+        print(f"sapkit: the verdict {required} is required, but {shortfall}.", file=sys.stderr)
+        return 1
+    return 0
+
+
+def unmet_requirement(results: "Results", required: str) -> str | None:
+    """Why the results do not meet `--require`, as a clause, or None if they do. Whatever is not shown is not met."""
+    registration = results.registration
+    if not (results.analysis or results.contract):
+        return "there are no results"
+    if registration.dry_run:
+        return "these results are a dry run's"
+    if others := sorted({results.verdict, results.post_hoc_verdict or results.verdict} - {required}):
+        return f"it is {' and '.join(others)}"
+    if registration.record.entries and not registration.registered:
+        return f"the study is not registered: {'; '.join(registration.reasons)}"
+    return None

@@ -81,9 +81,12 @@ def _decide(arguments: argparse.Namespace) -> int:
 def _announce(path: str, entries: "tuple[Entry, ...]") -> int:
     from sapkit.plan import load_plan
     from sapkit.present.registration_text import entry_lines, record_lines
+    from sapkit.registry.record import Version
     from sapkit.study import Study
 
     print(*entry_lines(entries), *record_lines(Study(load_plan(path))), sep="\n")
+    if any(isinstance(entry, Version) and entry.kind == "freeze" and entry.results_seen for entry in entries):
+        print("If those are another study's results, move them away, delete the new record and freeze again.")
     if entries:
         print("Commit the record or publish its digest: tampering shows only against a copy kept elsewhere.")
     return 0

@@ -4,10 +4,10 @@ import platform
 from importlib.metadata import version
 from pathlib import PurePath
 
-from sapkit import __version__
 from sapkit.present.blocks import Table
 from sapkit.present.wording import count, series
 from sapkit.study import Study
+from sapkit.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "seaborn", "matplotlib", "papermill", "nbconvert", "typst")
 

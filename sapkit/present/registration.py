@@ -19,7 +19,11 @@ _HASH = 12
 def status(study: Study) -> str:
     """For the first page: registered or why not, and how a recorded verdict stands to what is shown."""
     lead, _, rest = study.registration.summary.partition(":")
-    return f"**{lead}:** {literal(rest)} {_recorded(study)}".rstrip()
+    return " ".join(filter(None, [f"**{lead}:** {literal(rest)}", _recorded(study), _notes(study)]))
+
+
+def _notes(study: Study) -> str:
+    return " ".join(map(literal, study.registration.notes))
 
 
 def _recorded(study: Study) -> str:
@@ -36,7 +40,7 @@ def _recorded(study: Study) -> str:
             f" The results shown are post hoc: with {cause}, the verdict would be {_verdict(results.post_hoc_verdict)}."
         )
     elif not study.table:
-        text += " Its cells were not given to this report."
+        text += " Its results were not given to this report."
     if others:
         text += (
             f" Also recorded: {series([f'{literal(other.study)} ({_verdict(other.verdict)})' for other in others])}."
@@ -84,9 +88,11 @@ def state(study: Study) -> Callout:
     text = literal(registration.summary.partition(":")[2])
     title = "Registered" if registration.registered else "Not registered"
     simulated = study.results.simulated and registration.registered
-    caveat = "The cells are simulated, so this only shows the procedure." if simulated else None
+    caveat = "The results are simulated, so this only shows the procedure." if simulated else None
+    undated = registration.registered and study.table and not registration.before_the_runs
+    dating = "No timestamps show that every run came later, so that rests on the authors' word." if undated else None
     tone: Tone = "good" if registration.registered else "caution"
-    return Callout(title, f"{capital(text)} {_recorded(study)}", caveat, tone=tone)
+    return Callout(title, f"{capital(text)} {_recorded(study)}", _notes(study), dating, caveat, tone=tone)
 
 
 @needs("shakedown")
@@ -119,7 +125,7 @@ def gate_reading(study: Study) -> Prose:
         return Prose("A dry run passes no gate. Real runs will count as data only once every condition is met.")
     if not unmet:
         return Prose("Every condition is met, so the study's runs count as data.")
-    outcome = "these cells give *not evaluable*" if study.table else "no verdict can be reached yet"
+    outcome = "these results give *not evaluable*" if study.table else "no verdict can be reached yet"
     return Prose(f"The gate is closed on {names(unmet)}, so {outcome}.")
 
 
@@ -173,7 +179,7 @@ def amendments(study: Study) -> Blocks | Prose:
     reading = (
         f"Results had been seen before {series(seen)}, so an analysis under the present rules is post hoc."
         if seen
-        else f"{'Each' if later[1:] else 'It'} was declared to be made before any results were seen."
+        else f"{'Each' if later[1:] else 'It'} was declared to be made with no results seen."
     )
     return Blocks(
         Table(rows, "What each amendment changed. The reasons are in @tbl-record.", "tbl-amendments"),
@@ -191,12 +197,12 @@ def decisions(study: Study) -> Table | Prose:
             "Version": decision.label,
             "Verdict": Markdown(f"**{literal(decision.verdict.replace('_', ' '))}.** {literal(decision.reason)}"),
             "Registered": not decision.unregistered,
-            "Cells": decision.cells[:_HASH],
+            "Results": decision.cells[:_HASH],
         }
         for decision in recorded
     ]
     caption = (
-        "Every recorded verdict, whether its study then counted as registered, and the start of its cells' digest."
+        "Every recorded verdict, whether its study then counted as registered, and the start of its results' digest."
     )
     return Table(rows, caption, "tbl-decisions")
 

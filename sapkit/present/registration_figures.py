@@ -10,7 +10,7 @@ from sapkit.present.registration_text import headline
 from sapkit.present.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, WIDTH, label
 from sapkit.present.topics import needs
 from sapkit.present.wording import count
-from sapkit.registry.record import Entry, Version
+from sapkit.registry.record import Control, Entry, Version
 from sapkit.study import Study
 
 _STATES = {"met": GREEN, "unmet": RED, "awaited": GREY}
@@ -101,7 +101,7 @@ def timeline(study: Study) -> Figure:
 
 def _mark(axes: Axes, step: _Step, x: float, y: float, letters: int) -> None:
     entry = step.entry
-    colour = RED if isinstance(entry, Version) and entry.results_seen else _KINDS[step.kind]
+    colour = RED if isinstance(entry, Version | Control) and entry.results_seen else _KINDS[step.kind]
     marker = {"amendment": "D", "decision": "s"}.get(step.kind, "o")
     axes.plot(x, y, marker, markersize=7, color=colour, markerfacecolor=colour if entry else "white", zorder=3)
     axes.text(x, y - 0.11, label(step.title, letters), ha="center", va="bottom", fontsize=7, fontweight="bold")

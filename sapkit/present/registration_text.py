@@ -12,13 +12,10 @@ def headline(entry: Entry) -> str:
     """What happened, in a few words."""
     if isinstance(entry, Decision):
         return f"Verdict recorded: {entry.verdict.replace('_', ' ')}"
-    if isinstance(entry, Version):
-        return (
-            "Plan frozen"
-            if entry.kind == "freeze"
-            else f"Amended {'after' if entry.results_seen else 'before'} results were seen"
-        )
-    return "Control frozen"
+    assert isinstance(entry, Version | Control)
+    if entry.kind == "amendment":
+        return "Amended after results were seen" if entry.results_seen else "Amended with no results seen"
+    return ("Plan frozen" if entry.kind == "freeze" else "Control frozen") + " after results" * entry.results_seen
 
 
 def detail(entry: Entry) -> str:
@@ -30,7 +27,8 @@ def detail(entry: Entry) -> str:
         parts = {"file": len(entry.control), "cited passage": len(entry.cited), "met condition": len(entry.evidence)}
         return f"Covers {series([count(n, noun) for noun, n in parts.items() if n] or ['nothing'])}."
     assert isinstance(entry, Version)
-    return entry.reason or "Every rule, with its defaults resolved."
+    text = entry.reason or "Every rule, with its defaults resolved."
+    return f"{text.removesuffix('.')}. There were results {entry.at_hand}." if entry.at_hand else text
 
 
 def entry_lines(entries: Iterable[Entry]) -> Iterator[str]:
@@ -43,6 +41,7 @@ def record_lines(study: Study) -> Iterator[str]:
     """Where a frozen plan's registration stands, what is still to do, and its digests."""
     registration, shakedown = study.registration, study.plan.shakedown
     yield registration.summary
+    yield from registration.notes
     if study.inspection.awaits_control:
         waiting = shakedown.unrecorded if shakedown else []
         when = (

@@ -25,6 +25,8 @@ class Archive:
     """By the dotted key that names files, the folder's normalised copies of them."""
     notes: tuple[str, ...] = ()
     """What was set aside or assumed in reading the results that `cells.csv` was made from."""
+    decision: str | None = None
+    """The hash of the decision that was recorded on those results, if one was."""
 
 
 def note_path(plan_path: Path) -> Path:
@@ -47,10 +49,15 @@ def require_no_plan(folder: Path) -> None:
         raise InputError(f"{folder}: it holds a plan of your own. Give the report a folder to itself, with -o.")
 
 
+def carried_overrides(folder: Path) -> list[str]:
+    """The overrides that a report folder was built with."""
+    return (folder / OVERRIDES).read_text("utf-8").splitlines()
+
+
 def as_archived(plan: Plan, archive: Archive) -> Plan:
     """The plan under the report's own overrides, before any others, and reading the folder's copies of its files."""
     assert plan.path
-    carried = (plan.folder / OVERRIDES).read_text("utf-8").splitlines()
+    carried = carried_overrides(plan.folder)
     added = [setting for setting in plan.overrides if setting not in carried]
     if moved := {setting.partition("=")[0].strip() for setting in added} & set(archive.copies):
         raise InputError(f"{plan.path}: --set {moved.pop()}: a report folder reads its own copies. Use --data.")

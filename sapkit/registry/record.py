@@ -12,7 +12,10 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from sapkit.errors import InputError
+from sapkit.registry.archive import note_path
+from sapkit.registry.locations import names_outside_files, without_paths
 from sapkit.registry.meaning import Tree, digest
+from sapkit.version import __version__
 
 FORMAT = 1
 
@@ -60,7 +63,15 @@ class Entry(_Part):
         return f"{self.time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-class Version(Entry):
+class _Freeze(Entry):
+    """An entry that fixes something, which should be done before there are results."""
+
+    results_seen: bool = False
+    at_hand: str | None = None
+    """Where sapkit found results, such as `under the plan's data`. It is absent if only the author declared them."""
+
+
+class Version(_Freeze):
     """The plan's freeze, or an amendment."""
 
     kind: Literal["freeze", "amendment"]
@@ -68,12 +79,13 @@ class Version(Entry):
     plan: Tree
     written: Tree
     """The keys that the file gave, which tells them from the defaults of that release."""
+    withheld: bool = False
+    """Only in a report folder: paths were taken out of `written`, so the entry no longer gives its hash."""
     reason: str | None = None
-    results_seen: bool = False
     changes: tuple[Change, ...] = ()
 
 
-class Control(Entry):
+class Control(_Freeze):
     """The second freeze."""
 
     control: dict[str, str]
@@ -88,8 +100,13 @@ class Decision(Entry):
 
     study: str
     verdict: str
+    scope: str | None = None
+    """Of a `supported` verdict: `general` or `tested_tasks`. It is unknown if the decision was recorded without it."""
     reason: str
     cells: str
+    published: str | None = None
+    """The digest of the cells as a report folder holds them."""
+    fingerprint: dict[str, str] = {}
     columns: tuple[str, ...]
     rows: int
     simulated: bool
@@ -121,6 +138,10 @@ class Record:
         return [entry for entry in self.entries if isinstance(entry, Decision)]
 
     @property
+    def withholds(self) -> bool:
+        return any(version.withheld for version in self.versions)
+
+    @property
     def head(self) -> str | None:
         """The last entry's hash, which vouches for the whole record."""
         return self.entries[-1].hash if self.entries else None
@@ -135,7 +156,7 @@ def read_record(plan_path: Path | None) -> Record:
     if not (plan_path and os.path.lexists(path := record_path(plan_path))):
         return Record()
     try:
-        return _parse(path.read_text("utf-8"))
+        return _parse(path.read_text("utf-8"), in_report=note_path(plan_path).exists())
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         fault = error if isinstance(error, Unverified) else "it is not a record that sapkit wrote"
         raise Unverified(
@@ -143,14 +164,26 @@ def read_record(plan_path: Path | None) -> Record:
         ) from None
 
 
-def _parse(text: str) -> Record:
+def publishable_record(record: Record) -> str:
+    """The record's text for a report folder. Release 0.1.0 recorded where the plan's files were, which is left out."""
+    stored = json.loads(record.text)
+    revealing = [entry for entry in stored["entries"] if names_outside_files(entry.get("written", {}))]
+    for entry in revealing:
+        entry |= {"written": without_paths(entry["written"]), "withheld": True}
+    return json.dumps(stored, indent=2) + "\n" if revealing else record.text
+
+
+def _parse(text: str, *, in_report: bool = False) -> Record:
     stored = json.loads(text, object_pairs_hook=_without_repeats)
     if stored["format"] != FORMAT:
         raise Unverified(f"its format is {stored['format']!r}, and this release of sapkit reads only {FORMAT}")
     entries: list[Entry] = []
     for number, content in enumerate(stored["entries"], 1):
         entry = _KINDS[content["kind"]].model_validate(content)
-        if entry.hash != _hash(content) or (isinstance(entry, Version) and entry.digest != digest(entry.plan)):
+        excused = in_report and isinstance(entry, Version) and entry.withheld
+        if not (excused or entry.hash == _hash(content)) or (
+            isinstance(entry, Version) and entry.digest != digest(entry.plan)
+        ):
             raise Unverified(f"entry {number} was edited")
         if entry.previous != (entries[-1].hash if entries else None) or (entry.kind == "freeze") == bool(entries):
             raise Unverified(f"the chain breaks at entry {number}, so an entry was removed or moved")
@@ -176,8 +209,6 @@ def append(plan_path: Path, compose: Callable[[Record], Sequence[Tree]]) -> tupl
 
     Writers take turns, and each reads the record during its turn, so none overwrites another's entry.
     """
-    from importlib import metadata
-
     from filelock import FileLock
 
     path = record_path(plan_path)
@@ -189,7 +220,7 @@ def append(plan_path: Path, compose: Callable[[Record], Sequence[Tree]]) -> tupl
         entries, head = json.loads(record.text)["entries"] if record.entries else [], record.head
         stamp = {
             "time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-            "sapkit": metadata.version("sapkit"),
+            "sapkit": __version__,
             "commit": _commit(path.parent),
         }
         for content in contents:
@@ -205,10 +236,14 @@ def _replace(path: Path, text: str) -> None:
     """A reader, or a run after a crash, finds the old file or the new one, whole."""
     draft = path.with_name(f".{path.name}.draft")
     draft.unlink(missing_ok=True)
-    with draft.open("xb") as stream:
-        stream.write(text.encode())
-        stream.flush()
-        os.fsync(stream.fileno())
+    try:
+        with draft.open("xb") as stream:
+            stream.write(text.encode())
+            stream.flush()
+            os.fsync(stream.fileno())
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
     draft.replace(path)
 
 

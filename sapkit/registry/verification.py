@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from sapkit.plan import Plan, load_plan
-from sapkit.registry.archive import Archive, as_archived, read_archive
+from sapkit.registry.archive import PLAN, Archive, as_archived, read_archive
 from sapkit.registry.control import control_changes, evidence_of, hash_files
+from sapkit.registry.directions import require_directions
 from sapkit.registry.meaning import Tree, differences, meaning, with_recorded_defaults
 from sapkit.registry.record import Change, Record, Unverified, read_record
-from sapkit.registry.sources import Source, read_lines, require_lines, sources_of
+from sapkit.registry.sources import Source, line_range, read_lines, require_lines, sources_of
 
 _SHOWN = 20
 
@@ -73,9 +75,10 @@ def inspect(plan: Plan, record: Record, archive: Archive | None = None) -> Inspe
         found = differences(version.plan, meaning(plan, version.plan))
         plan_changes = (Change(key=key, before=before, after=after) for key, before, after in found)
     sources = sources_of(plan)
+    rewritten = set(map(Path, [PLAN, *plan.bibliography] if archive else []))  # a report folder's are not true copies
     cited = {}
     for source in (source for source in sources if source.kind == "lines"):
-        lines = read_lines(plan, source)
+        lines = None if Path(line_range(source.text)[0]) in rewritten else read_lines(plan, source)
         if lines is None and archive:
             lines = archive.cited.get(source.text)
         if lines is not None:
@@ -84,7 +87,8 @@ def inspect(plan: Plan, record: Record, archive: Archive | None = None) -> Inspe
     changes: Iterable[Change] = ()
     if record.controls:
         frozen = record.controls[-1]
-        files = hash_files(plan, tuple(frozen.control) if archive else plan.control)
+        names = tuple(name for name in frozen.control if Path(name) not in rewritten) if archive else plan.control
+        files = hash_files(plan, names)
         changes = control_changes(frozen, frozen.control | files if archive else files, cited, evidence_of(plan))
     return Inspection(plan, record, archive, sources, cited, files, tuple(plan_changes), tuple(changes))
 
@@ -95,6 +99,7 @@ def verify(plan: Plan, limit: int | None = _SHOWN) -> Inspection:
     plan = as_archived(plan, archive) if archive else plan
     as_written = inspect(load_plan(plan.path) if plan.path and plan.overrides else plan, record, archive)
     as_written.require_unchanged(limit)
+    require_directions(plan, record, archive)
     if not plan.overrides:
         return as_written
     overridden = inspect(plan, record, archive)
@@ -108,20 +113,25 @@ def verify_frozen(plan: Plan, against: str | None) -> Inspection:
     record = found.record
     if not record.entries:
         raise Unverified(f"{plan.path}: the plan has not been frozen. Run `sapkit freeze`.")
-    vouched = {record.versions[-1].digest, *(entry.hash for entry in record.entries)}
-    if against is not None and against.strip().lower() not in vouched:
-        earlier = [version.label for version in record.versions if version.digest == against.strip().lower()]
+    if against is None or (published := against.strip().lower()) == record.versions[-1].digest:
+        return found
+    if published not in {entry.hash for entry in record.entries}:
+        earlier = [version.label for version in record.versions if version.digest == published]
         fault = f"is that of {earlier[-1]}, which has been amended since" if earlier else "is not in the record"
         raise Unverified(f"{plan.path}: the digest {against!r} {fault}. Compare the record with the published copy.")
+    if record.withholds:
+        raise Unverified(
+            f"{plan.path}: this copy of the record leaves out its author's paths, so it cannot be checked against the "
+            "record's digest. Give the plan's digest, or put the original record in its place."
+        )
     return found
 
 
 def draft(plan: Plan) -> Inspection:
     """A plan with its citations checked, and compared with nothing."""
-    archive = read_archive(plan.path)
-    found = inspect(
-        _as_frozen(as_archived(plan, archive) if archive else plan, read_record(plan.path)), Record(), archive
-    )
+    record, archive = read_record(plan.path), read_archive(plan.path)
+    found = inspect(_as_frozen(as_archived(plan, archive) if archive else plan, record), Record(), archive)
+    require_directions(found.plan, record, archive)
     found.require_citations()
     return found
 

@@ -28,10 +28,10 @@ sources:
 """
 
 
-def runs(saving=100, started="2100-01-01T00:00:00Z"):
+def runs(saving=100, started="2100-01-01T00:00:00Z", base=1000):
     """Both arms solve all 12 tasks. The treatment is cheaper on each, so p = 2 / 2**12, or dearer if `saving` < 0."""
     rows = [
-        f"{arm},t{task},1,{1000 + 7.1 * task - (saving + task) * (arm == 'hinted')},{started},private\n"
+        f"{arm},t{task},1,{base + 7.1 * task - (saving + task) * (arm == 'hinted')},{started},private\n"
         for arm in ("hinted", "plain")
         for task in range(12)
     ]
@@ -47,9 +47,16 @@ class Desk:
         self.folder, self.capsys = folder, capsys
         self.plan, self.lock = folder / "plan.yaml", folder / "plan.lock.json"
 
-    def __call__(self, command, *arguments, plan=None):
+    def __call__(self, command, *arguments, plan=None, early=True):
+        """A freeze or an amendment is `early` unless a test says not: it comes before `runs.csv` is there."""
         self.capsys.readouterr()
-        status = main([command, str(plan or self.plan), *map(str, arguments)])
+        hidden = list(self.folder.glob("runs.csv")) if early and command in ("freeze", "amend") else []
+        aside = {path: path.rename(path.with_suffix(".later")) for path in hidden}
+        try:
+            status = main([command, str(plan or self.plan), *map(str, arguments)])
+        finally:
+            for path, later in aside.items():
+                later.rename(path)
         return SimpleNamespace(status=status, text="".join(self.capsys.readouterr()))
 
     def ok(self, *arguments, **options):

@@ -63,11 +63,11 @@ def test_the_folder_holds_nothing_that_the_plan_does_not_use(frozen):
 def test_a_layout_timestamps_and_a_pilot_survive(desk):
     desk.add('columns: {started: at}\nlayout: {file_name: "{arm}.csv", encoding: utf-16, decimal: ",", keep: total}')
     desk.edit("data: runs.csv", "data: [hinted.csv, plain.csv]\npower: {pilot: [hinted.csv, plain.csv]}")
+    desk.ok("freeze")
     header, *rows = desk.runs().replace("t0,", "total,").replace("t1,", "=t1,").splitlines()
     for arm in ("hinted", "plain"):
         lines = [line.partition(",")[2] for line in (header, *rows) if line.startswith(("arm", arm))]
         (desk.folder / f"{arm}.csv").write_text("\n".join(lines).replace(",", ";").replace(".", ","), "utf-16")
-    desk.ok("freeze")
     desk.ok("decide")
     study = sapkit.open_study(desk.plan)
     pilot = read_pilot(study.plan).frame

@@ -136,7 +136,7 @@ def test_cells_must_follow_the_freeze(desk, started, why):
     assert desk.results()["registered"]
     desk.write("runs.csv", desk.runs().replace("2100-01-01T00:00:00Z", started, 1))
     (reason,) = desk.results()["registration"]["reasons"]
-    assert reason.startswith("1 of the analysed cells") and why in reason
+    assert reason.startswith("1 of the analysed runs") and why in reason
     assert "did not count as registered" in desk.ok("decide")
     desk.write("runs.csv", desk.runs())
     assert not desk.results()["registered"]
@@ -170,7 +170,7 @@ def test_the_same_cells_in_another_form_are_the_recorded_ones(frozen):
 
 def test_each_study_is_decided_once(frozen):
     frozen.ok("decide")
-    dearer = frozen.write("dearer.csv", frozen.runs(-100))
+    dearer = frozen.write("dearer.csv", frozen.runs(-100, base=1200))
     assert "recorded once" in frozen.refused("decide", "--data", dearer)
     frozen.ok("decide", "--data", dearer, "--study", "replication")
     results = frozen.results("--data", dearer)
@@ -179,7 +179,7 @@ def test_each_study_is_decided_once(frozen):
     assert listed == [("main", "supported"), ("replication", "against")]
     frozen.add("inclusion: {operator: private}")
     frozen.ok("amend", "--reason", "One more column", "--results-seen")
-    assert "cells of the study 'main'" in frozen.refused("decide", "--study", "again")
+    assert "runs of the study 'main'" in frozen.refused("decide", "--study", "again")
 
 
 def test_decide_needs_a_verdict(desk):
@@ -230,4 +230,4 @@ def test_the_flagship_verifies_and_a_copy_of_it_starts_afresh(desk):
     copy = desk.folder / "copy"
     desk.ok("init", "--example", "documentation-experiment", plan=copy)
     assert "not been frozen" in desk.refused("verify", plan=copy, status=1)
-    assert "Control frozen" in desk.ok("freeze", plan=copy)
+    assert "Control frozen after results" in desk.ok("freeze", plan=copy)
