@@ -2,12 +2,14 @@
 
 import re
 
+from sapkit.present.links import without_marks
+
 _KINDS = {"tbl": "the table", "fig": "the figure", "sec": "the chapter"}
 
 
 def for_jupyter(markdown: str) -> str:
     """The report's Markdown without what only pandoc reads: labels, cross-references and citation keys."""
-    markdown = re.sub(r" \{[#.-][^{}\n]*\}$|^:::.*$", "", markdown, flags=re.MULTILINE)
+    markdown = re.sub(r" \{[#.-][^{}\n]*\}$|^:::.*$", "", without_marks(markdown), flags=re.MULTILINE)
     markdown = re.sub(r"(?<![\\\w])@(tbl|fig|sec)-([\w-]*\w)", lambda at: f"{_KINDS[at[1]]} “{at[2]}”", markdown)
     markdown = re.sub(r"(?<!\\)\[([^\[\]]*(?<![\\\w])@[^\[\]]*)\](?!\()", r"(\1)", markdown)
     markdown = re.sub(r"(?<![\\\w])-?@([a-z]+)(\d{4})\w*", lambda at: f"{at[1].title()} {at[2]}", markdown)

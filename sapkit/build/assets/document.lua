@@ -3,6 +3,7 @@
 
 local chapter, link -- the notebook that is being read
 local targets = {} -- from a label to the words that name it
+local anchors = {} -- the claims, findings and sources that have a place
 local counts = { Chapter = 0, Section = 0, Table = 0, Figure = 0 }
 local brief
 
@@ -59,6 +60,15 @@ function numbering.Div(div)
   end
 end
 
+function numbering.Span(span)
+  if span.classes:includes("anchor") then
+    if anchors[span.identifier] then
+      return pandoc.Span(span.content)
+    end
+    anchors[span.identifier] = true
+  end
+end
+
 -- HTML from a user's cell, such as a DataFrame, is read as a document: its scripts and styles are left behind.
 function numbering.CodeBlock(code)
   if code.classes:includes("html-output") then
@@ -107,6 +117,16 @@ function references.Inlines(inlines)
     end
   end
   return changed and inlines
+end
+
+-- A link to a part that this report lacks, as a brief one lacks most, is left as its text.
+function references.Link(link)
+  local label = link.target:match("^#(.*)")
+  local kind = label and label:match("^(%a+)%-")
+  local ours = link.classes:includes("place") or kind == "tbl" or kind == "fig" or kind == "sec"
+  if ours and not (targets[label] or anchors[label]) then
+    return link.content
+  end
 end
 
 function references.Image(image)

@@ -99,6 +99,13 @@
   },
 )
 
+// An anchor in a table's first column is repeated with it, so a link goes to the first.
+#let anchor(id) = [#metadata(none)#label(id)]
+#let to-anchor(id, body) = context {
+  let found = query(label(id))
+  if found.len() > 0 { link(found.first().location(), body) } else { body }
+}
+
 #let captioned(name, caption) = text(size: 9.5pt)[#strong(name + ".") #caption]
 
 #let drawing(id, name, source, alt, caption) = block(above: 1.4em, below: 1.5em, breakable: false, context {

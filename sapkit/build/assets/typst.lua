@@ -84,6 +84,18 @@ local function Div(div)
   end
 end
 
+local function Span(span)
+  if span.classes:includes("anchor") then
+    return pandoc.Inlines({ raw("#anchor(" .. quoted(span.identifier) .. ");") }) .. span.content
+  end
+end
+
+local function Link(link)
+  if link.classes:includes("place") then
+    return call("to-anchor", { quoted(link.target:sub(2)) }, { link.content }).content .. { raw(";") }
+  end
+end
+
 local function CodeBlock(code)
   return code.classes:includes("source") and {} or call("raw", { "block: true", quoted(code.text) }, {})
 end
@@ -112,4 +124,4 @@ local function Pandoc(document)
   return document
 end
 
-return { { Div = describe, Pandoc = keep_leads }, { Inlines = strings, Div = Div }, { Math = Math, CodeBlock = CodeBlock, Pandoc = Pandoc } }
+return { { Div = describe, Pandoc = keep_leads }, { Inlines = strings, Div = Div }, { Math = Math, Span = Span, Link = Link, CodeBlock = CodeBlock, Pandoc = Pandoc } }
