@@ -55,7 +55,7 @@ def test_the_plan_may_follow_the_settings(capsys):
 
 def test_a_copy_of_a_dry_runs_cells_stays_simulated_and_cannot_be_decided(tmp_path, capsys):
     plan, cells = tmp_path / "plan.yaml", tmp_path / "results.csv"
-    plan.write_text((CASES / "paired/decimal-ties/plan.yaml").read_text())
+    plan.write_text((CASES / "paired/decimal-ties/plan.yaml").read_text() + "tasks: 12\n")
     write_csv(dry_run_study(sapkit.load_plan(plan)).table.frame, cells)
     assert main(["freeze", str(plan)]) == 0
     assert sapkit.analyze(plan, cells).simulated
