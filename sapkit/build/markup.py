@@ -31,6 +31,8 @@ class Converter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = Lock()
+        self.tools: dict[str, str] = {}
+        """The JSON of each interactive table, by its label. It goes to the page without passing through pandoc."""
         self._exporter = MarkdownExporter(
             template_file="chapter.md.j2",
             extra_template_paths=[str(ASSETS)],
@@ -42,6 +44,8 @@ class Converter:
 
     def convert(self, chapter: Chapter) -> str:
         cells = list(_shown_cells(chapter.notebook))
+        blocks = (output.get("data", {}).get(MIME, {}) for cell in cells for output in cell.get("outputs", ()))
+        self.tools |= {parts["label"]: parts["tool"] for parts in blocks if "tool" in parts}
         resources: dict[str, Any] = {
             "unique_key": "".join(filter(str.isalnum, chapter.name)).encode("punycode").decode().strip("-"),
             "output_files_dir": "figures",
@@ -72,19 +76,18 @@ def take_warnings(chapter: Chapter) -> str:
 
 
 def _shown_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
-    """Prose, and cells with outputs. Such a cell's code starts with that of the silent cells that led to it."""
-    code: list[str] = []
+    """Prose and code. A cell's `use` tells page.py whether it shows something, is silent, or only sets the defaults."""
     for cell in deepcopy(notebook.cells):
         if cell.cell_type == "markdown":
             yield cell
-        elif cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", ()):
-            code.append(cell.source.strip())
-            if cell.outputs:
-                cell.source, code = "\n\n".join(filter(None, code)), []
-                for output in cell.outputs:
-                    if label := output.get("data", {}).get(MIME, {}).get("label"):
-                        output.metadata["filename"] = label.removeprefix("fig-") + ".svg"
-                yield cell
+        elif cell.cell_type == "code" and cell.source.strip():
+            cell.metadata.use = "shown" if cell.outputs else "silent"
+            if "parameters" in cell.metadata.get("tags", ()):
+                cell.metadata.use, cell.outputs = "defaults", []
+            for output in cell.outputs:
+                if label := output.get("data", {}).get(MIME, {}).get("label"):
+                    output.metadata["filename"] = label.removeprefix("fig-") + ".svg"
+            yield cell
 
 
 def _kept(notebook: NotebookNode) -> NotebookNode:
@@ -112,7 +115,7 @@ def _block(output: NotebookNode) -> str:
         case "callout":
             return _div(f".callout tone={parts['tone']}", [parts["title"]], parts["text"])
         case "quote":
-            return fenced(parts["text"])
+            return fenced(parts["text"], parts.get("attributes", ""))
         case "figure":
             source = Path(output.metadata.filenames["image/svg+xml"]).as_posix()
             return _div(f'#{parts["label"]} .figure src="{source}"', [parts["caption"]])

@@ -79,7 +79,7 @@ def build_report(
                 progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
 
             execute_chapters(chapters, parameters, kernels, done)
-        _write(study, "\n\n".join(texts[chapter.name] for chapter in chapters), own, brief, staged)
+        _write(study, "\n\n".join(texts[chapter.name] for chapter in chapters), converter.tools, own, brief, staged)
         publish(staged, target, _inputs(study, archived) + [chapter.path for chapter in chapters])
     return Report(study, target)
 
@@ -125,7 +125,7 @@ def _inputs(study: "Study", archived: list[Path]) -> list[Path]:
     return [*beside, *map(Path, study.table.files if study.table else ())]
 
 
-def _write(study: "Study", markdown: str, own: Path | None, brief: bool, staged: Path) -> None:
+def _write(study: "Study", markdown: str, tools: dict[str, str], own: Path | None, brief: bool, staged: Path) -> None:
     from sapkit.build.typesetting import Document, typeset
     from sapkit.present.blocks import one_line
     from sapkit.present.exports import extra_files
@@ -139,7 +139,8 @@ def _write(study: "Study", markdown: str, own: Path | None, brief: bool, staged:
     ]
     subtitle = "Statistical analysis plan" + " and results" * bool(study.table) + ", in brief" * brief
     mark = _DRY_RUN if study.dry_run else ""
-    typeset(Document(markdown, one_line(plan.title), subtitle, mark, brief, bibliographies), staged)
     for name, text in (extra_files(study) | {"results.json": study.results.to_json()}).items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).write_text(text, encoding="utf-8", newline="")
+    # Last, since the page links to the files that are there.
+    typeset(Document(markdown, one_line(plan.title), subtitle, mark, brief, bibliographies, tools), staged)

@@ -2,22 +2,23 @@
 
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
 import typst
 
 from sapkit.build.errors import BuildError
+from sapkit.build.page import write_pages
 
 ASSETS = Path(__file__).with_name("assets")
 
 # Raw markup is off so that text stays text; the other readers would take some ordinary lines for their own syntax.
 _OFF = "raw_html raw_tex raw_attribute native_divs native_spans yaml_metadata_block pandoc_title_block example_lists"
 _READER = "-".join(["markdown", "implicit_figures", "implicit_header_references", *_OFF.split()])
-_HTML = ("--to=html5", "--mathml", "--embed-resources", f"--template={ASSETS}/report.html")
+_HTML = ("--to=html5", "--mathml", "--eol=lf")
 _TYPST = ("--to=typst-citations-smart", f"--template={ASSETS}/report.typ")
 _MOST_TAGGED = 300_000  # bytes of source. A PDF's accessibility tags take 2 kB for each row of a table
 
@@ -33,12 +34,14 @@ class Document:
     """A warning for every page, or nothing."""
     brief: bool
     bibliographies: Sequence[Path]
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """The JSON of each interactive table, by its label."""
 
 
 def typeset(document: Document, folder: Path) -> None:
-    """Write report.html and report.pdf in the folder that holds the document's figures."""
+    """Write the web pages and report.pdf in the folder that holds the report's other files."""
     with ThreadPoolExecutor() as pool:
-        html = pool.submit(_pandoc, document, folder, "html.lua", _HTML)
+        html = pool.submit(_html, document, folder)
         fonts = pool.submit(_fonts)
         source = _pandoc(document, folder, "typst.lua", _TYPST)
         tagged = len(source) < _MOST_TAGGED
@@ -48,7 +51,12 @@ def typeset(document: Document, folder: Path) -> None:
             raise BuildError(f"the PDF could not be typeset: {error.message}") from None
         assert isinstance(pdf, bytes)
         (folder / "report.pdf").write_bytes(pdf)
-        (folder / "report.html").write_bytes(html.result())
+        html.result()
+
+
+def _html(document: Document, folder: Path) -> None:
+    about = {name: getattr(document, name) for name in ("title", "subtitle", "mark", "brief")}
+    write_pages(_pandoc(document, folder, "html.lua", _HTML).decode(), document.tools, folder, **about)
 
 
 def _pandoc(document: Document, folder: Path, writer: str, options: Sequence[str]) -> bytes:

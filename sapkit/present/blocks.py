@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from sapkit.present.citations import for_jupyter
+from sapkit.present.links import without_marks
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -52,7 +53,7 @@ def fenced(text: str, attributes: str = "") -> str:
 
 def unmarked(markdown: str) -> str:
     """Roughly the text that some Markdown shows."""
-    return re.sub(r"\\([^\w\s]|_)|[*`]|\]\([^)]*\)", lambda mark: mark[1] or "", markdown)
+    return re.sub(r"\\([^\w\s]|_)|[*`]|\]\([^)]*\)", lambda mark: mark[1] or "", without_marks(markdown))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The table of tasks that the page sorts, filters and opens to their runs."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ class TaskExplorer(Block):
         self.table = Table(printed.reset_index(drop=True), caption, label, _rest(ordered["change"].iloc[MOST_PRINTED:]))
 
     def parts(self) -> dict[str, Any]:
-        """The printed table, and under `tool` every task and run for the page."""
+        """The printed table, and under `tool` every task and run as JSON, which explorer.js reads."""
         tasks = pd.Index(self._tasks["task"].unique())
         places = tasks.get_indexer(self.runs["task"].astype(str))
         runs = self.runs.drop(columns="task")[places >= 0]
@@ -60,10 +61,9 @@ class TaskExplorer(Block):
             "printed": MOST_PRINTED,
             "tasks": [_column(name, values) for name, values in self._tasks.items()],
             "runs": [_column(name, values) for name, values in runs.items()],
-            "task_of_row": tasks.get_indexer(self._tasks["task"]).tolist(),
             "task_of_run": places[places >= 0].tolist(),
         }
-        return self.table.parts() | {"tool": tool}
+        return self.table.parts() | {"tool": json.dumps(tool, separators=(",", ":"))}
 
     def markdown(self) -> str:
         return self.table.markdown()
@@ -83,6 +83,7 @@ def _rest(changes: pd.Series) -> str:
 
 def _column(name: Any, values: pd.Series) -> dict[str, Any]:
     """A column's distinct values, as shown and (for numbers) exactly, and each row's place among them."""
+    values = values.infer_objects()
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     numeric = values.dtype.kind in "iuf" and name != "seed"
     if name == "seed":  # a name, however large

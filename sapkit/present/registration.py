@@ -6,6 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from sapkit.present.blocks import Blocks, Callout, Markdown, Prose, Quote, Table, Tone, literal
+from sapkit.present.links import anchor, link, place
+from sapkit.present.listing import Listing
 from sapkit.present.registration_text import detail, headline
 from sapkit.present.topics import needs
 from sapkit.present.wording import capital, count, names, series
@@ -62,7 +64,7 @@ def _source(source: Source) -> str:
         return f"@{source.text}" if re.fullmatch(r"\w+", source.text) else f"@{{{source.text}}}"
     if source.kind == "url":
         return f"[{literal(source.text)}]({quote(source.text, safe=':/?#@!&+,;=%~')})"
-    return _lines(source.text)
+    return link(_lines(source.text), "source", source.text)
 
 
 def _lines(text: str) -> str:
@@ -77,7 +79,10 @@ def cited_lines(study: Study) -> Blocks | None:
         if source.kind == "lines":
             rules.setdefault(source.text, []).append(literal(source.rule))
     passages = [
-        Blocks(Prose(f"**{_lines(text)}**, cited for {series(keys)}:"), Quote("\n".join(study.inspection.cited[text])))
+        Blocks(
+            Prose(anchor(f"**{_lines(text)}**, cited for {series(keys)}:", "source", text)),
+            Listing(study.inspection.cited[text], line_range(text)[1].start, place("source", text)),
+        )
         for text, keys in rules.items()
     ]
     return Blocks(*passages) if passages else None

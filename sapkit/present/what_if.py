@@ -1,5 +1,6 @@
 """The verdict under other units and margins, which the page lets a reader pick."""
 
+import json
 from typing import Any
 
 import pandas as pd
@@ -40,7 +41,7 @@ class WhatIf(Block):
         """The table, and under `tool` how the page reads it: its first columns are the choices."""
         registered = self.data["registered"].tolist().index(True)
         tool = {"name": "what-if", "choices": len(self._choices), "registered": registered}
-        return self.table.parts() | {"tool": tool}
+        return self.table.parts() | {"tool": json.dumps(tool)}
 
     def markdown(self) -> str:
         return self.table.markdown()

@@ -100,7 +100,7 @@ def run_report(*arguments, cwd):
 def read_report(folder):
     """The page's source, and the text that a reader sees in it and in the PDF."""
     source = (folder / "report.html").read_text("utf-8")
-    visible = re.sub(r"<(style|details|annotation)\b.*?</\1>", "", source, flags=re.DOTALL)
+    visible = re.sub(r"<(style|script|nav|details|annotation)\b.*?</\1>", "", source, flags=re.DOTALL)
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(folder / "report.pdf").pages]
     text = " ".join(html.unescape(re.sub(r"<[^>]*>", "", re.sub(r"<(td|th|tr)\b", r" \g<0>", visible))).split())
     return SimpleNamespace(folder=folder, source=source, text=text, pages=pages, pdf=" ".join(pages))

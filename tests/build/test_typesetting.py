@@ -110,7 +110,7 @@ def test_a_wide_table_is_cut_into_parts_that_keep_every_cell(render):
     report = render(Table(rows, "Wide.", "tbl-wide"))
     assert "Table 1, continued" in report.pdf
     assert all(cell in report.pdf for row in rows for cell in row.values())
-    assert report.source.count("<table") == 1
+    assert report.source.count("<table") - report.source.count('<div class="print-only">') == 1
 
 
 def test_any_table_fits_the_page():
