@@ -1,40 +1,21 @@
-"""Run chapters with papermill, several at once, on kernels that stay warm from one to the next."""
+"""Run chapters with papermill's parameters, several at once, on kernels that stay warm from one to the next."""
 
 import asyncio
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import Any
+from pathlib import Path
 
-import papermill
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
-from nbformat import NotebookNode
-from papermill.engines import Engine, NotebookExecutionManager, papermill_engines
+from nbformat import NotebookNode, v4
+from papermill.iorw import load_notebook_node
+from papermill.parameterize import parameterize_notebook
 
-from sapkit.build.chapters import Chapter, has_parameters
+from sapkit.build.chapters import Chapter, has_parameters, tags_of
 from sapkit.build.errors import BuildError
 from sapkit.build.kernels import Kernels
-
-_NEXT_CHAPTER = "__import__('sapkit.build.kernel', fromlist=['']).chapters.__next__()"
-
-
-class _WarmEngine(Engine):
-    """Runs a notebook on a client that is already connected. Any error ends it, `sys.exit(0)` included."""
-
-    @classmethod
-    def execute_managed_notebook(cls, nb_man: NotebookExecutionManager, kernel_name: str, **options: Any) -> None:
-        client: NotebookClient = options["client"]
-        client.nb = nb_man.nb
-        client.reset_execution_trackers()
-        assert client.kc
-        client.wait_for_reply(client.kc.execute(_NEXT_CHAPTER, silent=True))
-        for index, cell in enumerate(client.nb.cells):
-            client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
-
-
-papermill_engines.register("sapkit", _WarmEngine)
 
 
 def execute_chapters(
@@ -47,22 +28,21 @@ def execute_chapters(
     waiting = deque(sorted(chapters, key=_length, reverse=True))
     running: dict[str, None] = {}
 
-    def work(address: str) -> None:
-        with asyncio.Runner() as runner:  # the loop that this thread's blocking calls use
-            client = NotebookClient(NotebookNode(), record_timing=False, coalesce_streams=True)
-            client.kc = channels = kernels.client(address)
+    def work() -> None:
+        with asyncio.Runner():  # the loop that this thread's blocking calls use
+            session = _Session(kernels)
             try:
-                runner.run(kernels.connect(channels))
                 while chapter := _take(waiting):
                     running[chapter.name] = None
-                    done(_execute(chapter, parameters, client))
+                    session.run(chapter, parameters)
+                    done(chapter)
                     del running[chapter.name]
             finally:
-                channels.stop_channels()
+                session.close()
 
-    with ThreadPoolExecutor(len(kernels.addresses)) as pool:
+    with ThreadPoolExecutor(kernels.count) as pool:
         try:
-            for worker in as_completed([pool.submit(work, address) for address in kernels.addresses]):
+            for worker in as_completed([pool.submit(work) for _ in range(kernels.count)]):
                 worker.result()
         except DeadKernelError:
             raise BuildError(f"a kernel died in the chapter {' or '.join(running)}.") from None
@@ -71,6 +51,56 @@ def execute_chapters(
         finally:
             waiting.clear()
             kernels.stop()
+
+
+class _Session:
+    """One kernel. To nbclient, the chapters that it runs are one long notebook, with a reset before each."""
+
+    def __init__(self, kernels: Kernels) -> None:
+        self._kernels = kernels
+        self._notebook = v4.new_notebook()
+        self._client = NotebookClient(self._notebook, km=kernels.manager, record_timing=False, coalesce_streams=True)
+        self._channels = self._client.start_new_kernel_client()
+        self._previous = "no other"
+
+    def run(self, chapter: Chapter, parameters: dict[str, str]) -> None:
+        """Give the chapter's cells their outputs. An author's chapter runs in its folder, as it would in Jupyter."""
+        self._reset(chapter, self._kernels.folder if chapter.built_in else chapter.path.parent.absolute())
+        notebook = chapter.notebook
+        if has_parameters(notebook):
+            notebook.cells = parameterize_notebook(load_notebook_node(notebook), parameters).cells
+        counted = 0
+        try:
+            for cell in notebook.cells:
+                if "injected-parameters" in tags_of(cell):
+                    self._execute(cell, None)
+                elif cell.cell_type == "code":
+                    counted += 1
+                    self._execute(cell, counted)
+        except CellExecutionError as error:
+            trace = re.sub(r"\x1b\[[\d;]*m", "", error.traceback).strip()
+            raise BuildError(f"the chapter {chapter.name} failed ({chapter.path}). {trace}") from None
+        notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in tags_of(cell)]
+        self._previous = chapter.name
+
+    def close(self) -> None:
+        self._channels.stop_channels()
+
+    def _reset(self, chapter: Chapter, folder: Path) -> None:
+        code = f"__import__('sapkit.build.kernel', fromlist=['']).start_chapter({str(folder)!r})"
+        self._client.reset_execution_trackers()
+        try:
+            self._execute(v4.new_code_cell(code), None)
+        except CellExecutionError as error:
+            raise BuildError(
+                f"the chapter {chapter.name} could not start, as its kernel could not be reset after {self._previous} "
+                f"({error.ename}: {error.evalue}). Have that chapter undo what it changes in imported modules."
+            ) from None
+
+    def _execute(self, cell: NotebookNode, count: int | None) -> None:
+        """A cell without a count is the build's, and takes no number from the chapter's."""
+        self._notebook.cells.append(cell)
+        self._client.execute_cell(cell, len(self._notebook.cells) - 1, count, store_history=bool(count))
 
 
 def _length(chapter: Chapter) -> int:
@@ -82,15 +112,3 @@ def _take(waiting: deque[Chapter]) -> Chapter | None:
         return waiting.popleft()
     except IndexError:
         return None
-
-
-def _execute(chapter: Chapter, parameters: dict[str, str], client: NotebookClient) -> Chapter:
-    given = parameters if has_parameters(chapter.notebook) else None
-    try:
-        notebook = papermill.execute_notebook(
-            chapter.notebook, None, given, engine_name="sapkit", progress_bar=False, client=client
-        )
-    except CellExecutionError as error:
-        trace = re.sub(r"\x1b\[[\d;]*m", "", error.traceback).strip()
-        raise BuildError(f"the chapter {chapter.name} failed ({chapter.path}). {trace}") from None
-    return Chapter(chapter.path, notebook)

@@ -7,7 +7,7 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
@@ -20,7 +20,7 @@ def _chapter_state() -> Iterator[None]:
     import numpy as np
     import pandas as pd
 
-    folder, path, environment = Path.cwd(), sys.path[:], dict(os.environ)
+    path, environment = sys.path[:], dict(os.environ)
     with warnings.catch_warnings(), np.printoptions(), np.errstate():
         pd.set_option("display.max_rows", None, "display.max_columns", None, "display.max_colwidth", None)
         plt.rcdefaults()
@@ -28,23 +28,22 @@ def _chapter_state() -> Iterator[None]:
         warnings.simplefilter("ignore")
         pd.reset_option("all")
     plt.close("all")
-    os.chdir(folder)
     sys.path[:] = path
     os.environ.clear()
     os.environ.update(environment)
 
 
-def _chapters() -> Iterator[None]:
-    """Each step leaves the last chapter behind, and readies the kernel for the next."""
+_last_chapter = ExitStack()
+
+
+def start_chapter(folder: str) -> None:
+    """Leave the last chapter behind, and ready the kernel for one that runs in `folder`."""
     from IPython import get_ipython
 
-    while True:
-        with _chapter_state():
-            yield
-        get_ipython().reset(new_session=True)
-
-
-chapters = _chapters()
+    _last_chapter.close()
+    get_ipython().reset(new_session=True)
+    _last_chapter.enter_context(_chapter_state())
+    os.chdir(folder)
 
 
 def _fork(connection: Path, addresses: list[str]) -> Path:
@@ -74,9 +73,12 @@ def main() -> None:
     import seaborn  # noqa: F401
 
     import sapkit.present
+    from sapkit.present import citations
 
     for module in pkgutil.iter_modules(sapkit.present.__path__, "sapkit.present."):
         import_module(module.name)
+    citations.FOLDERS.append(Path.cwd())
+    citations.for_jupyter("@holm1979")  # reads the bibliography, once for all the kernels
     gc.freeze()
     gc.enable()
     connection = _fork(Path(sys.argv[1]), sys.argv[2:])

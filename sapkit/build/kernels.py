@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty
+from typing import Any
 
 from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
@@ -25,33 +27,68 @@ class _ThisInterpreter(KernelSpecManager):
         return KernelSpec(argv=[sys.executable, "-c", program, "{connection_file}"], language="python")
 
 
+class _QuickClient(AsyncKernelClient):
+    """Opens only the channels that running a cell needs, and does not sleep once the kernel has answered."""
+
+    errors: Path
+
+    def start_channels(self, *_: Any, **__: Any) -> None:
+        super().start_channels(stdin=False, hb=False, control=False)
+
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        while await self.is_alive():
+            self.kernel_info()
+            with suppress(Empty):
+                await self.get_iopub_msg(timeout=0.05)
+                return
+        raise BuildError(f"the chapters' kernel did not start. {self.errors.read_text(errors='replace')[-2000:]}")
+
+
+class _ForksManager(AsyncKernelManager):
+    """Each client that it makes is for another of the process's kernels."""
+
+    free: deque[str]
+    errors: Path
+
+    def client(self, **options: Any) -> Any:
+        client = super().client(ip=self.free.popleft(), **options)
+        assert isinstance(client, _QuickClient)
+        client.errors = self.errors
+        return client
+
+
 class Kernels:
     """One process that imports what the chapters need. On Linux it then forks, so more kernels cost no more imports."""
 
-    def __init__(self, most: int, scratch: Path) -> None:
+    def __init__(self, most: int, scratch: Path, folder: Path) -> None:
+        """`scratch` is for their own files, and `folder` is where they start."""
         socket = str(scratch / "kernel")
-        self._log = scratch / "kernel.log"
-        self._manager = AsyncKernelManager(kernel_spec_manager=_ThisInterpreter(), connection_file=f"{socket}.json")
-        self.addresses = [self._manager.ip]
+        self.folder = folder
+        self.manager = _ForksManager(
+            kernel_spec_manager=_ThisInterpreter(), client_factory=_QuickClient, connection_file=f"{socket}.json"
+        )
+        self._addresses = [self.manager.ip]
         if os.name == "posix" and len(os.fsencode(socket)) < _MAX_SOCKET_PATH:
-            self.addresses = [f"{socket}{index}" for index in range(most if sys.platform == "linux" else 1)]
-            self._manager.transport, self._manager.ip = "ipc", self.addresses[0]
+            self._addresses = [f"{socket}{index}" for index in range(most if sys.platform == "linux" else 1)]
+            self.manager.transport, self.manager.ip = "ipc", self._addresses[0]
+        self.manager.free, self.manager.errors = deque(self._addresses), scratch / "kernel.log"
+        self.count = len(self._addresses)
 
     @contextmanager
-    def running(self, folder: Path, prepared: Path) -> Iterator[None]:
-        """Start them in `folder`, for the study that will be saved as `prepared`. This does not wait for them."""
+    def running(self, prepared: Path) -> Iterator[None]:
+        """Start them, for the study that will be saved as `prepared`. This does not wait for them."""
         environment = os.environ | {
             "SAPKIT_PREPARED": str(prepared),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-            "IPYTHONDIR": str(self._log.parent / "ipython"),  # no start-up files or settings of the user's
+            "IPYTHONDIR": str(self.manager.errors.with_name("ipython")),  # no start-up files or settings of the user's
             "PYTHONHASHSEED": "0",
             "OPENBLAS_NUM_THREADS": "1",
         }
         try:
-            with self._log.open("wb") as log:
-                run_sync(self._manager.start_kernel)(
-                    extra_arguments=self.addresses[1:],
-                    cwd=str(folder),
+            with self.manager.errors.open("wb") as log:
+                run_sync(self.manager.start_kernel)(
+                    extra_arguments=self._addresses[1:],
+                    cwd=str(self.folder),
                     env=environment,
                     stdout=subprocess.DEVNULL,
                     stderr=log,
@@ -60,21 +97,7 @@ class Kernels:
         finally:
             self.stop()
 
-    def client(self, address: str) -> AsyncKernelClient:
-        return self._manager.client(ip=address)
-
-    async def connect(self, client: AsyncKernelClient) -> None:
-        """Wait until the kernel's output reaches the client. `wait_for_ready` would sleep for longer than that."""
-        client.start_channels(stdin=False, hb=False, control=False)
-        client.allow_stdin = False
-        while await client.is_alive():
-            client.kernel_info()
-            with suppress(Empty):
-                await client.get_iopub_msg(timeout=0.05)
-                return
-        raise BuildError(f"the chapters' kernel did not start. {self._log.read_text(errors='replace')[-2000:]}")
-
     def stop(self) -> None:
         """Kill them, and whatever they started. A graceful stop takes seconds, and they have nothing to save."""
-        if self._manager.has_kernel:
-            run_sync(self._manager.shutdown_kernel)(now=True)
+        if self.manager.has_kernel:
+            run_sync(self.manager.shutdown_kernel)(now=True)

@@ -1,14 +1,12 @@
-"""Turn an executed chapter into pandoc's Markdown with nbconvert, and into the notebook that the report keeps."""
+"""Turn an executed chapter into pandoc's Markdown with nbconvert."""
 
 import json
 from collections.abc import Iterator
-from copy import deepcopy
 from pathlib import Path
 from threading import Lock
 from typing import Any
 from urllib.parse import quote
 
-import nbformat
 from nbconvert import MarkdownExporter
 from nbformat import NotebookNode
 from pygments import highlight
@@ -17,16 +15,16 @@ from pygments.lexers.python import PythonLexer
 
 from sapkit.build.chapters import Chapter
 from sapkit.build.errors import BuildError
+from sapkit.build.reported import for_report
 from sapkit.build.tables import fit
 from sapkit.build.typesetting import ASSETS
 from sapkit.present.blocks import MIME, fenced, one_line, unmarked
-from sapkit.present.citations import for_jupyter
 
 _PRIORITY = [MIME, "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/latex", "text/html", "text/plain"]
 
 
 class Converter:
-    """Writes each chapter's figures and notebook into the report's folder, and returns its Markdown."""
+    """Writes each chapter's figures into the report's folder, and returns its Markdown."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -43,7 +41,7 @@ class Converter:
         self._exporter.config.NbConvertBase.display_data_priority = _PRIORITY
 
     def convert(self, chapter: Chapter) -> str:
-        cells = list(_shown_cells(chapter.notebook))
+        cells = list(_shown_cells(for_report(chapter)))
         blocks = (output.get("data", {}).get(MIME, {}) for cell in cells for output in cell.get("outputs", ()))
         self.tools |= {parts["label"]: parts["tool"] for parts in blocks if "tool" in parts}
         resources: dict[str, Any] = {
@@ -60,24 +58,12 @@ class Converter:
             raise BuildError(f"the chapter {chapter.name} could not be converted. {error}") from None
         for name, content in resources["outputs"].items():
             (self._folder / name).write_bytes(content)
-        kept = nbformat.v4.writes(_kept(chapter.notebook))
-        (self._folder / "notebooks" / f"{chapter.name}.ipynb").write_text(kept + "\n", encoding="utf-8")
         return markdown
-
-
-def take_warnings(chapter: Chapter) -> str:
-    """Remove what the chapter wrote to stderr, and return it. It is for the author, and holds this machine's paths."""
-    written = ""
-    for cell in chapter.notebook.cells:
-        for output in [output for output in cell.get("outputs", ()) if output.get("name") == "stderr"]:
-            written += output.text
-            cell.outputs.remove(output)
-    return written.strip()
 
 
 def _shown_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
     """Prose and code. A cell's `use` tells page.py whether it shows something, is silent, or only sets the defaults."""
-    for cell in deepcopy(notebook.cells):
+    for cell in notebook.cells:
         if cell.cell_type == "markdown":
             yield cell
         elif cell.cell_type == "code" and cell.source.strip():
@@ -88,19 +74,6 @@ def _shown_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
                 if label := output.get("data", {}).get(MIME, {}).get("label"):
                     output.metadata["filename"] = label.removeprefix("fig-") + ".svg"
             yield cell
-
-
-def _kept(notebook: NotebookNode) -> NotebookNode:
-    """The notebook for Jupyter, without the times and random ids that would differ between builds."""
-    notebook.metadata = NotebookNode(kernelspec=notebook.metadata.kernelspec, language_info={"name": "python"})
-    for index, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{index}"
-        cell.metadata.pop("papermill", None)
-        if cell.cell_type == "markdown":
-            cell.source = for_jupyter(cell.source)
-        for output in cell.get("outputs", ()):
-            output.get("data", {}).pop(MIME, None)
-    return notebook
 
 
 def _highlighted(code: str) -> str:
@@ -136,9 +109,8 @@ def _table(parts: dict[str, Any]) -> str:
 
     texts = [[cell if isinstance(cell, str) else unmarked(cell[0]) for cell in row] for row in parts["rows"]]
     grid = {"rows": [list(map(place, row)) for row in parts["rows"]], "numeric": parts["numeric"]}
-    return _div(
-        f"#{parts['label']} .table", lines, fenced(json.dumps(grid | fit(texts, parts["numeric"], parts["whole"])))
-    )
+    grid |= fit(texts, parts["numeric"], parts["whole"])
+    return _div(f"#{parts['label']} .table", lines, fenced(json.dumps(grid, ensure_ascii=False)))
 
 
 def _div(attributes: str, lines: list[str], body: str = "") -> str:

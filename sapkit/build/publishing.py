@@ -14,6 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from sapkit.build.keeping import require_nothing_lost
 from sapkit.errors import InputError, listed
 
 _STATE = ".sapkit"
@@ -25,7 +26,12 @@ Manifest = dict[str, list[str]]
 def publish(staged: Path, folder: Path, inputs: Collection[Path]) -> None:
     """Make `folder` hold the staged files. The build's own inputs are never replaced or removed, whoever wrote them."""
     new = {path.relative_to(staged).as_posix(): _digest(path) for path in sorted(staged.rglob("*")) if path.is_file()}
-    _survey(new, folder, inputs)  # a refusal leaves no trace
+    try:
+        _survey(new, folder, inputs)  # a refusal leaves no trace in a folder that sapkit has never written to
+    except (InputError, OSError):
+        # Anywhere else, another build may have been moving its files. Only a survey under the lock can tell.
+        if not (folder / _STATE).is_dir():
+            raise
     (folder / _STATE).mkdir(parents=True, exist_ok=True)
     # Signals interrupt only the main thread, and leaving the pool waits for the worker: a report is never half moved.
     with FileLock(folder / _STATE / "lock"), ThreadPoolExecutor(1) as pool:
@@ -54,11 +60,14 @@ def _survey(new: dict[str, str], folder: Path, inputs: Collection[Path]) -> tupl
 
 
 def _replace(staged: Path, new: dict[str, str], folder: Path, inputs: Collection[Path]) -> None:
+    require_nothing_lost(staged, folder)
     ours, wanted = _survey(new, folder, inputs)
     # Copying can fail, as on a full disk, so all of it is done before anything is replaced.
     incoming = folder / _STATE / "incoming"
     try:
-        shutil.copytree(staged, incoming, dirs_exist_ok=True)
+        for name in wanted:
+            (incoming / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(staged / name, incoming / name)
         # Both versions are listed during the move, so the next build can repair one that a crash cut short.
         _write_manifest(folder, {name: [ours.get(name, ""), new.get(name, "")] for name in {*ours, *wanted}})
         for name in wanted:
@@ -67,6 +76,8 @@ def _replace(staged: Path, new: dict[str, str], folder: Path, inputs: Collection
         for name in ours.keys() - new.keys():
             (folder / name).unlink()
         _write_manifest(folder, {name: [new[name]] for name in new if name in ours or name in wanted})
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
     finally:
         shutil.rmtree(incoming, ignore_errors=True)
 

@@ -1,12 +1,15 @@
 """The steps of a build. Everything is made in a temporary folder, and moved into place only when it is whole."""
 
+import errno
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sapkit.build.errors import MissingFontError
 from sapkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,53 +48,83 @@ def build_report(
 
     Given a function that opens the study, the build calls it while its kernels start. `notebooks` is a folder of the
     user's own chapters, and `brief` keeps the summary alone. `progress` gets a line as each chapter ends, and any
-    warnings from it. Raises `BuildError` if a chapter fails, and `InputError` rather than replace a user's file.
+    warnings from it. Raises `BuildError` if a chapter fails, and `InputError` rather than replace a user's file or
+    lose the folder's results or record.
     """
     from sapkit.build.kernels import Kernels
 
-    own = Path(notebooks) if notebooks else None
-    with tempfile.TemporaryDirectory(prefix="sapkit-") as temporary:
-        scratch = Path(temporary)
+    authors = Path(notebooks) if notebooks else None
+    with _scratch_folder() as scratch:
         staged, prepared = scratch / "report", scratch / "study.pickle"
         for name in ("figures", "notebooks"):
             (staged / name).mkdir(parents=True)
-        kernels = Kernels(1 if brief else min(os.cpu_count() or 1, _MAX_KERNELS), scratch)
-        with kernels.running(staged / "notebooks", prepared):
+        kernels = Kernels(1 if brief else min(os.cpu_count() or 1, _MAX_KERNELS), scratch, staged / "notebooks")
+        with kernels.running(prepared):
             # These imports take a second, which the kernels spend on their own.
             from sapkit.build.chapters import select_chapters
             from sapkit.build.execution import execute_chapters
-            from sapkit.build.markup import Converter, take_warnings
+            from sapkit.build.keeping import require_nothing_lost
+            from sapkit.build.markup import Converter
             from sapkit.build.publishing import publish
+            from sapkit.build.reported import copy_images, remove_tagged_outputs
+            from sapkit.build.shipping import point_at_folder, take_private_outputs, write_bibliography, write_notebooks
+            from sapkit.present.works import read_works
 
             study = study() if callable(study) else study
             target = _target(study, folder, brief)
-            if not own:
+            if not authors:
                 _require_no_own_chapters(study, target)
-            chapters = select_chapters(study, own, brief)
-            parameters = _archive(study, staged)
+            sent = _archive(study, staged)
             archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
-            study.prepare(prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
+            require_nothing_lost(staged, target)
+            chapters = select_chapters(sent, authors, brief)
+            parameters = _parameters(staged, staged)
+            sent.prepare(prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
+            bibliographies = _bibliographies(sent, authors)
+            write_bibliography(read_works(bibliographies[1:]).values(), staged / "notebooks")
             converter, texts = Converter(staged), dict[str, str]()
 
             def done(chapter: "Chapter") -> None:
-                warnings = take_warnings(chapter)
+                remove_tagged_outputs(chapter)
+                warnings = take_private_outputs(chapter, staged)
+                point_at_folder(chapter, _parameters(staged, Path("..")))
+                copy_images(chapter, staged)
                 texts[chapter.name] = converter.convert(chapter)
                 progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
 
             execute_chapters(chapters, parameters, kernels, done)
-        _write(study, "\n\n".join(texts[chapter.name] for chapter in chapters), converter.tools, own, brief, staged)
-        publish(staged, target, _inputs(study, archived) + [chapter.path for chapter in chapters])
+        write_notebooks(chapters, read_works(bibliographies), staged / "notebooks")
+        markdown = "\n\n".join(texts[chapter.name] for chapter in chapters)
+        inputs = _inputs(study, archived) + [chapter.path for chapter in chapters]
+        try:
+            _write(sent, markdown, converter.tools, bibliographies, brief, staged)
+        except MissingFontError:
+            publish(staged, target, inputs)
+            raise
+        publish(staged, target, inputs)
     return Report(study, target)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """A failed write often names no file, and one that ran out of space here should say where."""
+    with tempfile.TemporaryDirectory(prefix="sapkit-") as temporary:
+        try:
+            yield Path(temporary)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT) and not error.filename:
+                error.filename = temporary
+            raise
 
 
 def _require_no_own_chapters(study: "Study", target: Path) -> None:
     """A report's own chapters come from outside its folder, so rebuilding it from there alone would drop them."""
     from sapkit.resources import NOTEBOOKS
 
-    own = [path.stem for path in target.glob("notebooks/*.ipynb") if not (NOTEBOOKS / f"{path.stem}.py").exists()]
-    if own and target.resolve() == study.plan.folder.resolve():
+    added = [path.stem for path in target.glob("notebooks/*.ipynb") if not (NOTEBOOKS / f"{path.stem}.py").exists()]
+    if added and target.resolve() == study.plan.folder.resolve():
         raise InputError(
-            f"{target}: it has your own chapter {own[0]!r}. Name its folder with --notebooks, or use another -o."
+            f"{target}: it has your own chapter {added[0]!r}. Name its folder with --notebooks, or use another -o."
         )
 
 
@@ -107,15 +140,39 @@ def _target(study: "Study", folder: "PathName | None", brief: bool) -> Path:
     return target
 
 
-def _archive(study: "Study", staged: Path) -> dict[str, str]:
-    """Write what re-runs the study, and return the chapters' parameters, relative to the notebooks' folder."""
+def _archive(study: "Study", staged: Path) -> "Study":
+    """Write what re-runs the study, and return the study as that copy gives it.
+
+    The report is made from the copy, so it can show nothing that the folder may not hold, and its notebooks show the
+    same when they are run again. Only the registration is the original's, whose control files were checked.
+    """
+    from sapkit.study import open_study
+
+    registration = study.results.registration  # a fault in the results is named by its place in the user's own files
     study.archive(staged)
-    overrides = staged / "overrides.txt"
+    sent = open_study(**_parameters(staged, staged))
+    sent.registration = registration
+    return sent
+
+
+def _parameters(staged: Path, seen_as: Path) -> dict[str, str]:
+    """The chapters' parameters, for one to whom the staged folder is at the path `seen_as`."""
     return {
-        "plan": "../plan.yaml",
-        "data": "../cells.csv" if (staged / "cells.csv").exists() else "",
-        "overrides": overrides.read_text(encoding="utf-8").strip() if overrides.exists() else "",
+        "plan": (seen_as / "plan.yaml").as_posix(),
+        "data": (seen_as / "cells.csv").as_posix() if (staged / "cells.csv").exists() else "",
+        "overrides": (staged / "overrides.txt").read_text(encoding="utf-8").strip(),
     }
+
+
+def _bibliographies(study: "Study", authors: Path | None) -> list[Path]:
+    """sapkit's own comes first."""
+    from sapkit.resources import NOTEBOOKS
+
+    return [
+        NOTEBOOKS / "references.bib",
+        *(sorted(authors.glob("*.bib")) if authors else ()),
+        *(study.plan.folder / name for name in study.plan.bibliography),
+    ]
 
 
 def _inputs(study: "Study", archived: list[Path]) -> list[Path]:
@@ -125,18 +182,14 @@ def _inputs(study: "Study", archived: list[Path]) -> list[Path]:
     return [*beside, *map(Path, study.table.files if study.table else ())]
 
 
-def _write(study: "Study", markdown: str, tools: dict[str, str], own: Path | None, brief: bool, staged: Path) -> None:
+def _write(
+    study: "Study", markdown: str, tools: dict[str, str], bibliographies: list[Path], brief: bool, staged: Path
+) -> None:
     from sapkit.build.typesetting import Document, typeset
     from sapkit.present.blocks import one_line
     from sapkit.present.exports import extra_files
-    from sapkit.resources import NOTEBOOKS
 
     plan = study.plan
-    bibliographies = [
-        NOTEBOOKS / "references.bib",
-        *(sorted(own.glob("*.bib")) if own else ()),
-        *(plan.folder / name for name in plan.bibliography),
-    ]
     subtitle = "Statistical analysis plan" + " and results" * bool(study.table) + ", in brief" * brief
     mark = _DRY_RUN if study.dry_run else ""
     for name, text in (extra_files(study) | {"results.json": study.results.to_json()}).items():

@@ -1,26 +1,35 @@
 """Typeset the chapters' Markdown as one HTML page and, through Typst, as a PDF."""
 
+import json
 import re
 import subprocess
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from importlib.util import find_spec
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import pypandoc
 import typst
 
-from sapkit.build.errors import BuildError
+from sapkit.build.errors import BuildError, MissingFontError
+from sapkit.build.fonts import find_fonts, unprintable
 from sapkit.build.page import write_pages
 
 ASSETS = Path(__file__).with_name("assets")
 
 # Raw markup is off so that text stays text; the other readers would take some ordinary lines for their own syntax.
 _OFF = "raw_html raw_tex raw_attribute native_divs native_spans yaml_metadata_block pandoc_title_block example_lists"
-_READER = "-".join(["markdown", "implicit_figures", "implicit_header_references", *_OFF.split()])
+_UNLIKE_JUPYTER = "implicit_figures implicit_header_references fancy_lists"
+_READER = "-".join(["markdown+lists_without_preceding_blankline", *_UNLIKE_JUPYTER.split(), *_OFF.split()])
 _HTML = ("--to=html5", "--mathml", "--eol=lf")
 _TYPST = ("--to=typst-citations-smart", f"--template={ASSETS}/report.typ")
 _MOST_TAGGED = 300_000  # bytes of source. A PDF's accessibility tags take 2 kB for each row of a table
+_CHAPTER = re.compile(r'^::: \{\.chapter name=(".*") link=', re.MULTILINE)
+
+
+class _RejectedError(Exception):
+    """Pandoc or Typst refused the text, and did not say in which chapter."""
 
 
 @dataclass(frozen=True)
@@ -40,18 +49,18 @@ class Document:
 
 def typeset(document: Document, folder: Path) -> None:
     """Write the web pages and report.pdf in the folder that holds the report's other files."""
-    with ThreadPoolExecutor() as pool:
-        html = pool.submit(_html, document, folder)
-        fonts = pool.submit(_fonts)
-        source = _pandoc(document, folder, "typst.lua", _TYPST)
-        tagged = len(source) < _MOST_TAGGED
-        try:
-            pdf = typst.Compiler(root=folder, font_paths=fonts.result()).compile(source, pdf_tags=tagged)
-        except typst.TypstError as error:
-            raise BuildError(f"the PDF could not be typeset: {error.message}") from None
-        assert isinstance(pdf, bytes)
-        (folder / "report.pdf").write_bytes(pdf)
-        html.result()
+    pypandoc.get_pandoc_path()  # its first call searches, which two threads must not do at once
+    try:
+        with ThreadPoolExecutor() as pool:
+            html = pool.submit(_html, document, folder)
+            fonts = pool.submit(find_fonts)
+            source = _pandoc(document, folder, "typst.lua", _TYPST)
+            pdf = _pdf(source, folder, fonts.result())
+            html.result()
+    except _RejectedError as error:
+        raise BuildError(_blamed(document, folder, str(error).rstrip("."))) from None
+    _require_fonts(source, folder, fonts.result())
+    (folder / "report.pdf").write_bytes(pdf)
 
 
 def _html(document: Document, folder: Path) -> None:
@@ -59,10 +68,19 @@ def _html(document: Document, folder: Path) -> None:
     write_pages(_pandoc(document, folder, "html.lua", _HTML).decode(), document.tools, folder, **about)
 
 
+def _pdf(source: bytes, folder: Path, fonts: typst.Fonts) -> bytes:
+    try:
+        pdf = typst.Compiler(root=folder, font_paths=fonts).compile(source, pdf_tags=len(source) < _MOST_TAGGED)
+    except typst.TypstError as error:
+        raise _RejectedError(error.message) from None
+    assert isinstance(pdf, bytes)
+    return pdf
+
+
 def _pandoc(document: Document, folder: Path, writer: str, options: Sequence[str]) -> bytes:
     metadata = {"title": document.title, "subtitle": document.subtitle, "mark": document.mark}
     command = [
-        str(_package("pypandoc") / "files" / "pandoc"),
+        pypandoc.get_pandoc_path(),
         f"--from={_READER}",
         f"--data-dir={ASSETS}",  # not the user's, whose defaults and templates would apply
         *(f"--metadata={key}:{value}" for key, value in metadata.items() if value),
@@ -73,24 +91,40 @@ def _pandoc(document: Document, folder: Path, writer: str, options: Sequence[str
         *options,
     ]
     done = subprocess.run(command, input=document.markdown.encode(), capture_output=True, cwd=folder, check=False)
-    if done.returncode:
-        raise BuildError(f"the report could not be typeset: {_explained(done.stderr.decode(errors='replace'))}")
-    return done.stdout
+    if not done.returncode:
+        return done.stdout
+    errors = done.stderr.decode(errors="replace")
+    if from_filter := re.search(r"sapkit: (.*)", errors):
+        raise BuildError(from_filter[1])
+    # Its line numbers are those of the joined chapters, which no one has seen.
+    noise = r"\[WARNING\] |Failing because there were warnings.| at line \d+ column \d+"
+    raise _RejectedError(re.sub(noise, "", errors).strip())
 
 
-def _explained(errors: str) -> str:
-    """Pandoc's message, or that of a filter, without the noise around it."""
-    own = re.search(r"sapkit: (.*)", errors)
-    return own[1] if own else re.sub(r"\[WARNING\] |Failing because there were warnings.", "", errors).strip()
+def _blamed(document: Document, folder: Path, fault: str) -> str:
+    """The fault, with the first chapter that the document cannot be typeset with."""
+    starts, fonts = list(_CHAPTER.finditer(document.markdown)), find_fonts()
+
+    def rejected(end: int) -> bool:
+        part = replace(document, markdown=document.markdown[:end], brief=True)  # it may refer to later chapters
+        try:
+            _pandoc(part, folder, "html.lua", _HTML)
+            _pdf(_pandoc(part, folder, "typst.lua", _TYPST), folder, fonts)
+        except _RejectedError:
+            return True
+        return False
+
+    first = bisect_left([start.start() for start in starts], True, key=rejected)
+    if not first:
+        return f"the report could not be typeset: {fault}."
+    return f"the chapter {json.loads(starts[first - 1][1])} could not be typeset: {fault}. Correct its Markdown."
 
 
-def _package(name: str) -> Path:
-    """Where a package is installed. Importing it, or asking pypandoc for its pandoc, takes far longer."""
-    spec = find_spec(name)
-    assert spec and spec.origin
-    return Path(spec.origin).parent
-
-
-def _fonts() -> typst.Fonts:
-    """Typst's own fonts and the figures' DejaVu, with the system's for the scripts that those lack."""
-    return typst.Fonts(font_paths=[_package("matplotlib") / "mpl-data" / "fonts" / "ttf"])
+def _require_fonts(source: bytes, folder: Path, fonts: typst.Fonts) -> None:
+    figures = (path.read_text("utf-8", errors="replace") for path in folder.glob("figures/*.svg"))
+    if lacking := unprintable([source.decode(), *figures], fonts):
+        raise MissingFontError(
+            f"the report was written without its PDF, as no font on this machine has {' '.join(lacking)}. Install "
+            "one that does, and build again. Noto Sans CJK covers Chinese, Japanese and Korean (on Debian and Ubuntu, "
+            "`apt install fonts-noto-cjk`), and the other Noto fonts cover most scripts."
+        )

@@ -1,6 +1,7 @@
 """The command line. Each module adds its commands, and imports the scientific stack only when one runs."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -27,12 +28,33 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "plan_after_settings" in arguments:
         arguments.plan = arguments.plan_after_settings
     try:
-        return arguments.run(arguments)
+        status = arguments.run(arguments)
+        sys.stdout.flush()
+        return status
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 141
-    except (InputError, OSError) as error:
+    except InputError as error:
         print(f"sapkit: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"sapkit: {_explained(error)}", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _drop_output() -> None:
+    """Python would try to write it again as it exits, and print that failure too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _explained(error: OSError) -> str:
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        return str(error)
+    place = error.filename2 or error.filename or "the output"
+    return f"{place} could not be written, as its disk is full. Free some space, and run the command again."

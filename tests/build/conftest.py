@@ -13,6 +13,9 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+import sapkit
+from sapkit.build import build_report
+
 TITLE = 'A <script>alert(1)</script> & "B" *c* $x$ #1 @d'
 ARMS = ["a_b*c $5 <b> #x @y", "_ctl", "- x", "=1+1"]
 
@@ -43,6 +46,9 @@ Table([{"Row": f"row-{n}", "Text": "w" * 80} for n in range(61)], "Many rows.", 
 # %%
 plt.plot([1, 2])
 pd.DataFrame({"frame": [f"line-{n}" for n in range(70)]})
+
+# %% tags=["notebook-only"]
+pd.DataFrame({"raw": ["only in " + "the notebook"]})
 
 # %% tags=["if-contract"]
 print("only with a contract")
@@ -138,3 +144,13 @@ def minimal(tmp_path):
         "families: {main: {role: confirmatory, comparisons: [main], endpoints: [score]}}\n"
     )
     return tmp_path
+
+
+@pytest.fixture
+def only_own_chapters(minimal, monkeypatch):
+    """Builds the chapters in `minimal / "own"`, with two bare ones standing in for those that are built in."""
+    (minimal / "built-in").mkdir()
+    (minimal / "built-in" / "01-summary.py").write_text("# %% [markdown]\n# # Summary\n")
+    (minimal / "built-in" / "14-references.py").write_text("# %% [markdown]\n# # References\n#\n# ::: {#refs}\n# :::\n")
+    monkeypatch.setattr("sapkit.build.chapters.NOTEBOOKS", minimal / "built-in")
+    return lambda: build_report(sapkit.open_study(minimal), notebooks=minimal / "own")

@@ -1,5 +1,6 @@
 """Builds that fail, are interrupted or are refused."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -47,16 +48,6 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
-
-
-@pytest.fixture
-def only_own_chapters(minimal, monkeypatch):
-    """Stands two empty chapters in for the built-in ones."""
-    (minimal / "built-in").mkdir()
-    for name in ("01-summary", "14-references"):
-        (minimal / "built-in" / f"{name}.py").write_text(f"# %% [markdown]\n# # {name}\n")
-    monkeypatch.setattr("sapkit.build.chapters.NOTEBOOKS", minimal / "built-in")
-    return lambda: build_report(sapkit.open_study(minimal), notebooks=minimal / "own")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +98,27 @@ pandas.options.display.precision = matplotlib.rcParams["font.size"] = 2
 numpy.set_printoptions(precision=2)"""
     for name in ("first", "second"):
         chapter(minimal, code, name)
-    assert only_own_chapters().html.read_text().count("seen False False notebooks 6 8 10.0") == 2
+    assert only_own_chapters().html.read_text().count("seen False False own 6 8 10.0") == 2
+
+
+def test_a_kernel_that_cannot_be_reset_runs_no_more_chapters(minimal, only_own_chapters, monkeypatch):
+    monkeypatch.setattr("sapkit.build.report._MAX_KERNELS", 1)
+    chapter(minimal, "import pandas\npandas.reset_option = None", "meddler")
+    with pytest.raises(BuildError, match="could not be reset after meddler"):
+        only_own_chapters()
+
+
+@pytest.mark.parametrize("place", ["shutil.copyfile", "sapkit.study.Study.prepare"])
+def test_a_full_disk_gets_one_line(minimal, only_own_chapters, monkeypatch, capsys, place):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(place, full)
+    assert main(["report", str(minimal)]) == 2
+    (line,) = [line for line in capsys.readouterr().err.splitlines() if not line.startswith("[")]
+    assert "its disk is full" in line
+    assert (str(minimal / "report") in line) == (place == "shutil.copyfile")
+    assert not (minimal / "report" / "report.html").exists()
 
 
 @pytest.mark.parametrize(

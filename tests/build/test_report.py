@@ -44,7 +44,7 @@ def test_the_command_prints_progress_the_verdict_and_the_paths(built):
 
 def test_the_verdict_comes_first_and_the_contents_follow_the_summary(built):
     assert "Verdict" in built.pages[0]
-    assert built.pdf.index("Verdict") < built.pdf.index("Contents") < built.pdf.index("2 Estimands")
+    assert built.pdf.index("Verdict") < built.pdf.index("Contents") < built.pdf.index("2 Findings")
     assert all(f"{number} of {len(built.pages)}" in page for number, page in enumerate(built.pages, 1))
 
 
@@ -100,6 +100,27 @@ def test_an_own_chapter_goes_before_the_references_and_elides_nothing(built):
     assert "<math" in built.source
 
 
+def test_a_notebook_keeps_what_the_report_leaves_out(built):
+    assert "only in the notebook" in (built.folder / "notebooks/own.ipynb").read_text("utf-8")
+    assert "only in the notebook" not in built.source + built.pdf
+    assert "only in " in built.source
+    corrections = (built.folder / "notebooks/05-corrections.ipynb").read_text("utf-8")
+    assert "Mann" in corrections
+    assert "Mann" not in built.text
+
+
+def test_a_notebook_lists_the_works_that_it_cites(built):
+    def prose(name):
+        return [cell.source for cell in nbformat.read(built.folder / f"notebooks/{name}.ipynb", 4).cells]
+
+    assert "cites Wilson (1927) and (Our Team 2020)" in prose("own")[0]
+    listed = prose("own")[-1].splitlines()[2:]
+    assert listed[0] == "- Our Team (2020). Notes."
+    assert listed[1].startswith("- Wilson, E. B. (1927). Probable inference")
+    assert len(listed) == 2
+    assert set(listed) < set("\n".join(prose("14-references")).splitlines())
+
+
 def test_nothing_of_this_machine_or_of_unused_columns_is_published(built):
     assert "a warning from" in built.done.stderr
     private = [str(built.home), str(NOTEBOOKS.parent), sys.prefix, "/tmp/", "not-for-the-report"]
@@ -123,7 +144,7 @@ def test_a_moved_report_is_rebuilt_in_place_from_its_own_plan(built, tools, tmp_
     assert done.returncode == 0, done.stderr
     for name in ("results.json", "plan.yaml", "cells.csv", "overrides.txt", "own.bib"):
         assert (moved / name).read_bytes() == (built.folder / name).read_bytes()
-    assert sorted(path.name for path in moved.glob("notebooks/*")) == ["01-summary.html", "01-summary.ipynb"]
+    assert sorted(path.name for path in moved.glob("notebooks/*-*")) == ["01-summary.html", "01-summary.ipynb"]
     brief = tools.read(moved)
     assert len(brief.pages) <= 2
     assert "Contents" not in brief.text + brief.pdf
@@ -135,7 +156,7 @@ def test_a_moved_chapter_runs_alone_under_papermill_and_shows_the_same(built, tm
     notebooks = shutil.copytree(built.folder, tmp_path / "moved") / "notebooks"
     scripts = Path(sys.executable).parent
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
-    command = [scripts / "papermill", "05-corrections.ipynb", "again.ipynb", "-p", "plan", "../plan.yaml"]
+    command = [scripts / "papermill", "05-corrections.ipynb", "again.ipynb"]
     subprocess.run(command, cwd=notebooks, env=environment, check=True, capture_output=True)
     assert shown(notebooks / "again.ipynb") == shown(notebooks / "05-corrections.ipynb")
 

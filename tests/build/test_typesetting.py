@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import typst
 from matplotlib.figure import Figure as Drawing
 from nbformat import v4
 
@@ -21,8 +22,8 @@ from sapkit.build.tables import fit
 from sapkit.build.typesetting import Document, typeset
 from sapkit.errors import InputError
 from sapkit.present import style
-from sapkit.present.blocks import Blocks, Callout, Figure, Markdown, Prose, Quote, Table, bullets, literal
-from sapkit.present.citations import for_jupyter
+from sapkit.present.blocks import Blocks, Callout, Figure, Markdown, Prose, Quote, Table, bullets, literal, unmarked
+from sapkit.present.citations import for_jupyter, known_works
 from sapkit.resources import NOTEBOOKS
 
 AWKWARD = [
@@ -97,7 +98,9 @@ def test_a_brief_report_points_to_the_full_one(render):
         ([Table([], "A.", "tbl-a")] * 2, "01-one uses the label tbl-a a second time"),
         ([Figure(Drawing(), "A.", "fig-a")] * 2, r"01-one .* filename figures/a\.svg"),
         ([Prose("![x](elsewhere.png)")], "01-one links to the image"),
-        ([Prose("[@nobody1999]")], "nobody1999"),
+        ([Prose("[@nobody]")], "01-one cites @nobody, which is in no bibliography"),
+        ([Prose("As @holm1978 says.")], "01-one cites @holm1978"),
+        ([Prose(r"$\nosuchcommand$")], "chapter 01-one could not be typeset: .*nosuchcommand"),
     ],
 )
 def test_a_broken_reference_fails_the_build(render, blocks, message):
@@ -141,6 +144,24 @@ def test_blocks_drop_what_is_empty():
 def test_jupyter_sees_no_pandoc_syntax_but_keeps_users_text():
     shown = for_jupyter(f"# A {{#sec-a}}\n@tbl-x [@holm1979; @cliff1993] $x$ {literal('@tbl-y')}")
     assert shown == "# A\nthe table “x” (Holm 1979; Cliff 1993) $x$ \\@tbl\\-y"
+    assert for_jupyter(text := "`[@holm1979]`, pass@k and @pytest.fixture") == text
+
+
+def test_a_notebook_cites_each_work_as_pandoc_does(render):
+    cited = [f"[{index}: @{key}] @{key}" for index, key in enumerate(known_works())]
+    report = render(Prose(*cited))
+    for markdown in cited:
+        assert unmarked(for_jupyter(markdown)) in re.sub(r"(?<=\d{4})[a-z]\)", ")", report.text)
+
+
+def test_text_that_no_font_has_stops_the_pdf(render, monkeypatch, tmp_path):
+    monkeypatch.setattr("sapkit.build.typesetting.find_fonts", lambda: typst.Fonts(include_system_fonts=False))
+    figure, axes = style.canvas(1)
+    axes.set_title("あ")
+    with pytest.raises(InputError, match=r"has あ 字 漢\. Install .* Noto Sans CJK"):
+        render(Prose("é, ж and 漢"), Table([{"a": "字"}], "A.", "tbl-a"), Figure(figure, "A.", "fig-a"))
+    assert "漢" in (tmp_path / "report.html").read_text("utf-8")
+    assert not (tmp_path / "report.pdf").exists()
 
 
 def test_a_figure_keeps_awkward_labels_and_has_the_same_bytes_each_time():
@@ -165,7 +186,20 @@ def test_own_chapters_are_sorted_in_and_replace_their_namesakes(minimal):
         (minimal / f"{name}.py").write_text("# %% [markdown]\n# # Mine\n")
     chapters = select_chapters(sapkit.open_study(minimal), minimal, brief=False)
     names = " ".join(chapter.name + "*" * (chapter.path.parent == minimal) for chapter in chapters)
-    assert re.fullmatch(r"01\S+ 02\S+ 2-early\* 03-power\* [^*]* notes\* 14-references 15\S+ 99-late\*", names)
+    order = r"01\S+ 11-findings [^*]*02\S+ 2-early\* 03-power\* [^*]* notes\* 14-references 15\S+ 99-late\*"
+    assert re.fullmatch(order, names)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "order"),
+    [([], [1, 11, 12, 13, 16, 2, 10, 14, 15]), (["data=[]"], [1, 2, 10, 11, 12, 13, 16, 14, 15])],
+)
+def test_the_results_come_before_the_plan_once_there_are_any(minimal, monkeypatch, overrides, order):
+    for number in order:
+        (minimal / f"{number:02}-chapter.py").write_text("# %% [markdown]\n# # One\n")
+    monkeypatch.setattr("sapkit.build.chapters.NOTEBOOKS", minimal)
+    chapters = select_chapters(sapkit.open_study(minimal, overrides=overrides), None, brief=False)
+    assert [int(chapter.name[:2]) for chapter in chapters] == order
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ local chapter, link -- the notebook that is being read
 local targets = {} -- from a label to the words that name it
 local anchors = {} -- the claims, findings and sources that have a place
 local counts = { Chapter = 0, Section = 0, Table = 0, Figure = 0 }
+local known = {} -- the keys of the cited works that the bibliography has
 local brief
 
 local function fail(message)
@@ -95,8 +96,15 @@ local function resolve(cite, starts_sentence)
       inlines:extend(#citation.prefix > 0 and citation.prefix .. { pandoc.Space() } or {})
       inlines:insert(reference(citation.id, starts_sentence and #inlines == 0))
       inlines:extend(citation.suffix)
-    else
+    elseif known[citation.id] then
       works:insert(citation)
+    elseif citation.mode == "AuthorInText" and not citation.id:match("%d%d%d%d%a?$") then
+      return cite.content -- a name such as @openai/evals, which Jupyter shows as it is
+    else
+      fail(
+        "cites @" .. citation.id .. ", which is in no bibliography. Correct the key, add the work to a .bib file "
+          .. "beside the chapter, or write \\@ for the sign itself."
+      )
     end
   end
   if #works > 0 then
@@ -137,6 +145,9 @@ end
 
 function Pandoc(document)
   brief = document.meta.brief
+  for _, work in ipairs(pandoc.utils.references(document)) do
+    known[work.id] = true
+  end
   local blocks = pandoc.Blocks({})
   for _, block in ipairs(document.blocks:walk(numbering)) do
     if not (block.t == "Div" and enter(block)) then
