@@ -39,4 +39,5 @@ def place(kind: Kind, name: str) -> str:
 
 def without_marks(markdown: str) -> str:
     """The Markdown as it was before the functions above marked it, for readers other than the report."""
-    return _MARKED.sub(lambda marked: without_marks(marked[1]), markdown)
+    plain, found = _MARKED.subn(r"\1", markdown)
+    return without_marks(plain) if found else plain

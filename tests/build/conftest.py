@@ -114,7 +114,7 @@ def read_report(folder):
 
 @pytest.fixture(scope="session")
 def tools():
-    return SimpleNamespace(run=run_report, read=read_report, title=TITLE, arms=ARMS)
+    return SimpleNamespace(run=run_report, write_study=write_study, read=read_report, title=TITLE, arms=ARMS)
 
 
 @pytest.fixture(scope="session")
