@@ -43,6 +43,7 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
     outcome = {
         "study": name,
         "verdict": present.verdict,
+        "scope": getattr(present, "scope", None),  # a contract has none
         "reason": present.reason,
         "simulated": study.simulated,
     }

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -74,7 +75,7 @@ def build_report(
             target = _target(study, folder, brief)
             if not authors:
                 _require_no_own_chapters(study, target)
-            sent = _archive(study, staged)
+            sent = _archive(study, staged, target)
             archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
             require_nothing_lost(staged, target)
             chapters = select_chapters(sent, authors, brief)
@@ -140,7 +141,7 @@ def _target(study: "Study", folder: "PathName | None", brief: bool) -> Path:
     return target
 
 
-def _archive(study: "Study", staged: Path) -> "Study":
+def _archive(study: "Study", staged: Path, target: Path) -> "Study":
     """Write what re-runs the study, and return the study as that copy gives it.
 
     The report is made from the copy, so it can show nothing that the folder may not hold, and its notebooks show the
@@ -150,9 +151,22 @@ def _archive(study: "Study", staged: Path) -> "Study":
 
     registration = study.results.registration  # a fault in the results is named by its place in the user's own files
     study.archive(staged)
+    if _is_the_folders(study, target):  # an earlier release wrote these differently, and they are this build's inputs
+        for path in [path for path in staged.rglob("*") if (target / path.relative_to(staged)).is_file()]:
+            shutil.copyfile(target / path.relative_to(staged), path)
     sent = open_study(**_parameters(staged, staged))
     sent.registration = registration
     return sent
+
+
+def _is_the_folders(study: "Study", target: Path) -> bool:
+    """Whether this is the study that the target folder holds, with no other overrides or results."""
+    from sapkit.registry.archive import CELLS, carried_overrides
+
+    if not (study.inspection.archive and target.resolve() == study.plan.folder.resolve()):
+        return False
+    same_cells = not study.table or [Path(file).resolve() for file in study.table.files] == [(target / CELLS).resolve()]
+    return same_cells and list(study.plan.overrides) == carried_overrides(target)
 
 
 def _parameters(staged: Path, seen_as: Path) -> dict[str, str]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 VERDICTS = ("supported", "vetoed", "inconclusive", "against", "not_evaluable", "go", "stop", "none")
+GENERAL = "general"
 
 
 def command(
@@ -58,15 +59,17 @@ def add_require(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--require",
         metavar="VERDICT",
-        choices=VERDICTS,
-        help="exit 1 unless the results give this verdict, and count as registered if the plan is frozen",
+        choices=(*VERDICTS, GENERAL),
+        help="exit 1 unless the results give this verdict, and count as registered if the plan is frozen; "
+        "`general` asks for `supported`, for tasks in general",
     )
 
 
 def required_status(results: "Results", required: str | None) -> int:
     """The exit status under `--require`, with the reason for a failure on stderr."""
     if required and (shortfall := unmet_requirement(results, required)):
-        print(f"sapkit: the verdict {required} is required, but {shortfall}.", file=sys.stderr)
+        wanted = "support for tasks in general" if required == GENERAL else f"the verdict {required}"
+        print(f"sapkit: {wanted} is required, but {shortfall}.", file=sys.stderr)
         return 1
     return 0
 
@@ -78,8 +81,14 @@ def unmet_requirement(results: "Results", required: str) -> str | None:
         return "there are no results"
     if registration.dry_run:
         return "these results are a dry run's"
-    if others := sorted({results.verdict, results.post_hoc_verdict or results.verdict} - {required}):
-        return f"it is {' and '.join(others)}"
+    verdict = "supported" if required == GENERAL else required
+    if others := sorted({results.verdict, results.post_hoc_verdict or results.verdict} - {verdict}):
+        return f"the verdict is {' and '.join(others)}"
+    scopes = {getattr(decided, "scope", None) for decided in (registration.decision, results.analysis) if decided}
+    if required == GENERAL and scopes != {GENERAL}:
+        if "tested_tasks" in scopes:
+            return "the support is for the tested tasks only"
+        return "the verdict was recorded without a scope" if GENERAL in scopes else "the study has no tasks"
     if registration.record.entries and not registration.registered:
         return f"the study is not registered: {'; '.join(registration.reasons)}"
     return None

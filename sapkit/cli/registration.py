@@ -81,10 +81,13 @@ def _decide(arguments: argparse.Namespace) -> int:
 def _announce(path: str, entries: "tuple[Entry, ...]") -> int:
     from sapkit.plan import load_plan
     from sapkit.present.registration_text import entry_lines, record_lines
-    from sapkit.registry.record import Version
+    from sapkit.registry.record import Decision, Version
     from sapkit.study import Study
 
-    print(*entry_lines(entries), *record_lines(Study(load_plan(path))), sep="\n")
+    state, *rest = record_lines(Study(load_plan(path)))
+    # The plan's state without its results would contradict a decision that says why they were not registered.
+    unregistered = any(isinstance(entry, Decision) and entry.unregistered for entry in entries)
+    print(*entry_lines(entries), *[state] * (not unregistered), *rest, sep="\n")
     if any(isinstance(entry, Version) and entry.kind == "freeze" and entry.results_seen for entry in entries):
         print("If those are another study's results, move them away, delete the new record and freeze again.")
     if entries:

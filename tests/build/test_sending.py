@@ -3,6 +3,7 @@
 import pytest
 
 import sapkit
+from sapkit.build import build_report
 from sapkit.build.publishing import publish
 from sapkit.cli import main
 
@@ -68,3 +69,14 @@ def test_a_rebuild_may_extend_the_folders_record_but_not_replace_it(minimal, reb
     with pytest.raises(sapkit.InputError, match="their only copy"):
         rebuild()
     assert record.read_bytes() == before
+
+
+def test_a_folder_that_an_earlier_release_wrote_is_rebuilt_in_place(minimal, only_own_chapters):
+    """Such a folder holds the plan as its author wrote it."""
+    folder = minimal / "sent"
+    sapkit.open_study(minimal).archive(folder)
+    (folder / "plan.yaml").write_text(plan := (minimal / "plan.yaml").read_text() + "# a comment\n")
+    assert build_report(sapkit.open_study(folder), folder).html.exists()
+    assert (folder / "plan.yaml").read_text() == plan
+    with pytest.raises(sapkit.InputError, match="its own input"):
+        build_report(sapkit.open_study(folder, overrides=["alpha=0.01"]), folder)

@@ -256,7 +256,7 @@ def test_a_requirement_needs_results_even_beside_a_recorded_verdict(frozen):
 
 def test_a_plan_that_is_not_frozen_may_be_a_gate(desk):
     assert unmet_requirement(sapkit.analyze(desk.plan), "supported") is None
-    assert unmet_requirement(sapkit.analyze(desk.plan), "against") == "it is supported"
+    assert unmet_requirement(sapkit.analyze(desk.plan), "against") == "the verdict is supported"
 
 
 def test_a_further_study_on_the_same_runs_is_not_registered(bare):
