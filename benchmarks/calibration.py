@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from sapkit.plan import Plan
-from sapkit.power.simulation import scenarios_of, world_of
-from sapkit.power.trials import Chance, Trials, run_trials
+from sapkit.simulation.scenarios import scenarios_of, world_of
+from sapkit.simulation.trials import Chance, Trials, run_trials
 
 STUDIES = 20_000
 RESAMPLING_STUDIES = 4_000

@@ -12,8 +12,8 @@ from scipy import optimize, stats
 import sapkit
 from benchmarks.measure import Row, timed
 from sapkit.plan import Plan
-from sapkit.power.simulation import scenarios_of, world_of
-from sapkit.power.trials import run_trials
+from sapkit.simulation.scenarios import scenarios_of, world_of
+from sapkit.simulation.trials import run_trials
 from sapkit.stats.resampling import Stream, bootstrap
 
 STUDIES = 20_000

@@ -11,7 +11,11 @@
 
 # %%
 import sapkit
-from sapkit.present import arms, claims, contract, forest, sizing, summary, verdict
+from sapkit import summary
+from sapkit.analyses.experiment import figures, first_page
+from sapkit.analyses.experiment.remarks import remarks
+from sapkit.analyses.experiment.tasks import task_register
+from sapkit.present import show
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,42 +24,49 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
 
 # %%
-verdict.question(study)
+first_page.question(plan)
 
 # %%
-verdict.box(study)
+# The Findings chapter explains these steps. The box shows the recorded verdict, if the plan has one.
+runs = study.runs
+findings = sapkit.correct(plan, sapkit.test(plan, runs))
+verdict = sapkit.to_verdict(plan, findings, runs)
+summary.answer(study)
 
-# %% tags=["if-cells", "if-experiment"]
-verdict.findings(study)
+# %%
+# The columns average_treatment, average_comparator, estimate, ci_low, ci_high and significant.
+first_page.table(plan, findings)
 
-# %% tags=["if-cells", "if-confirmatory"]
-verdict.qualifications(study)
+# %%
+tasks = sapkit.to_tasks(plan, runs)  # each arm's value on each task
+figures.what_decided(plan, findings, tasks)
 
-# %% tags=["if-cells", "if-experiment"]
-verdict.vocabulary(study)
+# %%
+variations = sapkit.vary(plan, runs)  # the Sensitivity chapter shows them all
+lost = sapkit.to_lost_runs(plan, runs, "confirmatory")
+alerts = study.table.alerts if study.table else ()
+first_page.also(remarks(plan, findings, verdict, variations, lost, task_register(plan, runs), alerts))
 
-# %% tags=["if-cells", "if-claims"]
-claims.summary(study)
+# %% tags=["notebook-only"]
+# By the t test's formula: the units that detect `effect` with `power`, given the observed `sd` of a unit's difference.
+arms = sapkit.to_arms(plan, runs)
+next_study = sapkit.size_next_study(plan, findings, arms)
+next_study
 
-# %% tags=["if-cells", "if-experiment"]
-forest.summary(study)
+# %%
+first_page.to_settle_it(plan, verdict, next_study)
 
-# %% tags=["if-cells"]
-arms.table(study)
+# %%
+None if plan.findings else figures.arms(plan, arms, "fig-answer")  # a plan may only describe its arms
 
-# %% tags=["if-cells"]
-summary.cost_against_success(study)
+# %%
+first_page.plan_at_a_glance(plan, findings)
 
-# %% tags=["if-experiment", "unless-cells"]
-summary.plan_at_a_glance(study)
+# %%
+first_page.prospects(plan, findings, study.feasibility)
 
-# %% tags=["if-experiment", "unless-cells"]
-verdict.prospects(study)
-
-# %% tags=["if-contract"]
-contract.summary(study)
-
-# %% tags=["if-sizing"]
-sizing.summary(study)
+# %% tags=["not-brief"]
+show.paragraphs(plan.notes.background, lead="**Background**")

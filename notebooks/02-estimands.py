@@ -11,7 +11,9 @@
 
 # %%
 import sapkit
-from sapkit.present import estimands
+from sapkit.analyses.protocol import estimands
+from sapkit.present import show
+from sapkit.words import rules
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,33 +22,45 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
 
 # %% [markdown]
-# An *arm* is one of the models, agents or methods under study, a *cell* is one run of one arm, and an *endpoint* is
-# something measured on each cell. A *finding* compares a treatment arm with a comparator on one endpoint. Its
-# *estimand* is the quantity that it estimates. Following ICH E9(R1) [@ich2019], five attributes fix each one: the
-# population, the contrast, the outcome, the handling of *intercurrent events* (what happens to a run and changes or
-# removes its value), and the summary. @fig-estimand shows how they fit together.
+# An *arm* is one of the models, agents or methods under study, a *run* is one attempt by one arm, and an *endpoint* is
+# something measured on each run. A *finding* compares a treatment arm with a comparator on one endpoint. The plan
+# registers every finding before there are results.
+
+# %% tags=["notebook-only"]
+registered = plan.to_frame()  # one row for each finding, with every default resolved
+registered
+
+# %% [markdown]
+# A finding's *estimand* is the quantity that it estimates. Following ICH E9(R1) [@ich2019], five attributes fix each
+# one: the population, the contrast, the outcome, the handling of *intercurrent events* (what happens to a run and
+# changes or removes its value), and the summary. @fig-estimand shows how they fit together.
 
 # %%
-estimands.table(study)
+attributes = estimands.to_estimands(plan)
+estimands.tables(attributes)
 
 # %%
-estimands.figure(study)
+estimands.diagram(plan)
+
+# %% [markdown]
+# ## The unit
+#
+# The *unit* is what a test counts as one independent piece of evidence, and it sets how far a claim can reach.
+
+# %%
+show.sentences(rules.unit_rule(plan).sentence, lead="This study's unit:")
 
 # %% [markdown] tags=["if-by-task"]
-# The *unit*, which is what a test counts as one independent piece of evidence, is the task. Runs of one task resemble
-# each other and say little about other tasks, so each arm is first reduced to one value a task, and tasks weigh equally
-# [@miller2024]. The claim then reaches beyond the tasks that were run, as far as they stand for their kind.
+# Runs of one task resemble each other, and say little about other tasks. So when the unit is the task, each arm is
+# first reduced to one value a task, and tasks weigh equally [@miller2024]. A claim can then reach beyond the tasks that
+# were run, as far as they stand for their kind.
 
 # %% [markdown] tags=["if-tasks", "unless-by-task"]
-# The *unit*, which is what a test counts as one independent piece of evidence, is the seed within a task. Two arms'
-# cells with the same task and seed make a *pair*. This gives many units, at a price: the claim is about these tasks
-# only, and says nothing of others.
-
-# %% [markdown] tags=["unless-tasks", "if-paired"]
-# The *unit*, which is what a test counts as one independent piece of evidence, is the *pair*: the two arms' cells that
-# share a seed.
+# Two arms' runs with the same task and seed make a *pair*. When the unit is the pair there are many units, at a price:
+# the claim is about the tested tasks only, and says nothing of others.
 
 # %% [markdown] tags=["if-unpaired"]
 # In an unpaired comparison the arms share nothing, and each arm's units are an independent sample.
@@ -54,17 +68,23 @@ estimands.figure(study)
 # %% [markdown]
 # ## What is compared
 #
-# Each comparison is analysed on its own, so cells that are missing from one arm cannot affect a comparison of two
+# Each comparison is analysed on its own, so runs that are missing from one arm cannot affect a comparison of two
 # others.
 
 # %%
-estimands.comparisons(study)
+compared = registered.groupby("comparison", sort=False).agg(
+    treatment=("treatment", "first"),
+    comparator=("comparator", "first"),
+    paired=("paired", "first"),
+    roles=("role", "unique"),
+)
+estimands.comparisons(plan, compared)
 
-# %% tags=["if-arms"]
-estimands.arms(study)
+# %%
+estimands.arms(plan)
 
 # %% [markdown] tags=["if-pockets"]
 # A *pocket* is a subset of the tasks, named in the plan so that it cannot be chosen after the results are seen.
 
-# %% tags=["if-pockets"]
-estimands.pockets(study)
+# %%
+estimands.pockets(plan)

@@ -11,7 +11,9 @@
 
 # %%
 import sapkit
-from sapkit.present import corrections
+from sapkit.analyses.protocol import corrections
+from sapkit.present import show
+from sapkit.words import rules
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,26 +22,30 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
 
 # %% [markdown]
 # ## Tests and effect sizes
 #
 # Each test is two-sided. The plan names it, or else it follows from the declared design: sapkit never chooses a test by
-# looking at the results. Intervals are not adjusted for the number of findings.
+# looking at the results. Intervals are not adjusted for the number of findings. Where a test rejects and ties leave
+# zero in its interval, the interval is cut there, and that end is open.
 
 # %%
-corrections.tests(study)
+corrections.tests(plan)
 
 # %% [markdown] tags=["if-mcnemar", "unless-by-task"]
-# **Rates.** Only pairs in which the arms disagree carry evidence. If the arms are equal, each such pair favours either
-# with chance one half, and the exact binomial tail gives p [@mcnemar1947]. The interval is the score interval of
-# @tango1998, which keeps a sensible width when no pair disagrees.
+# **Rates, by pairs.** Only pairs in which the arms disagree carry evidence. If the arms are equal, each such pair
+# favours either with chance one half, and the exact binomial tail gives p [@mcnemar1947]. The interval is the score
+# interval of @tango1998, which keeps a sensible width when no pair disagrees.
 
 # %% [markdown] tags=["if-mcnemar", "if-by-task"]
-# **Rates.** A task has a success rate in each arm, $a$ and $b$, and the estimate is the mean of $a - b$. If the arms
-# are equal, each task's difference is as likely to be positive as negative, and counting all assignments of signs gives
-# an exact p. With one run a task this is the test of @mcnemar1947. The interval is the score interval of @tango1998,
-# widened by a design effect for the repeats within a task [@rao1992].
+# **Rates, by tasks.** A task has a success rate in each arm, $a$ and $b$, and the estimate is the mean of $a - b$. If
+# the arms are equal, each task's difference is as likely to be positive as negative, and counting all assignments of
+# signs gives an exact p. With one run a task this is the test of @mcnemar1947. The interval is the score interval of
+# @tango1998, widened by a design effect for the repeats within a task [@rao1992]. With repeats, the exact test must
+# also *agree* with the score test that the interval inverts. Two tests agree by taking the larger p, and 1 unless both
+# lean the same way.
 
 # %% [markdown] tags=["if-wilcoxon"]
 # **Ranks.** The signed-rank test [@wilcoxon1945] ranks the units' differences $d_i$ by size, and asks whether the
@@ -52,24 +58,14 @@ corrections.tests(study)
 # shift. The paired form of Cliff's $\delta$ [@cliff1993] is the share of positive differences less the share of
 # negative ones.
 
-# %% [markdown] tags=["if-wilcoxon", "if-by-task"]
-# **Uneven counts.** The median of many skewed values tends to lie below that of a few, even in equal arms. So where a
-# task has more values in one arm, a second signed-rank test is run on each task's dominance: the share of its cross
-# pairs in which the treatment is higher, less the share in which it is lower. The larger p stands, and it is 1 unless
-# both tests lean the same way.
-
-# %% [markdown] tags=["if-mcnemar", "if-by-task"]
-# Where a task has more outcomes in one arm than in the other, the exact test of rates is checked against the score test
-# that the interval inverts. The larger p stands, and it is 1 unless both lean the same way.
-
 # %% [markdown] tags=["if-t"]
 # **Paired t.** The mean difference $\bar d$ over $n$ units is tested by $t = \bar d / (s / \sqrt n)$, where $s$ is the
-# SD of the differences, which are assumed to be roughly normal. With fewer than five units, or differences that do not
-# vary, the finding is only described.
+# SD of the differences, which are assumed to be roughly normal [@student1908]. With fewer than five units, or
+# differences that do not vary, the finding is only described.
 
 # %% [markdown] tags=["if-welch"]
-# **Welch's t** compares two independent means without assuming equal variances. It assumes roughly normal values, and
-# needs five units in each arm.
+# **Welch's t** compares two independent means without assuming equal variances [@welch1947]. It assumes roughly normal
+# values, and needs five units in each arm.
 
 # %% [markdown] tags=["if-mann-whitney"]
 # **Mann–Whitney.** The rank-sum test [@wilcoxon1945] asks whether one arm's values tend to exceed the other's. The
@@ -86,18 +82,25 @@ corrections.tests(study)
 # holds the differences that this test would not reject.
 
 # %% [markdown] tags=["if-bootstrap"]
-# **Bootstrap.** Units are resampled with replacement, and pairs stay whole [@efron1979]. The interval is the percentile
-# interval, which is too narrow with few units. The test is studentised, which holds its level better. Both need five
-# units.
+# **Bootstrap.** Units are resampled with replacement, and pairs stay whole [@efron1979]. The test is studentised: each
+# resample's mean is measured in its own standard errors. The interval holds the differences that this test would not
+# reject, because the usual percentile interval is too narrow with few units. Both need five units.
 
 # %% [markdown] tags=["if-iqm"]
-# **Interquartile mean.** Each arm's runs on all tasks are pooled, and the middle half is averaged [@agarwal2021]. The
-# test and interval are Student's, with a standard error from a bootstrap: of the seeds within each task when the unit
-# is the pair, and of whole tasks when it is the task.
+# **Interquartile mean.** Each arm's runs on all tasks are pooled, a quarter of them (rounded down) is cut from each
+# end, and the rest are averaged [@agarwal2021]. The test and interval are Student's, with a standard error from a
+# bootstrap: of the seeds within each task when the unit is the pair, and of whole tasks when it is the task.
 
 # %% [markdown] tags=["if-means"]
 # Cohen's $d$ is a mean difference in SDs: those of the differences for a paired finding, and the pooled SD for an
 # unpaired one. The two are not comparable. By convention 0.2 is small, 0.5 medium and 0.8 large [@cohen1988].
+
+# %% [markdown] tags=["if-continuous", "if-by-task", "if-paired"]
+# **Uneven counts.** The median of many skewed values tends to lie below that of a few, even in equal arms. So where a
+# task has more values in one arm, a continuous finding's test must agree with the *dominance test*. That flips the
+# signs of each task's dominance: the share of its cross pairs in which the treatment is higher, less the share in which
+# it is lower, as in @cliff1993. The larger p stands, and the interval is widened to match. A test of a mean needs this
+# only if one arm has over a quarter more values than the other.
 
 # %% [markdown] tags=["if-ratio"]
 # **Ratios.** An endpoint on the ratio scale is analysed as logarithms, and the result is turned back into treatment
@@ -105,8 +108,39 @@ corrections.tests(study)
 
 # %% [markdown] tags=["if-equivalence"]
 # **Equivalence.** A test that is not significant does not show that the arms are alike. To claim that, two one-sided
-# tests must each reject a difference as large as the registered margin [@berger1982]. Each is run at half the level, to
-# match the two-sided interval.
+# tests must each reject a difference as large as the registered margin [@berger1982]. Each is run at half the level, so
+# equivalence is shown when the interval lies inside the margins. For rates by task, that interval is widened for kinds
+# of task that the sample may have missed.
+
+# %% [markdown] tags=["if-guards"]
+# ## Lost runs
+#
+# An arm could look better by losing its bad runs. Unless the plan sets `guards: false`, a gain must therefore survive
+# the worst reading of what was lost, in the spirit of analysing everyone as randomised [@white2011]. An arm *owes* the
+# runs that it attempted, and its *holes*: runs that the other arm made, under a seed that this arm uses too, and for
+# which it has no row. An owed run without a value is *lost*.
+
+# %% [markdown] tags=["if-guards", "if-binary"]
+# A binary endpoint is analysed twice: as observed, and *filled*, with the bad outcome for each lost run and each
+# failure that was excluded and run again. A gain takes the larger of the two p-values, and the interval takes the worse
+# of the two unfavourable limits. Only an outage, one seed excluded on every task, may be run again freely.
+
+# %% [markdown] tags=["if-guards", "if-continuous"]
+# If the treatment lost a value of a continuous endpoint, a gain must agree with two more tests. In both, a lost run
+# counts as the worst: it takes the worst value seen or, for a rank test, the last place among its task's runs
+# [@lachin1999]. One test reads every run's value, and the other only those that the finding uses. No rule can see
+# failed runs whose cost is blank or cut short, in arms that fail equally often; or hidden failures in the treatment
+# beside innocent crashes in the comparator.
+
+# %% [markdown] tags=["if-by-task", "if-confirmatory"]
+# ## Tasks in general
+#
+# A treatment can help on most tasks and break a rare kind that the sample missed. So when the unit is the task, a
+# supported verdict has a *scope*. For each difference of rates, one task on which the treatment always loses is added
+# to the $T$ tested, and all are averaged with flat Dirichlet weights. Twice the chance that this average is at most
+# zero is the general p [@gaffke2005; @learnedmiller2019]. With one run a task it is McNemar's. If the rules are still
+# met with these p-values and their limits, the scope is *tasks in general*; otherwise it is *the tested tasks*. A gain
+# in a continuous mean never speaks for tasks in general, because nothing bounds an unseen task.
 
 # %% [markdown]
 # ## Families
@@ -116,11 +150,26 @@ corrections.tests(study)
 # losing one never helps the rest.
 
 # %%
-corrections.family_map(study)
+corrections.family_map(plan)
+
+# %% tags=["notebook-only"]
+tests = sapkit.test(plan, study.runs)  # no rows until there are results
+tests[["family", "comparison", "endpoint", "pocket", "status", "p"]]
 
 # %% [markdown] tags=["if-holm"]
 # **Holm's** procedure [@holm1979] holds the chance of any false finding in a family to its level $\alpha$. Of $m$
-# p-values, the smallest must reach $\alpha/m$, the next $\alpha/(m-1)$, and so on until one fails.
+# p-values, the smallest must reach $\alpha/m$, the next $\alpha/(m-1)$, and so on until one fails. So the $i$-th
+# smallest is adjusted to
+#
+# $$\tilde p_{(i)} = \min\left(1,\ \max_{j \le i}\, (m - j + 1)\, p_{(j)}\right).$$
+
+# %%
+first = plan.to_frame().query("correction == 'holm' and role != 'descriptive'")["family"].head(1)
+steps = tests[tests["family"].isin(first)].fillna({"p": 1}).sort_values("p", kind="stable")
+steps["left"] = range(len(steps), 0, -1)
+steps["must_reach"] = steps["alpha"] / steps["left"]
+steps["p_adjusted"] = (steps["left"] * steps["p"]).cummax().clip(upper=1)
+corrections.holm_steps(plan, steps)
 
 # %% [markdown] tags=["if-bonferroni"]
 # **Bonferroni's** correction multiplies each p-value by the size of the family, which holds the chance of any false
@@ -133,26 +182,27 @@ corrections.family_map(study)
 # %% [markdown] tags=["if-veto"]
 # ## The margin
 #
-# A gain on one endpoint is no use if it is paid for on another. The treatment must be *non-inferior*: shown to lose no
-# more than a *margin* [@blackwelder1982]. Otherwise the result is *vetoed* (@fig-margin).
+# A gain on one endpoint is no use if it is paid for on another. Under a margin rule the treatment must be
+# *non-inferior*: shown to lose no more than a *margin* [@blackwelder1982]. Otherwise the result is *vetoed*. What must
+# clear the margin is the *bound*: the interval's unfavourable limit, unless the plan reads the estimate.
 
-# %% tags=["if-veto"]
-corrections.margin_reading(study)
+# %%
+show.sentences(*(rule.sentence for rule in rules.decisive_rules(plan) if rule.key == "rules.non_inferiority"))
 
 # %% [markdown] tags=["if-veto", "if-by-task"]
-# A sample of $T$ tasks can miss a rare kind that the treatment breaks. So the bound is never taken to be above the
-# estimate less $z^2/(T+z^2)$, where $z$ is the normal critical value. That is the upper limit of @wilson1927 for a
-# share never seen.
+# A sample of $T$ tasks can miss a rare kind that the treatment breaks. So when the unit is the task, the bound on a
+# rate is never taken to be above the estimate less $z^2/(T+z^2)$, where $z$ is the normal critical value. That is the
+# upper limit of @wilson1927 for a share never seen.
 
-# %% tags=["if-veto"]
-corrections.margin(study)
+# %%
+corrections.margin(plan)
 
 # %% [markdown] tags=["if-continuous"]
 # ## The attrition rule
 #
-# *Attrition* is the loss of values from attempted cells. If one arm loses many more than the other, the cells that
-# remain are not comparable. A continuous finding is then *descriptive*: it has an estimate and an interval, but no test
-# (@fig-attrition).
+# *Attrition* is the loss of values from attempted runs. If one arm loses many more than the other, the runs that remain
+# are not comparable. A continuous finding is then *descriptive*: it has an estimate and an interval, but no test.
 
-# %% tags=["if-continuous"]
-corrections.attrition(study)
+# %%
+continuous = tests[tests["endpoint"].isin(plan.endpoints_of("continuous"))]
+corrections.attrition(plan, continuous[["observed_treatment", "observed_comparator", "attrition_gap"]])

@@ -11,7 +11,10 @@
 
 # %%
 import sapkit
-from sapkit.present import boundaries
+from sapkit.analyses.protocol import boundaries
+from sapkit.data.runs import tally_by
+from sapkit.present import show
+from sapkit.present.blocks import literal
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,11 +23,13 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
 
 # %% [markdown]
-# This chapter says which rows of the results count. Each row gets one *disposition*: it is analysed, excluded, or kept
-# for description. A blank value is missing, and is never read as zero. Two included rows for one cell stop the
-# analysis.
+# This chapter says which rows of the results count. Each row of the plan's arms gets one *disposition*: it is analysed,
+# excluded, or kept for description. Rows of other arms are no part of the study. A blank value is missing, and is never
+# read as zero. Two included rows for one run stop the analysis, unless the plan says which counts. Where the plan lists
+# its tasks, only those count.
 
 # %% [markdown] tags=["if-boundaries"]
 # ## Segments
@@ -32,38 +37,42 @@ study = sapkit.open_study(plan, data, overrides)
 # When the instrument changes, earlier and later runs measure different things. Each version is a *segment*. Only one is
 # analysed, and segments are never pooled.
 
-# %% tags=["if-boundaries"]
-boundaries.segments(study)
+# %%
+boundaries.segments(plan)
 
 # %% [markdown] tags=["if-inclusion"]
 # ## Inclusion
 #
-# A cell is analysed only if it meets all of these conditions. One that does not still counts as attempted.
+# A run is analysed only if it meets all of the plan's conditions. One that does not still counts as attempted.
 
-# %% tags=["if-inclusion"]
-boundaries.inclusion(study)
+# %%
+boundaries.inclusion(plan)
 
 # %% [markdown] tags=["if-conditional"]
 # ## Selection by success
 #
 # An endpoint that exists only for successful runs is observed in a group that the treatment helps to select. Success is
-# a *collider*: both the arm and the difficulty of the run cause it, and conditioning on it links the two, as
-# @fig-collider shows [@cole2010]. A better arm also solves harder runs, and can look dearer for that reason alone. The
-# attrition rule limits this bias, and does not remove it.
-
-# %% tags=["if-conditional"]
-boundaries.collider(study)
-
-# %% [markdown]
-# ## The flow of cells
-#
-# As in the flow diagram of a trial [@hopewell2025], @fig-flow accounts for every row.
+# a *collider*: both the arm and the difficulty of the run cause it, and conditioning on it links the two [@cole2010]. A
+# better arm also solves harder runs, and can look dearer for that reason alone. The attrition rule limits this bias,
+# and does not remove it.
 
 # %%
-boundaries.flow(study)
+boundaries.collider(plan)
 
-# %% tags=["if-cells"]
-boundaries.dispositions(study)
+# %% [markdown]
+# ## The flow of runs
+#
+# As in the flow diagram of a trial [@hopewell2025], every row is accounted for.
 
-# %% tags=["if-cells"]
-boundaries.reader_notes(study)
+# %%
+runs = study.runs
+by = tally_by(plan)  # the columns of the disposition, its reason and the arm
+tally = runs.groupby(by, observed=True).size().unstack(fill_value=0)
+boundaries.flow(plan, tally, sapkit.test(plan, runs))
+
+# %%
+boundaries.dispositions(plan, tally)
+
+# %%
+notes = study.table.notes if study.table else ()
+show.sentences(*map(literal, notes), lead="In reading the files:")

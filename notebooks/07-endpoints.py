@@ -11,7 +11,8 @@
 
 # %%
 import sapkit
-from sapkit.present import endpoints
+from sapkit.analyses.protocol import endpoints
+from sapkit.present import show
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,12 +21,14 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
 
 # %% [markdown]
-# Each endpoint is computed from named columns of the results, and from nothing else (@tbl-endpoints).
+# Each endpoint is computed from named columns of the results, and from nothing else.
 
 # %%
-endpoints.definitions(study)
+definitions = endpoints.definitions(plan)
+show.table(definitions, "The endpoints.", "tbl-endpoints")
 
 # %% [markdown] tags=["if-budget"]
 # ## Budget
@@ -33,8 +36,10 @@ endpoints.definitions(study)
 # Without a budget, an arm could buy success with unlimited effort. A run that spends exactly the budget is within it. A
 # success whose spending is blank has no value.
 
-# %% tags=["if-budget"]
-endpoints.budgets(study)
+# %%
+runs = study.runs
+over_budget = endpoints.over_budget(plan, runs)
+endpoints.budgets(plan, over_budget)
 
 # %% [markdown] tags=["if-tokens"]
 # ## What tokens count
@@ -42,8 +47,8 @@ endpoints.budgets(study)
 # Tokens read from a cache cost little and mostly reflect the length of a conversation, so a count of work done should
 # leave them out. Some harnesses fold them into the input count, from which they must be taken off.
 
-# %% tags=["if-tokens"]
-endpoints.tokens(study)
+# %%
+endpoints.tokens(plan, runs.columns)
 
 # %% [markdown] tags=["if-confirmatory"]
 # ## What counts against the treatment
@@ -51,5 +56,5 @@ endpoints.tokens(study)
 # A plan that no result could contradict tests nothing. Any one of these outcomes would give the verdict *against*,
 # whatever else is found.
 
-# %% tags=["if-confirmatory"]
-endpoints.against(study)
+# %%
+endpoints.against(plan, sapkit.test(plan, runs))

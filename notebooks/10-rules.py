@@ -11,7 +11,9 @@
 
 # %%
 import sapkit
-from sapkit.present import decision, registration, rules
+from sapkit.analyses.protocol import decision
+from sapkit.present import registration
+from sapkit.words.rules import experiment_rules
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,22 +22,26 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
 
 # %% [markdown]
-# An analysis plan should leave no choice to be made once the results are in [@gamble2017]. @tbl-rules has every rule,
-# in one place.
+# An analysis plan should leave no choice to be made once the results are in [@gamble2017]. Here is every rule, in one
+# place.
 
 # %%
-rules.table(study)
+rules = [*experiment_rules(plan)]
+sources = {key: registration.source_of(study, key) for key in plan.sources}
+decision.rules_table(plan, rules, sources)
 
-# %% tags=["if-sources"]
+# %%
 registration.cited_lines(study)
 
 # %% [markdown] tags=["if-confirmatory"]
 # ## The decision
 #
-# The verdict reads the *confirmatory* findings alone. The questions of @fig-decision are asked in order, and the first
-# "yes" decides.
+# The verdict reads the *confirmatory* findings alone. The questions are asked in order, and the first "yes" decides.
 
-# %% tags=["if-confirmatory"]
-decision.flow_chart(study)
+# %%
+runs = study.runs
+verdict = sapkit.to_verdict(plan, sapkit.correct(plan, sapkit.test(plan, runs)), runs)
+decision.flow_chart(plan, verdict)

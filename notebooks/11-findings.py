@@ -10,10 +10,11 @@
 # # Findings {#sec-findings}
 
 # %%
-from IPython.display import display
-
 import sapkit
-from sapkit.present import arms, findings, forest, worked
+from sapkit.analyses.experiment import arm_tables, figures, first_page, tables, task_table
+from sapkit.analyses.experiment.remarks import remarks
+from sapkit.analyses.experiment.tasks import task_register
+from sapkit.present import show
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -22,79 +23,147 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
+
+# %% tags=["notebook-only"]
+runs = study.runs  # one row for each run. Edit it here, and run the rest again
+runs.head()
+
+# %% [markdown] tags=["if-experiment"]
+# A *finding* compares two arms on one measure, or *endpoint*. The runs are first joined into *units*, the independent
+# pieces of evidence. When the unit is the task, each arm is reduced to one value within a task; otherwise a unit is a
+# pair of runs with one task and seed. Unit $i$ gives one difference, treatment minus comparator: $d_i = t_i - c_i$.
+
+# %% tags=["notebook-only"]
+units = sapkit.to_units(plan, runs)
+units.head()
+
+# %% [markdown] tags=["if-experiment"]
+# A finding's test reads those differences, and the runs that an arm lost. Its p-value is then adjusted for the other
+# findings in its *family*. It is *significant*, or clear, if the adjusted p is at or below the family's level.
+# @sec-corrections explains each test.
+
+# %% tags=["notebook-only"]
+tests = sapkit.test(plan, runs)
+findings = sapkit.correct(plan, tests)
+# p is the largest of the finding's own test, the check for uneven counts and the checks for lost runs.
+findings[["family", "endpoint", "estimate", "p_alone", "p_dominance", "p_lost", "p", "p_adjusted", "significant"]]
 
 # %% [markdown] tags=["if-confirmatory"]
 # ## Confirmatory findings
 #
-# These are the findings that the verdict reads. A finding is significant if its adjusted p-value is at or below its
-# family's level.
+# These are the findings that the verdict reads.
 
-# %% tags=["if-confirmatory"]
-findings.tables(study, "confirmatory")
+# %%
+confirmatory = findings.query("role == 'confirmatory'")
+tables.families(plan, confirmatory)
 
-# %% tags=["if-confirmatory"]
-findings.sentences(study, "confirmatory")
+# %%
+tables.sentences(plan, confirmatory)
 
-# %% [markdown] tags=["if-confirmatory"]
-# A summary can hide a few units that carry the whole effect, so the data are drawn too.
+# %%
+verdict = sapkit.to_verdict(plan, findings, runs)
+tables.verdict_sentence(verdict)
 
-# %% tags=["if-confirmatory"]
-forest.with_data(study, "confirmatory")
+# %%
+lost = sapkit.to_lost_runs(plan, runs, "confirmatory")
+alerts = study.table.alerts if study.table else ()
+said = remarks(plan, findings, verdict, sapkit.vary(plan, runs), lost, task_register(plan, runs), alerts)
+show.sentences(*said.loc[~first_page.leading(said), "text"])  # the first few are in the Summary
 
-# %% tags=["if-confirmatory", "if-tasks"]
-forest.by_task(study)
+# %%
+figures.forest(plan, confirmatory, units, "fig-confirmatory")
+
+# %% [markdown] tags=["if-guards"]
+# ### Lost runs
+#
+# A run is *lost* if an arm owes it and it has no value. A gain counts only if it survives the worst reading of these.
+
+# %% tags=["notebook-only"]
+lost.groupby(["endpoint", "arm", "why"]).size().to_frame("runs")
+
+# %%
+tables.lost_runs(plan, findings)
+
+# %% [markdown] tags=["if-by-task", "if-mcnemar"]
+# ### Tasks in general
+#
+# A sample of tasks can miss a rare kind that the treatment breaks. For a difference of rates, the limits for tasks in
+# general allow for one more task of that kind [@gaffke2005].
+
+# %%
+tables.general_limits(plan, findings)
+
+# %% [markdown] tags=["if-tasks", "if-paired"]
+# ## Task by task
+#
+# A task is *fixed* if the comparator never succeeds on it and the treatment always does, and *broken* in the opposite
+# case. One task's change is a description, and not a test.
+
+# %%
+tasks = sapkit.to_tasks(plan, runs)
+task_table.explorer(plan, tasks, runs)
 
 # %% [markdown] tags=["if-exploratory"]
 # ## Exploratory findings
 #
 # These suggest what to test next. They have no say in a verdict.
 
-# %% tags=["if-exploratory"]
-findings.tables(study, "exploratory")
+# %%
+exploratory = findings.query("role == 'exploratory'")
+tables.families(plan, exploratory)
 
-# %% tags=["if-exploratory"]
-findings.sentences(study, "exploratory")
+# %%
+tables.sentences(plan, exploratory)
 
-# %% tags=["if-exploratory"]
-forest.with_data(study, "exploratory")
+# %%
+figures.forest(plan, exploratory, units, "fig-exploratory")
 
 # %% [markdown] tags=["if-descriptive"]
 # ## Descriptive findings
 #
 # These are estimated and not tested.
 
-# %% tags=["if-descriptive"]
-findings.tables(study, "descriptive")
+# %%
+descriptive = findings.query("role == 'descriptive'")
+tables.families(plan, descriptive)
 
-# %% tags=["if-descriptive"]
-forest.with_data(study, "descriptive")
+# %%
+figures.forest(plan, descriptive, units, "fig-descriptive")
 
-# %% [markdown] tags=["if-worked"]
-# ## One finding, step by step
+# %% [markdown] tags=["if-experiment", "if-paired"]
+# ## From units to estimates
 #
-# The cells are joined by their labels into units, and each unit gives one difference.
+# An arm's figure in the Summary is the mean of its values over a finding's units, with each task at the mean of its
+# runs. A difference of rates or of means is the mean of the $d_i$. A typical difference is the median of all the
+# averages $(d_i + d_j)/2$.
 
-# %% tags=["if-worked"]
-if finding := worked.example(study):
-    units = study.units(finding)
-    display(worked.units(study, finding, units))
+# %%
+tables.first_units(plan, units)
 
-# %% [markdown] tags=["if-worked"]
-# The test and the interval are computed from those differences.
-
-# %% tags=["if-worked"]
-if finding:
-    test = sapkit.signed_rank(units["difference"])
-    shift = sapkit.hodges_lehmann(units["difference"], alpha=finding.alpha)
-    display(worked.ranks(study, finding, test, shift))
+# %% tags=["notebook-only"]
+# The estimates again, from the units alone. The last two columns are what a rank test reports, before any check.
+first = units.dropna(subset="difference").merge(findings[["family", "comparison", "endpoint", "pocket"]].head(4))
+first.groupby(["comparison", "endpoint", "pocket"], sort=False).agg(
+    units=("difference", "size"),
+    treatment=("treatment", "mean"),
+    comparator=("comparator", "mean"),
+    mean=("difference", "mean"),
+    sd=("difference", "std"),
+    median=("difference", "median"),
+    shift=("difference", lambda d: sapkit.hodges_lehmann(d).estimate),
+    signed_rank_p=("difference", lambda d: sapkit.signed_rank(d).p),
+)
 
 # %% [markdown]
 # ## Each arm on its own
 #
-# These figures describe single arms. Whether two of their intervals overlap is not a test of a difference.
+# These figures use all of an arm's runs, where a finding uses only what both arms have. Whether two of their intervals
+# overlap is not a test of a difference.
 
 # %%
-arms.details(study)
+arms = sapkit.to_arms(plan, runs)
+arm_tables.details(plan, arms)
 
-# %% tags=["if-experiment"]
-findings.ranking(study)
+# %%
+figures.cost_against_success(plan, arms) or figures.arms(plan, arms, "fig-arms")

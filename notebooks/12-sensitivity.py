@@ -11,7 +11,9 @@
 
 # %%
 import sapkit
-from sapkit.present import repeats, selection, sensitivity
+from sapkit.analyses.experiment import arm_tables
+from sapkit.analyses.sensitivity import fragility, selection, words
+from sapkit.analyses.sensitivity.variations import other_rules
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,6 +22,11 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
+
+# %% tags=["notebook-only"]
+runs = study.runs  # one row for each run. Edit it here, and run the rest again
+runs.head()
 
 # %% [markdown]
 # This chapter asks how far the results can be trusted. Nothing in it is registered, and nothing in it changes the
@@ -30,11 +37,32 @@ study = sapkit.open_study(plan, data, overrides)
 #
 # The confirmatory analysis is run again with one thing changed at a time.
 
-# %% tags=["if-variations"]
-sensitivity.overview(study)
+# %%
+findings = sapkit.correct(plan, sapkit.test(plan, runs))
+verdict = sapkit.to_verdict(plan, findings, runs)
+variations = sapkit.vary(plan, runs)
+words.overview(plan, findings, verdict, variations)
 
-# %% tags=["if-variations"]
-sensitivity.reading(study)
+# %%
+words.variations(plan, verdict, variations)
+
+# %%
+alternatives = other_rules(plan, findings, variations)
+words.what_if(plan, alternatives)
+
+# %% [markdown] tags=["if-variations"]
+# A verdict is fragile if one task, or a few outcomes, could change it.
+
+# %% tags=["notebook-only"]
+without = fragility.leave_one_out(plan, runs)
+without.groupby(["comparison", "endpoint"])["estimate"].agg(["min", "max"])
+
+# %%
+words.left_out(verdict, without)
+
+# %%
+fewest = fragility.fewest_flips(plan, runs)
+words.flips(plan, verdict, fewest)
 
 # %% [markdown] tags=["if-selection"]
 # ## The cost of success, and of failure
@@ -42,20 +70,23 @@ sensitivity.reading(study)
 # A comparison among successes leaves out all that was spent on failures. The pairs fall into four *strata*, by which
 # arms succeeded [@frangakis2002].
 
-# %% tags=["if-selection"]
-selection.strata(study)
+# %%
+strata = selection.success_strata(plan, runs)
+words.strata(plan, strata)
 
 # %% [markdown] tags=["if-selection"]
-# Two measures need no selection: the mean over all cells, and the total spent for each success. *Trimming bounds*
-# [@lee2009] bracket the difference among runs that would succeed in either arm. They drop the better arm's surplus
+# Two measures need no selection: the mean over all runs, and the total spent for each success. *Trimming bounds*
+# [@lee2009] bracket the mean difference among runs that would succeed in either arm. They drop the better arm's surplus
 # successes, first as its dearest and then as its cheapest, and assume that it would also solve whatever the other
 # solves.
 
-# %% tags=["if-selection"]
-selection.costs(study)
+# %%
+costs = selection.costs_three_ways(plan, runs)
+words.costs(plan, costs)
 
-# %% tags=["if-selection"]
-selection.budget_curve(study)
+# %%
+curve = selection.success_within_budget(plan, runs)
+words.budget_curve(plan, curve)
 
 # %% [markdown] tags=["if-pass-k"]
 # ## Repeated attempts
@@ -64,13 +95,14 @@ selection.budget_curve(study)
 # For a task with $c$ successes in $n$ runs they are $1 - \binom{n-c}{k} / \binom{n}{k}$ and $\binom{c}{k} /
 # \binom{n}{k}$, and tasks are then averaged.
 
-# %% tags=["if-pass-k"]
-repeats.pass_k(study)
+# %%
+arms = sapkit.to_arms(plan, runs)
+arm_tables.pass_k(plan, arms)
 
 # %% [markdown] tags=["if-variance"]
 # ## Tasks and seeds
 #
 # Where most of the variance lies between tasks, another seed adds little to what is known about an arm.
 
-# %% tags=["if-variance"]
-repeats.variance(study)
+# %%
+arm_tables.variance_shares(plan, arms)

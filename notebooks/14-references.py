@@ -11,7 +11,8 @@
 
 # %%
 import sapkit
-from sapkit.present import glossary
+from sapkit.present.topics import applies
+from sapkit.words import glossary
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -28,4 +29,4 @@ study = sapkit.open_study(plan, data, overrides)
 # ## Glossary
 
 # %%
-glossary.table(study)
+glossary.table(lambda topic: applies(study, topic))

@@ -6,44 +6,61 @@ from typing import TYPE_CHECKING, Any
 from sapkit.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from sapkit.errors import InputError
-    from sapkit.plan import Plan, load_plan
-    from sapkit.power.signed_rank import signed_rank_power
-    from sapkit.resources import example
-    from sapkit.results import Results
-    from sapkit.stats.differences import hodges_lehmann, signed_rank
-    from sapkit.study import Study, analyze, open_study
+    from sapkit.analyses.experiment.arms import to_arms as to_arms
+    from sapkit.analyses.experiment.finding import Finding as Finding
+    from sapkit.analyses.experiment.next_study import size_next_study as size_next_study
+    from sapkit.analyses.experiment.steps import correct as correct
+    from sapkit.analyses.experiment.steps import test as test
+    from sapkit.analyses.experiment.steps import to_lost_runs as to_lost_runs
+    from sapkit.analyses.experiment.steps import to_runs as to_runs
+    from sapkit.analyses.experiment.steps import to_units as to_units
+    from sapkit.analyses.experiment.steps import to_verdict as to_verdict
+    from sapkit.analyses.experiment.tasks import to_tasks as to_tasks
+    from sapkit.analyses.sensitivity.variations import vary as vary
+    from sapkit.errors import InputError as InputError
+    from sapkit.plan import Plan as Plan
+    from sapkit.plan import load_plan as load_plan
+    from sapkit.resources import example as example
+    from sapkit.results import Results as Results
+    from sapkit.simulation.assumptions import to_assumptions as to_assumptions
+    from sapkit.simulation.scenarios import simulate as simulate
+    from sapkit.simulation.search import compare_designs as compare_designs
+    from sapkit.simulation.search import detectable_effects as detectable_effects
+    from sapkit.stats.corrections import adjust as adjust
+    from sapkit.stats.differences import hodges_lehmann as hodges_lehmann
+    from sapkit.stats.differences import signed_rank as signed_rank
+    from sapkit.stats.rank_power import signed_rank_power as signed_rank_power
+    from sapkit.study import Study as Study
+    from sapkit.study import analyze as analyze
+    from sapkit.study import open_study as open_study
 
-__all__ = [
-    "InputError",
-    "Plan",
-    "Results",
-    "Study",
-    "analyze",
-    "example",
-    "hodges_lehmann",
-    "load_plan",
-    "open_study",
-    "signed_rank",
-    "signed_rank_power",
-]
-
-_HOMES = {
-    "InputError": "errors",
-    "Plan": "plan",
-    "Results": "results",
-    "Study": "study",
-    "analyze": "study",
-    "example": "resources",
-    "hodges_lehmann": "stats.differences",
-    "load_plan": "plan",
-    "open_study": "study",
-    "signed_rank": "stats.differences",
-    "signed_rank_power": "power.signed_rank",
+_NAMES = {
+    "analyses.experiment.arms": ["to_arms"],
+    "analyses.experiment.finding": ["Finding"],
+    "analyses.experiment.next_study": ["size_next_study"],
+    "analyses.experiment.steps": ["correct", "test", "to_lost_runs", "to_runs", "to_units", "to_verdict"],
+    "analyses.experiment.tasks": ["to_tasks"],
+    "analyses.sensitivity.variations": ["vary"],
+    "errors": ["InputError"],
+    "plan": ["Plan", "load_plan"],
+    "resources": ["example"],
+    "results": ["Results"],
+    "simulation.assumptions": ["to_assumptions"],
+    "simulation.scenarios": ["simulate"],
+    "simulation.search": ["compare_designs", "detectable_effects"],
+    "stats.corrections": ["adjust"],
+    "stats.differences": ["hodges_lehmann", "signed_rank"],
+    "stats.rank_power": ["signed_rank_power"],
+    "study": ["Study", "analyze", "open_study"],
 }
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
+
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("sapkit.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'sapkit' has no attribute {name!r}")
     return getattr(import_module(f"sapkit.{_HOMES[name]}"), name)

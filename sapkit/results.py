@@ -2,25 +2,28 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from sapkit.errors import InputError, listed
+from sapkit.words.terms import SCOPES
+
 if TYPE_CHECKING:
-    from sapkit.analysis.claims import Claims
-    from sapkit.analysis.contract import ContractResult
-    from sapkit.analysis.experiment import Analysis
-    from sapkit.analysis.finding import Finding
-    from sapkit.analysis.summaries import ArmSummary
-    from sapkit.power.sizing import BenchmarkSizing
+    from sapkit.analyses.claims.standing import Claims
+    from sapkit.analyses.contract.stages import ContractResult
+    from sapkit.analyses.experiment.analysis import Analysis
+    from sapkit.analyses.experiment.finding import Finding
+    from sapkit.analyses.sizing.benchmark import BenchmarkSizing
     from sapkit.registry.state import Registration
 
 FORMAT = 1
 
 _TABLES = ("findings", "axes", "sizing", "precision", "arms")
+_NAMES = ("family", "comparison", "endpoint", "pocket", "role", "treatment", "comparator")
 _SHOWN = ("family", "comparison", "endpoint", "pocket", "status", "units", "estimate", "ci_low", "ci_high", "p")
 
 
@@ -33,6 +36,8 @@ class Results:
     """The recorded verdict if there is one, else what the plan gives on these cells."""
     reason: str
     registration: "Registration"
+    scope: str | None = None
+    """What a `supported` verdict is about: `general` or `tested_tasks`."""
     simulated: bool = False
     post_hoc_verdict: str | None = None
     """Beside a recorded verdict, what a later amendment, other cells or an override give."""
@@ -41,7 +46,8 @@ class Results:
     contract: "ContractResult | None" = None
     sizing: "BenchmarkSizing | None" = None
     claims: "Claims | None" = None
-    arms: "tuple[ArmSummary, ...]" = ()
+    arms: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """From `to_arms`."""
 
     @property
     def registered(self) -> bool:
@@ -51,12 +57,28 @@ class Results:
     def findings(self) -> "tuple[Finding, ...]":
         return self.analysis.findings if self.analysis else ()
 
+    def finding(self, **names: str) -> "Finding":
+        """The one finding with these names, as in `results.finding(endpoint="cost", role="confirmatory")`.
+
+        Any of `family`, `comparison`, `endpoint`, `pocket`, `role`, `treatment` and `comparator` can pick it out.
+        """
+        if unknown := names.keys() - _NAMES:
+            raise TypeError(f"a finding has no name {listed(sorted(unknown))}. Use {listed(_NAMES)}.")
+        found = [each for each in self.findings if all(getattr(each, key) == name for key, name in names.items())]
+        if len(found) != 1:
+            choices = listed(["/".join(each.spec.key) for each in found or self.findings])
+            raise InputError(
+                f"{len(found)} findings have those names. By family/comparison/endpoint/pocket: {choices}."
+            )
+        return found[0]
+
     def to_dict(self) -> dict[str, Any]:
         """A fresh copy of the content of `results.json`, in plain Python types."""
         head = {
             "format": FORMAT,
             "title": self.title,
             "verdict": self.verdict,
+            "scope": self.scope,
             "reason": self.reason,
             "registered": self.registered,
             "post_hoc_verdict": self.post_hoc_verdict,
@@ -64,7 +86,7 @@ class Results:
             "simulated": self.simulated,
             "registration": self.registration.to_dict(),
         }
-        body: dict[str, Any] = {name: [] for name in _TABLES} | {"arms": [asdict(arm) for arm in self.arms]}
+        body: dict[str, Any] = {name: [] for name in _TABLES} | {"arms": self.arms.to_dict("records")}
         for part in (self.analysis, self.contract, self.sizing, self.claims):
             body |= part.to_dict() if part else {}
         return _plain(head | body | head)
@@ -79,10 +101,12 @@ class Results:
         return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 
     def headlines(self) -> list[str]:
-        """The title, the verdict, any post hoc verdict and the registration, as lines of plain text."""
-        lines = [self.title, f"Verdict: {self.verdict}{' (simulated data)' * self.simulated}. {self.reason}"]
+        """The title, the verdict and the registration, as lines of plain text. A post hoc verdict that differs leads."""
+        scope = SCOPES.get(self.scope or "", "")
+        lines = [self.title, f"Verdict: {self.verdict}{scope}{' (simulated data)' * self.simulated}. {self.reason}"]
         if self.post_hoc_verdict:
-            lines.append(f"Post hoc verdict: {self.post_hoc_verdict}. {self.post_hoc_reason}")
+            place = 2 if self.post_hoc_verdict == self.verdict else 1
+            lines.insert(place, f"Post hoc verdict: {self.post_hoc_verdict}. {self.post_hoc_reason}")
         return [*lines, self.registration.summary]
 
     def _shown(self) -> pd.DataFrame:
@@ -116,4 +140,4 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value

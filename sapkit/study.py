@@ -11,12 +11,18 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from sapkit.analysis.experiment import Analysis, analyse_experiment
-from sapkit.analysis.finding import Finding
-from sapkit.analysis.shakedown import Condition, assess_shakedown
+from sapkit.analyses.experiment.analysis import Analysis
+from sapkit.analyses.experiment.arms import to_arms
+from sapkit.analyses.experiment.finding import Finding
+from sapkit.analyses.experiment.shakedown import Condition, assess_shakedown
+from sapkit.analyses.experiment.steps import unit_rows
+from sapkit.caching import PREPARED
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
-from sapkit.plan import Plan, load_plan
+from sapkit.data.runs import no_runs, read_normalised, runs_frame
+from sapkit.data.samples import Samples
+from sapkit.errors import InputError
+from sapkit.plan import Plan, PlanLike, load_plan
 from sapkit.readers.reading import read_table
 from sapkit.readers.table import SIMULATED, Table
 from sapkit.registry.archive import CELLS
@@ -26,45 +32,51 @@ from sapkit.registry.verification import Inspection, draft, verify, verify_froze
 from sapkit.results import Results
 
 if TYPE_CHECKING:
-    from sapkit.analysis.claims import Claims
-    from sapkit.analysis.contract import ContractResult
-    from sapkit.analysis.cross_checks import CrossChecks
-    from sapkit.analysis.sensitivity import Sensitivity
-    from sapkit.analysis.summaries import ArmSummary
-    from sapkit.power.audit import AuditedPower
-    from sapkit.power.feasibility import Feasibility
-    from sapkit.power.signed_rank import PowerCurves
-    from sapkit.power.simulation import Simulation
-    from sapkit.power.sizing import BenchmarkSizing
-    from sapkit.power.trials import Progress
+    from sapkit.analyses.claims.standing import Claims
+    from sapkit.analyses.contract.stages import ContractResult
+    from sapkit.analyses.sizing.benchmark import BenchmarkSizing
+    from sapkit.decision.feasibility import Feasibility
 
 PathName: TypeAlias = str | PathLike[str]
 Data: TypeAlias = PathName | Sequence[PathName] | pd.DataFrame | None
 
-PREPARED = "SAPKIT_PREPARED"
-
 
 class Study:
-    """A plan, its results if there are any, and all that follows from them. Each part is computed once, on demand.
+    """A plan, its results if there are any, and what follows from them. Each part is computed once, on demand.
 
-    A plan that differs from its record is refused.
+    `open_study` makes one. A plan that differs from its record is refused.
     """
 
     def __init__(self, plan: Plan | Inspection, table: Table | None = None, *, dry_run: bool = False) -> None:
         self.inspection = plan if isinstance(plan, Inspection) else verify(plan)
-        self.plan = self.inspection.plan
         self.table = table
         self.dry_run = dry_run
 
+    @cached_property
+    def plan(self) -> Plan:
+        """The plan as it applies to these results, which may have no task column."""
+        return self.cells.plan if self.cells else self.inspection.plan
+
     @property
     def simulated(self) -> bool:
-        """The plan says so, or the cells are a dry run's."""
+        """The plan says so, or the runs are a dry run's."""
         return self.plan.simulated or self.dry_run or bool(self.table and SIMULATED in self.table.frame)
 
     @cached_property
     def cells(self) -> Cells | None:
-        """Every row with its disposition and endpoint values."""
-        return prepare_cells(self.plan, self.table) if self.table and self.plan.endpoints else None
+        """The runs as arrays, ready for the steps."""
+        plan = self.inspection.plan
+        if not (self.table and plan.endpoints):
+            return None
+        return prepare_cells(plan.resolved(has_tasks=True, rehearsed=self.dry_run), self.table)
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """A fresh frame with one row for each run: the columns that the plan reads, its `disposition` and `why`.
+
+        Without results it has those columns and no rows.
+        """
+        return runs_frame(self.cells) if self.cells else no_runs(self.plan)
 
     @cached_property
     def shakedown(self) -> tuple[Condition, ...]:
@@ -73,98 +85,52 @@ class Study:
 
     @cached_property
     def analysis(self) -> Analysis | None:
-        """The findings, and the verdict that the present plan gives on the present cells."""
-        unmet = tuple(condition.name for condition in self.shakedown if not (condition.met or self.dry_run))
-        return analyse_experiment(self.plan, self.cells, unmet) if self.cells else None
+        """The findings, and the verdict that the present plan gives on the present runs."""
+        return Analysis.of(self.cells) if self.cells else None
+
+    @cached_property
+    def arms(self) -> pd.DataFrame:
+        """`to_arms` of the runs."""
+        return to_arms(self.plan, self.cells or self.runs)
 
     def units(self, finding: Finding) -> pd.DataFrame:
-        """The values behind one finding, unit by unit."""
-        from sapkit.analysis.units import unit_table
-
-        assert self.cells
-        return unit_table(self.cells, finding.spec)
+        """One paired finding's units: their labels, each arm's value and the `difference`, as in `to_units`."""
+        if not (self.cells and finding.spec.paired):
+            raise InputError(f"the comparison {finding.comparison!r} is not paired, so its units have no differences.")
+        rows = unit_rows(Samples(self.cells), finding.spec)
+        labels = [name for name in ("task", "seed") if (rows[name] != "").any()]
+        return rows[[*labels, "treatment", "comparator", "difference"]]
 
     @cached_property
     def contract(self) -> "ContractResult | None":
         if not (self.plan.contract and self.table):
             return None
-        from sapkit.analysis.contract import decide_contract
+        from sapkit.analyses.contract.stages import decide_contract
 
         return decide_contract(self.plan, self.table)
-
-    @cached_property
-    def sensitivity(self) -> "Sensitivity | None":
-        if not (self.cells and self.analysis and self.cross_checks and self.plan.confirmatory):
-            return None
-        from sapkit.analysis.sensitivity import assess_sensitivity
-
-        return assess_sensitivity(self.plan, self.cells, self.analysis, self.cross_checks)
 
     @cached_property
     def claims(self) -> "Claims | None":
         if not self.plan.claims:
             return None
-        from sapkit.analysis.claims import assess_claims
+        from sapkit.analyses.claims.standing import assess_claims
 
-        return assess_claims(self.plan, self.analysis, self.summaries)
+        return assess_claims(self.plan, self.analysis, self.arms)
 
     @cached_property
     def feasibility(self) -> "Feasibility":
         """The rules that cannot be met whatever the data."""
-        from sapkit.power.feasibility import check_plan
+        from sapkit.decision.feasibility import check_plan
 
         return check_plan(self.plan)
-
-    @cached_property
-    def simulation(self) -> "Simulation | None":
-        """The whole plan under the scenarios of its `power` block."""
-        return self.simulate() if self.plan.power and self.plan.power.simulates else None
-
-    def simulate(self, *, search: bool = True, progress: "Progress | None" = None) -> "Simulation":
-        """Simulate afresh. `search` also tries other designs."""
-        from sapkit.power.simulation import simulate_plan
-
-        return simulate_plan(self.plan, search=search, progress=progress)
 
     @cached_property
     def sizing(self) -> "BenchmarkSizing | None":
         if not self.plan.sizing:
             return None
-        from sapkit.power.sizing import size_benchmark
+        from sapkit.analyses.sizing.benchmark import size_benchmark
 
         return size_benchmark(self.plan)
-
-    @cached_property
-    def power_curves(self) -> "PowerCurves | None":
-        """Power against the number of units, for the plan's tests."""
-        from sapkit.power.signed_rank import plan_curves
-
-        return plan_curves(self.plan)
-
-    @cached_property
-    def audit(self) -> "tuple[AuditedPower, ...]":
-        """The power figures that the plan states, beside those computed."""
-        from sapkit.power.audit import audit_power
-
-        return audit_power(self.plan)
-
-    @cached_property
-    def summaries(self) -> "tuple[ArmSummary, ...] | None":
-        """Each arm's counts and values."""
-        if not self.cells:
-            return None
-        from sapkit.analysis.summaries import summarise_arms
-
-        return summarise_arms(self.plan, self.cells)
-
-    @cached_property
-    def cross_checks(self) -> "CrossChecks | None":
-        """What a reader of the findings alone would miss."""
-        if not (self.cells and self.analysis):
-            return None
-        from sapkit.analysis.cross_checks import CrossChecks
-
-        return CrossChecks(self.plan, self.cells)
 
     @cached_property
     def registration(self) -> Registration:
@@ -206,6 +172,7 @@ class Study:
             title=self.plan.title,
             verdict=decided.verdict if decided else "none",
             reason=decided.reason if decided else undecided,
+            scope=getattr(decided, "scope", None),
             registration=self.registration,
             simulated=self.simulated or bool(recorded and recorded.simulated),
             post_hoc_verdict=post_hoc.verdict if post_hoc else None,
@@ -214,7 +181,7 @@ class Study:
             contract=self.contract,
             sizing=self.sizing,
             claims=self.claims,
-            arms=self.summaries or (),
+            arms=self.arms,
         )
 
     def archive(self, folder: PathName) -> None:
@@ -224,7 +191,7 @@ class Study:
         write_archive(self.inspection, self.table, Path(folder), dry_run=self.dry_run)
 
     def prepare(self, path: PathName, arguments: tuple[Any, Any, Any]) -> None:
-        """Compute every part and save the study, so that a build analyses and simulates once.
+        """Compute every part and save the study, so that a build reads and verifies once.
 
         While `SAPKIT_PREPARED` names the file, `open_study` returns it for these (plan, data, overrides) arguments.
         """
@@ -244,14 +211,33 @@ def _prepared(arguments: tuple[Any, Any, Any]) -> Study | None:
         return pickle.load(stream) if pickle.load(stream) == arguments else None
 
 
-def open_study(plan: Plan | PathName, data: Data = None, overrides: Iterable[str] = ()) -> Study:
-    """Load and verify a plan, and read its results: `data` if given, else the files that it names, else none."""
-    if not isinstance(data, pd.DataFrame) and (prepared := _prepared((plan, data, overrides))):
-        return prepared
+def open_study(plan: PlanLike, data: Data = None, overrides: Iterable[str] = ()) -> Study:
+    """Load and verify a plan, and read its results.
+
+    Parameters
+    ----------
+    plan : A plan's path, a dict with a plan's keys, or a loaded `Plan`.
+    data : A DataFrame, a path or several. By default the files that the plan names, if any.
+    overrides : `KEY=VALUE` settings, as `--set` takes them. A study with any is not registered.
+
+    Returns
+    -------
+    The `Study`, with its `.plan`, `.runs` and `.results`.
+
+    Examples
+    --------
+    >>> import sapkit
+    >>> study = sapkit.open_study(sapkit.example("documentation-experiment"))
+    >>> study.runs["disposition"].value_counts().index[0]
+    'included'
+    """
+    if isinstance(plan, str | PathLike) and not isinstance(data, pd.DataFrame):
+        if prepared := _prepared((plan, data, overrides)):
+            return prepared
     if not isinstance(plan, Plan):
         plan = load_plan(plan, overrides)
-    elif overrides:
-        raise ValueError("overrides apply to a plan's file: pass its path, or give them to load_plan")
+    elif overrides and not (plan.path and load_plan(plan.path, overrides).overrides == plan.overrides):
+        raise ValueError("overrides apply to a plan's file or dict: pass that, or give them to load_plan")
     found = verify(plan)
     plan = found.plan
     if isinstance(data, pd.DataFrame):
@@ -259,7 +245,7 @@ def open_study(plan: Plan | PathName, data: Data = None, overrides: Iterable[str
     names = [data] if isinstance(data, str | PathLike) else data or ()
     files = [Path(name) for name in names if name] or [plan.folder / name for name in plan.data]
     if found.archive and [file.resolve() for file in files] == [(plan.folder / CELLS).resolve()]:
-        table = replace(_read_normalised(files, plan), notes=found.archive.notes)
+        table = replace(read_normalised(files, plan), notes=found.archive.notes)
         return Study(found, table, dry_run=found.archive.dry_run)
     return Study(found, read_table(files, columns_of(plan), plan) if files else None)
 
@@ -271,10 +257,10 @@ def draft_study(plan: Plan) -> Study:
 
 def dry_run_study(plan: Plan, scenario: str | None = None) -> Study:
     """The study on cells simulated under one of its scenarios. It is never registered, and passes no gate."""
-    from sapkit.power.simulation import simulated_cells
+    from sapkit.simulation.scenarios import simulated_runs
 
     found = verify(plan)
-    return Study(found, _read_normalised(simulated_cells(found.plan, scenario), found.plan), dry_run=True)
+    return Study(found, read_normalised(simulated_runs(found.plan, scenario), found.plan), dry_run=True)
 
 
 def verified_study(plan: Plan, against: str | None = None) -> Study:
@@ -282,11 +268,30 @@ def verified_study(plan: Plan, against: str | None = None) -> Study:
     return Study(verify_frozen(plan, against))
 
 
-def _read_normalised(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:
-    """Cells that sapkit itself laid out."""
-    return read_table(source, columns_of(plan), plan.changed(layout={"keep": plan.layout.keep, "decimal": "."}))
+def analyze(plan: PlanLike, data: Data = None, overrides: Iterable[str] = ()) -> Results:
+    """Analyse results under a plan.
 
+    Parameters
+    ----------
+    plan : A plan's path, a dict with a plan's keys, or a loaded `Plan`.
+    data : A DataFrame, a path or several. By default the files that the plan names.
+    overrides : `KEY=VALUE` settings, as `--set` takes them.
 
-def analyze(plan: Plan | PathName, data: Data = None, overrides: Iterable[str] = ()) -> Results:
-    """Analyse results under a plan. `data` is a path, several paths or a DataFrame."""
+    Returns
+    -------
+    The `Results`: the `.verdict`, its `.scope` and `.reason`, each `.finding(...)`, and all of them `.to_frame()`.
+
+    Examples
+    --------
+    >>> import sapkit
+    >>> runs = pd.DataFrame({"arm": ["new", "old"] * 12, "task": sorted(2 * [*range(12)]), "solved": [1, 0] * 12})
+    >>> plan = {
+    ...     "endpoints": {"solved": {"kind": "binary"}},
+    ...     "comparisons": {"main": {"treatment": "new", "comparator": "old"}},
+    ...     "families": {"primary": {"role": "confirmatory", "comparisons": ["main"], "endpoints": ["solved"]}},
+    ... }
+    >>> results = sapkit.analyze(plan, runs)
+    >>> results.verdict, results.finding(endpoint="solved").p == 2 / 2**12
+    ('supported', True)
+    """
     return open_study(plan, data, overrides).results

@@ -72,11 +72,13 @@ def main() -> None:
     import ipykernel.kernelapp
     import seaborn  # noqa: F401
 
-    import sapkit.present
+    import sapkit.summary  # noqa: F401
     from sapkit.present import citations
 
-    for module in pkgutil.iter_modules(sapkit.present.__path__, "sapkit.present."):
-        import_module(module.name)
+    for package in map(import_module, ("sapkit.present", "sapkit.analyses")):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            with __import__("contextlib").suppress(ImportError):  # TEMPORARY
+                import_module(module.name)
     citations.FOLDERS.append(Path.cwd())
     citations.for_jupyter("@holm1979")  # reads the bibliography, once for all the kernels
     gc.freeze()

@@ -200,8 +200,12 @@ def _write(
     study: "Study", markdown: str, tools: dict[str, str], bibliographies: list[Path], brief: bool, staged: Path
 ) -> None:
     from sapkit.build.typesetting import Document, typeset
+
+    try:
+        from sapkit.export.files import extra_files
+    except ImportError:  # TEMPORARY
+        extra_files = lambda study: {}
     from sapkit.present.blocks import one_line
-    from sapkit.present.exports import extra_files
 
     plan = study.plan
     subtitle = "Statistical analysis plan" + " and results" * bool(study.table) + ", in brief" * brief

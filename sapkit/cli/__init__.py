@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from sapkit import progress
 from sapkit.errors import InputError
 
 _COMMANDS = ("start", "check", "simulate", "power", "registration", "importing", "analyze", "report")
@@ -28,7 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "plan_after_settings" in arguments:
         arguments.plan = arguments.plan_after_settings
     try:
-        status = arguments.run(arguments)
+        with progress.shown():
+            status = arguments.run(arguments)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

@@ -11,7 +11,9 @@ def add_commands(commands: options.Commands) -> None:
     options.add_data(parser)
     options.add_overrides(parser)
     options.add_require(parser)
-    parser.add_argument("--json", action="store_true", help="print results.json instead")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print results.json instead")
+    form.add_argument("--markdown", action="store_true", help="print a short summary in Markdown, for a pull request")
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -21,7 +23,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(study.results.to_json().rstrip())
     else:
-        from sapkit.present.terminal import study_text
+        from sapkit.export.terminal import study_markdown, study_text
 
-        print(study_text(study))
+        print(study_markdown(study) if arguments.markdown else study_text(study))
     return options.required_status(study.results, arguments.require)

@@ -12,8 +12,8 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    from sapkit.export.terminal import check_text
     from sapkit.plan import load_plan
-    from sapkit.present.terminal import check_text
     from sapkit.study import draft_study
 
     study = draft_study(load_plan(arguments.plan, arguments.overrides))

@@ -10,7 +10,7 @@ from sapkit.cli import options
 from sapkit.errors import InputError
 
 if TYPE_CHECKING:
-    from sapkit.power.one_off import Answer
+    from sapkit.analyses.sizing.one_off import Answer
 
 USUAL_POWER = 0.8
 
@@ -75,7 +75,7 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from sapkit.power import one_off
+    from sapkit.analyses.sizing import one_off
 
     size, effect, power = arguments.size, arguments.effect, arguments.power
     if not (size or effect):
@@ -131,7 +131,7 @@ def _sentences(test: str, answer: "Answer", wanted: float | None) -> str:
 
 
 def _precision(arguments: argparse.Namespace) -> int:
-    from sapkit.power.closed_form import wald_size, wilson_half_width, wilson_size
+    from sapkit.stats.closed_form import wald_size, wilson_half_width, wilson_size
     from sapkit.stats.proportions import wilson
 
     rate, alpha, wanted = arguments.rate, arguments.alpha / arguments.comparisons, arguments.half_width

@@ -111,8 +111,8 @@ def _verify(arguments: argparse.Namespace) -> int:
 
 
 def _export(arguments: argparse.Namespace) -> int:
+    from sapkit.export.osf import osf_text
     from sapkit.plan import load_plan
-    from sapkit.present.osf import osf_text
     from sapkit.study import Study
 
     text = osf_text(Study(load_plan(arguments.plan)))

@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         signal.signal(signal.SIGTERM, previous)
     if arguments.boards:
-        from sapkit.present.boards import update_boards
+        from sapkit.export.boards import update_boards
 
         update_boards(report.study, arguments.boards)
     results = report.study.results

@@ -1,4 +1,4 @@
-"""Rows as cells: each with its arm, task and seed, its endpoint values, and one disposition."""
+"""The rows as arrays: each run with its arm, task and seed, its endpoint values, and one disposition."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.checks import check_arms, check_cells, files_of
+from sapkit.data.duplicates import superseded
 from sapkit.data.endpoints import endpoint_values, raw_values
+from sapkit.data.faults import fault_class
 from sapkit.data.filters import among, labels_of, matching
 from sapkit.errors import InputError
 from sapkit.plan import Plan
-from sapkit.plan.experiment import Unit
 from sapkit.readers.table import FAULT, Table
 from sapkit.stats.arrays import Bools, Floats, Ints
+
+UNLISTED = "task not listed in the plan"
 
 
 @dataclass(frozen=True)
@@ -24,23 +27,32 @@ class Disposition:
     kind: str
     """`included`, `excluded`, or `described` (kept for description only)."""
     step: str
-    """The rule that decided it: `retired`, `segment`, `inclusion`, `unused`, or `analysed` if none did."""
+    """The rule that decided it: `retired`, `segment`, `inclusion`, `repeat`, `unused`, or `analysed` if none did."""
     reason: str
+    """Blank for an included row."""
+
+
+# A first attempt was not chosen for its outcome, so later ones are no loss. A last attempt may have been.
+_DUPLICATE = dict.fromkeys([None, "first"], Disposition("described", "repeat", "repeats an earlier row"))
+_DUPLICATE["last"] = Disposition("excluded", "inclusion", "run again later")
 
 
 @dataclass(frozen=True)
 class Cells:
+    """A table under a plan. Each array has a place for every row of the frame."""
+
+    plan: Plan
+    """Resolved for these rows, which may have no task column."""
     frame: pd.DataFrame
     arms: pd.Categorical
     tasks: pd.Categorical | None
     seeds: pd.Categorical | None
-    unit: Unit
-    """The plan's unit, or the pair if there is no task column."""
     attempted: Bools
     """Present in the pooled segment."""
     usable: Bools
     """Attempted, and meeting the inclusion conditions."""
     pockets: dict[str, Bools]
+    """Each pocket's rows. Where it lists tasks by id, only those belong."""
     raw: dict[str, Floats]
     values: dict[str, Floats]
     dispositions: tuple[Disposition, ...]
@@ -51,6 +63,15 @@ class Cells:
     def included(self) -> Bools:
         return self.fate == 0
 
+    @property
+    def unit(self) -> str:
+        return self.plan.counted_unit
+
+    @property
+    def planned(self) -> Bools:
+        """The rows of arms that are part of the study."""
+        return np.array([self.plan.uses_arm(arm) for arm in self.arms.categories])[self.arms.codes]
+
     @cached_property
     def rows_of(self) -> dict[str, Ints]:
         """Each arm's attempted rows."""
@@ -58,36 +79,41 @@ class Cells:
         parts = np.split(order, np.bincount(self.arms.codes, minlength=len(self.arms.categories)).cumsum()[:-1])
         return {arm: rows[self.attempted[rows]] for arm, rows in zip(self.arms.categories, parts, strict=True)}
 
-    def tally(self) -> pd.DataFrame:
-        """Rows by disposition and arm. Dispositions that no row has are left out."""
-        shape = len(self.dispositions), len(self.arms.categories)
-        counts = np.bincount(self.fate * shape[1] + self.arms.codes, minlength=shape[0] * shape[1]).reshape(shape)
-        table = pd.DataFrame(counts, index=pd.Index(self.dispositions, dtype=object), columns=self.arms.categories)
-        return table[counts.any(axis=1)]
 
-
-def prepare_cells(plan: Plan, table: Table) -> Cells:
-    """Give every row its disposition, and refuse results that do not fit the plan."""
+def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cells:
+    """Give every row its disposition, and refuse results that do not fit the plan. `by_hand` excludes further rows."""
     frame, files = table.frame, files_of(table)
     arms = _sorted(labels_of(frame[plan.columns.arm]))
     tasks, seeds = _identifier(frame, plan.columns.task), _identifier(frame, (plan.columns.seed,))
+    plan = plan.resolved(has_tasks=tasks is not None)
     check_arms(plan, arms.categories.tolist(), files)
-    pockets = {"all": np.ones(len(frame), dtype=bool)} | {
-        name: _pocket(plan, name, frame, tasks, files) for name in plan.pockets
-    }
-    dispositions, fate = [Disposition("included", "analysed", "analysed")], np.zeros(len(frame), dtype=np.int64)
-    for disposition, rows in _set_aside(plan, frame, arms, pockets, files):
+    pockets = {name: _pocket(plan, name, frame, tasks, files) for name in ("all", *plan.pockets)}
+    dispositions, fate = [Disposition("included", "analysed", "")], np.zeros(len(frame), dtype=np.int64)
+
+    def set_aside(disposition: Disposition, rows: Bools) -> None:
         fate[rows & (fate == 0)] = len(dispositions)
         dispositions.append(disposition)
+
+    for disposition, rows in _set_aside(plan, frame, arms, pockets, files):
+        set_aside(disposition, rows)
+    if by_hand is not None:
+        set_aside(Disposition("excluded", "inclusion", "excluded by hand"), by_hand)
+    labels = {name: part for name, part in (("arm", arms), ("task", tasks), ("seed", seeds)) if part is not None}
+    analysed = dict.fromkeys(spec.pocket for spec in plan.findings) or ["all"]
+    unlabelled = any(np.asarray(part == "")[fate == 0].any() for part in (arms, tasks) if part is not None)
+    if not unlabelled:  # which is refused below, for its own reason
+        set_aside(
+            _DUPLICATE[plan.duplicates], superseded(plan, table, labels, [pockets[p] & (fate == 0) for p in analysed])
+        )
     step = np.array([disposition.step for disposition in dispositions])
-    raw = raw_values(plan, frame)
+    raw = raw_values(plan, table)
     cells = Cells(
+        plan=plan,
         frame=frame,
         arms=arms,
         tasks=tasks,
         seeds=seeds,
-        unit="pair" if tasks is None else plan.unit,
-        attempted=~np.isin(step, ["retired", "segment"])[fate],
+        attempted=~np.isin(step, ["retired", "segment", "repeat"])[fate],
         usable=np.isin(step, ["analysed", "unused"])[fate],
         pockets=pockets,
         raw=raw,
@@ -124,12 +150,13 @@ def _identifier(frame: pd.DataFrame, names: tuple[str, ...]) -> pd.Categorical |
 
 
 def _pocket(plan: Plan, name: str, frame: pd.DataFrame, tasks: pd.Categorical | None, files: str) -> Bools:
-    pocket, place = plan.pockets[name], f"{files}, for pockets.{name}"
-    if pocket.where:
-        return matching(frame, pocket.where, place)
-    if tasks is None:
+    pocket, place = plan.pocket(name), f"{files}, for {'tasks' if name == 'all' else f'pockets.{name}'}"
+    rows = matching(frame, pocket.where, place)
+    if pocket.task_ids and tasks is not None:
+        return rows & matching(pd.DataFrame({"task": tasks}), {"task": pocket.task_ids}, place)
+    if not (pocket.where or name == "all"):
         raise InputError(f"{place}: it lists tasks, but there is no task column. Name it under columns.task.")
-    return matching(pd.DataFrame({"task": tasks}), {"task": pocket.task_ids}, place)
+    return rows
 
 
 def _set_aside(
@@ -148,9 +175,9 @@ def _set_aside(
         yield Disposition("excluded", "segment", "in no registered segment"), ~pooled
     if FAULT in frame:
         faults = labels_of(frame[FAULT])
-        for code, fault in enumerate(faults.categories):
-            if fault:
-                yield Disposition("excluded", "inclusion", fault), faults.codes == code
+        classes = faults.categories.map(fault_class)
+        for fault in filter(None, classes.unique()):
+            yield Disposition("excluded", "inclusion", fault), (classes == fault)[faults.codes]
     for name, values in plan.inclusion.items():
         rows = ~matching(frame, {name: values}, f"{files}, for inclusion")
         yield Disposition("excluded", "inclusion", f"{name} is not {' or '.join(values)}"), rows
@@ -158,6 +185,9 @@ def _set_aside(
         yield Disposition("described", "unused", "arm in no comparison"), ~arms.isin(plan.compared_arms)
         analysed = np.zeros(len(frame), dtype=bool)
         for pocket in dict.fromkeys(spec.pocket for spec in plan.findings):
-            own = {arm for spec in plan.findings if spec.pocket == pocket for arm in (spec.treatment, spec.comparator)}
-            analysed |= pockets[pocket] & arms.categories.isin(own)[arms.codes]
+            read = {arm for spec in plan.findings if spec.pocket == pocket for arm in (spec.treatment, spec.comparator)}
+            analysed |= pockets[pocket] & arms.categories.isin(read)[arms.codes]
+        yield Disposition("described", "unused", UNLISTED), ~analysed & ~pockets["all"]
         yield Disposition("described", "unused", "outside the analysed pockets"), ~analysed
+    else:
+        yield Disposition("described", "unused", UNLISTED), ~pockets["all"]

@@ -23,8 +23,6 @@ def check_cells(plan: Plan, cells: "Cells", table: Table) -> None:
     _check_labels(plan, cells, table)
     _check_tasks(cells, files)
     _check_values(plan, cells, table, files)
-    for pocket in dict.fromkeys(spec.pocket for spec in plan.findings) or ["all"]:
-        _check_unique(plan, cells, table, pocket)
 
 
 def check_arms(plan: Plan, present: list[str], files: str) -> None:
@@ -78,23 +76,3 @@ def _check_values(plan: Plan, cells: "Cells", table: Table, files: str) -> None:
                 f"{table.locate(row)}: {name!r} is {raw[row]:g}, and `scale: ratio` needs positive values. "
                 "Correct the value, or remove `scale`."
             )
-
-
-def _check_unique(plan: Plan, cells: "Cells", table: Table, pocket: str) -> None:
-    """Rows without a seed are repeats, except where they must be paired."""
-    rows = cells.included & cells.pockets[pocket]
-    if not (cells.unit == "pair" and any(spec.paired for spec in plan.findings)):
-        rows &= False if cells.seeds is None else np.asarray(cells.seeds != "")
-    named = {"arm": cells.arms, "task": cells.tasks, "seed": cells.seeds}
-    parts = {name: labels for name, labels in named.items() if labels is not None}
-    key = np.ravel_multi_index([p.codes[rows] for p in parts.values()], [len(p.categories) for p in parts.values()])
-    ordered = np.sort(key)
-    if not (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
-        return
-    first, second = np.flatnonzero(rows)[key == repeated[0]][:2].tolist()
-    cell = ", ".join(f"{name} {labels[first]!r}" for name, labels in parts.items())
-    absent = " or ".join(f"columns.{name}" for name in named if name not in parts)
-    remedy = f"name the column that tells them apart under {absent}" if absent else "exclude it under `inclusion`"
-    raise InputError(
-        f"{table.locate(second)}: the cell ({cell}) is also at {table.locate(first)}. Remove one, or {remedy}."
-    )

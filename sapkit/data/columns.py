@@ -6,6 +6,7 @@ from typing import Literal
 
 from sapkit.errors import InputError
 from sapkit.plan import Plan
+from sapkit.plan.endpoints import Endpoint
 from sapkit.readers.table import CACHE_READS, FAULT, SIMULATED, ZONELESS, Column
 
 PER_CENT = ("%", "percent", "per cent", "points")
@@ -24,6 +25,16 @@ def columns_of(plan: Plan) -> dict[str, Column]:
     return wanted
 
 
+_ORDER = ("binary", "number", "label")
+
+
+def _kind(endpoint: Endpoint) -> Literal["binary", "number", "label"]:
+    """How an endpoint's columns are read."""
+    if endpoint.when:
+        return "label" if endpoint.when.reads_words else "number"
+    return "binary" if endpoint.kind == "binary" else "number"
+
+
 def _contract(plan: Plan) -> Iterator[tuple[str, Column]]:
     for name in ("stage", "axis", "item", "checkpoint"):
         yield name, Column("label", "contract")
@@ -40,10 +51,9 @@ def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
     for name in columns.task:
         yield name, Column("label", "columns.task", required=columns.task != ("task",))
     yield columns.seed, Column("seed", "columns.seed", required=columns.seed != "seed")
-    for endpoint_name, endpoint in sorted(plan.endpoints.items(), key=lambda item: item[1].kind):
-        for name in (*endpoint.added(endpoint_name), *endpoint.subtract):
-            kind: Literal["binary", "number"] = "binary" if endpoint.kind == "binary" else "number"
-            yield name, Column(kind, f"endpoints.{endpoint_name}", per_cent=endpoint.units in PER_CENT)
+    for endpoint_name, endpoint in sorted(plan.endpoints.items(), key=lambda item: _ORDER.index(_kind(item[1]))):
+        for name in (*endpoint.added(endpoint_name), *endpoint.subtract, *endpoint.references):
+            yield name, Column(_kind(endpoint), f"endpoints.{endpoint_name}", per_cent=endpoint.units in PER_CENT)
     for name in plan.inclusion:
         yield name, Column("label", "inclusion")
     for pocket_name, pocket in plan.pockets.items():

@@ -1,6 +1,6 @@
-"""Two arms' cells on one grid of tasks and seeds, joined by key. Real and simulated studies share this form."""
+"""Two arms' runs on one grid of tasks and seeds, joined by key. Real and simulated studies share this form."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
@@ -11,34 +11,62 @@ import pandas as pd
 from sapkit.data.cells import Cells
 from sapkit.errors import InputError
 from sapkit.plan import FindingSpec
-from sapkit.plan.experiment import Unit
 from sapkit.stats.arrays import Bools, Floats, Ints
 
 MAX_PADDING = 10**8
 
+NO_SEED = -1
+"""The label of a place whose run names no seed, or that no run has."""
 
-class ArmCells(NamedTuple):
-    """Arrays of (studies, tasks, seeds). A cell that is excluded, blank or absent has the value NaN."""
+
+class ArmRuns(NamedTuple):
+    """One arm's arrays of (studies, tasks, seeds). Flags that all studies share may have one study."""
 
     values: Floats
+    """NaN where a run is excluded, blank or absent."""
     attempted: Bools
+    raw: Floats | None = None
+    """The values whatever the endpoint's `given` says, if it has one."""
+    voided: Floats | None = None
+    """If the arm has excluded rows: 1 where one recorded the bad outcome, 0 at the others, and NaN elsewhere."""
 
 
 @dataclass(frozen=True)
 class Sample:
-    treatment: ArmCells
-    comparator: ArmCells
-    unit: Unit
+    """What one finding reads."""
+
+    treatment: ArmRuns
+    comparator: ArmRuns
     tasks: Sequence[str] = ()
     """The labels of the task axis. Empty if the study has no tasks, or is simulated."""
+    seeds: Ints | None = None
+    """(tasks, seeds): a code for the seed at each place. None if a place's position is its seed."""
+    planned: Bools | None = None
+    """(1, tasks, seeds): the runs of a simulated design, which stand in for the registered ones."""
+    has_holes: bool = True
+    """False to ask what the rules would give if a run that left no row were not owed."""
 
     @property
-    def arms(self) -> tuple[ArmCells, ArmCells]:
+    def arms(self) -> tuple[ArmRuns, ArmRuns]:
         return self.treatment, self.comparator
 
-    def with_values(self, change: Callable[[ArmCells], Floats]) -> Self:
-        treatment, comparator = (ArmCells(change(arm), arm.attempted) for arm in self.arms)
+    @property
+    def has_blank_task(self) -> bool:
+        """An excluded row may lack its task. Such rows share the first task's place."""
+        return len(self.tasks) > 0 and self.tasks[0] == ""
+
+    def with_arms(self, arms: Iterable[ArmRuns]) -> Self:
+        treatment, comparator = arms
         return replace(self, treatment=treatment, comparator=comparator)
+
+    def with_values(self, values: Iterable[Floats]) -> Self:
+        return self.with_arms(ArmRuns(new, arm.attempted) for arm, new in zip(self.arms, values, strict=True))
+
+    def of_studies(self, chosen: Bools) -> Self:
+        return self.with_arms(
+            ArmRuns._make(part if part is None or len(part) < len(chosen) else part[chosen] for part in arm)
+            for arm in self.arms
+        )
 
 
 @dataclass(frozen=True)
@@ -49,19 +77,24 @@ class Grid:
     rows: list[Ints]
     places: list[Ints]
     tasks: Sequence[str]
+    seeds: Ints
+    """(tasks, seeds): each place's position among the results' seeds, or `NO_SEED`."""
 
     @classmethod
     def of(cls, cells: Cells, arms: Sequence[str], pocket: str, *, repeats: bool) -> Self:
-        """With `repeats`, each row that has no seed is a cell of its own."""
-        rows = [own[cells.pockets[pocket][own]] for own in (cells.rows_of[arm] for arm in arms)]
+        """With `repeats`, each row that has no seed is a run of its own."""
+        rows = [attempted[cells.pockets[pocket][attempted]] for attempted in (cells.rows_of[arm] for arm in arms)]
         every = np.concatenate(rows)
         task, seed = (
             np.zeros(len(every), np.int64) if labels is None else labels.codes[every].astype(np.int64)
             for labels in (cells.tasks, cells.seeds)
         )
-        if repeats and (cells.seeds is None or cells.seeds.categories[0] == ""):
-            order = pd.Series(task).groupby([task, cells.arms.codes[every]]).cumcount().to_numpy()
-            seed = np.where(seed == 0, seed.max(initial=0) + 1 + order, seed)
+        label = seed
+        if cells.seeds is None or cells.seeds.categories[0] == "":
+            label = np.where(seed == 0, NO_SEED, seed)
+            if repeats:
+                order = pd.Series(task).groupby([task, cells.arms.codes[every]]).cumcount().to_numpy()
+                seed = np.where(seed == 0, seed.max(initial=0) + 1 + order, seed)
         span = seed.max(initial=0) + 1
         keys, key = _distinct(task * span + seed)
         width = np.bincount(keys // span)
@@ -73,25 +106,41 @@ class Grid:
                 f"the results have {shape[1]:,} tasks, and one has {shape[2]:,} repeats while most have far fewer. "
                 "Check columns.task and columns.seed, or analyse that task apart."
             )
-        place = np.arange(len(keys)) + np.repeat(np.arange(len(seen)) * shape[2] - start, width)
-        places = np.split(place[key], np.cumsum([len(own) for own in rows])[:-1])
-        return cls(shape, rows, places, () if cells.tasks is None else cells.tasks.categories[seen])
+        place = (np.arange(len(keys)) + np.repeat(np.arange(len(seen)) * shape[2] - start, width))[key]
+        seeds = np.full(shape[1:], NO_SEED)
+        seeds.ravel()[place] = label
+        places = np.split(place, np.cumsum([len(of_arm) for of_arm in rows])[:-1])
+        return cls(shape, rows, places, () if cells.tasks is None else cells.tasks.categories[seen], seeds)
 
-    def seed_labels(self, cells: Cells) -> np.ndarray:
-        """The seed at each place of the flattened grid."""
-        labels = np.full(self.shape[1] * self.shape[2], "", dtype=object)
-        for rows, places in zip(self.rows, self.places, strict=True):
-            labels[places] = "" if cells.seeds is None else cells.seeds[rows]
-        return labels
+    def labels(self, cells: Cells, tasks: Ints, seeds: Ints | None = None) -> dict[str, np.ndarray]:
+        """The names of some places' tasks and, if their positions are given, of their seeds."""
+        named = {"task": np.asarray(self.tasks, dtype=object)[tasks]} if len(self.tasks) else {}
+        if seeds is not None and cells.seeds is not None:
+            named["seed"] = np.append(cells.seeds.categories.to_numpy(object), "")[self.seeds[tasks, seeds]]
+        return named
 
-    def fill(self, values: Floats, usable: Bools) -> list[ArmCells]:
-        filled = []
+    def spread(self, values: Floats, kept: Bools) -> list[Floats]:
+        """For each arm, the values of its kept rows at their places, and NaN elsewhere."""
+        grids = []
         for rows, places in zip(self.rows, self.places, strict=True):
-            arm = ArmCells(np.full(self.shape, np.nan), np.zeros(self.shape, dtype=bool))
-            arm.values.ravel()[places[usable[rows]]] = values[rows[usable[rows]]]
+            grid, chosen = np.full(self.shape, np.nan), kept[rows]
+            grid.ravel()[places[chosen]] = values[rows[chosen]]
+            grids.append(grid)
+        return grids
+
+    def fill(self, values: Floats, usable: Bools) -> list[ArmRuns]:
+        arms = [ArmRuns(grid, np.zeros(self.shape, dtype=bool)) for grid in self.spread(values, usable)]
+        for arm, places in zip(arms, self.places, strict=True):
             arm.attempted.ravel()[places] = True
-            filled.append(arm)
-        return filled
+        return arms
+
+    def voided(self, bad: Bools, usable: Bools) -> list[Floats | None]:
+        """`ArmRuns.voided` for each arm, given which rows recorded the bad outcome."""
+        if usable.all():
+            return [None] * len(self.rows)
+        ones = np.ones(len(bad))
+        marked = zip(self.spread(0 * ones, ~usable), self.spread(ones, bad & ~usable), strict=True)
+        return [np.fmax(excluded, failed) for excluded, failed in marked]
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:
@@ -102,30 +151,26 @@ def _distinct(keys: Ints) -> tuple[Ints, Ints]:
     return np.flatnonzero(present), present.cumsum()[keys] - 1
 
 
-class Grids:
-    """Each finding's grid, under the cells' unit or another. Findings on the same arms and pocket share one."""
+class Samples:
+    """Each finding's sample from a study's runs. Findings on the same arms and pocket share one grid."""
 
-    def __init__(self, cells: Cells, unit: Unit | None = None) -> None:
-        self.cells, self.unit = cells, unit or cells.unit
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
         self._recent = lru_cache(maxsize=8)(partial(Grid.of, cells))
 
-    def of(self, spec: FindingSpec) -> Grid:
+    def grid(self, spec: FindingSpec) -> Grid:
         arms = spec.treatment, spec.comparator
-        return self._recent(arms, spec.pocket, repeats=self.unit == "task" or not spec.paired)
+        return self._recent(arms, spec.pocket, repeats=spec.unit != "pair" or not spec.paired)
 
-    def sampler(self, values: Mapping[str, Floats] | None = None) -> Callable[[FindingSpec], Sample]:
-        measured = {**self.cells.values, **(values or {})}
-
-        def sample(spec: FindingSpec) -> Sample:
-            grid = self.of(spec)
-            treatment, comparator = grid.fill(measured[spec.endpoint], self.cells.usable)
-            return Sample(treatment, comparator, self.unit, grid.tasks)
-
-        return sample
-
-
-def sampler(
-    cells: Cells, *, unit: Unit | None = None, values: Mapping[str, Floats] | None = None
-) -> Callable[[FindingSpec], Sample]:
-    """From a finding to its sample; under another unit or with other values for some endpoints, if given."""
-    return Grids(cells, unit).sampler(values)
+    def of(self, spec: FindingSpec, values: Mapping[str, Floats] | None = None) -> Sample:
+        """`values` replace the rows' own, for the endpoints that they name."""
+        cells, grid = self.cells, self.grid(spec)
+        measured = (values or {}).get(spec.endpoint, cells.values[spec.endpoint])
+        arms = grid.fill(measured, cells.usable)
+        if spec.binary:
+            voided = grid.voided(measured == spec.bad, cells.usable)
+            arms = [arm._replace(voided=marks) for arm, marks in zip(arms, voided, strict=True)]
+        elif spec.given:
+            raw = grid.spread(cells.raw[spec.endpoint], cells.usable)
+            arms = [arm._replace(raw=unconditional) for arm, unconditional in zip(arms, raw, strict=True)]
+        return Sample(arms[0], arms[1], grid.tasks, grid.seeds)

@@ -76,6 +76,13 @@ class Described(Block):
     """What it is, in a sentence or two. The report prints it."""
 
 
+class Labelled(Described):
+    """An element that the report may call by another name."""
+
+    label: Name | None = None
+    """A short name for sentences, tables and figures, such as `Runs solved`."""
+
+
 def unknown(key: str, names: Iterable[str | None], valid: Iterable[str], what: str) -> Iterator[Problem]:
     """A problem at `key` for each name that is not among the valid ones."""
     choices = list(valid)

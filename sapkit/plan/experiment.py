@@ -6,7 +6,21 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag
 
-from sapkit.plan.base import Block, Count, Described, Filter, Level, Name, Names, Problem, Share, SomeNames, unknown
+from sapkit.plan.base import (
+    Block,
+    Count,
+    Described,
+    Filter,
+    Labelled,
+    Level,
+    Name,
+    Names,
+    Problem,
+    Share,
+    SomeNames,
+    unknown,
+)
+from sapkit.plan.endpoints import UNPAIRED
 
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
@@ -14,12 +28,6 @@ if TYPE_CHECKING:
 Unit = Literal["task", "pair"]
 Role = Literal["confirmatory", "exploratory", "descriptive"]
 Correction = Literal["holm", "bh", "bonferroni", "none"]
-Test = Literal[
-    "mcnemar", "wilcoxon", "t", "permutation", "bootstrap", "iqm", "two_proportions", "mann_whitney", "welch"
-]
-
-UNPAIRED: dict[Test, Test] = {"mcnemar": "two_proportions", "wilcoxon": "mann_whitney", "t": "welch"}
-"""What stands in for a paired test in a comparison that is not paired."""
 
 
 def _ids_or_count(value: Any) -> str:
@@ -42,82 +50,11 @@ class Columns(Block):
     """A column of timestamps. A frozen plan counts as registered only if no analysed cell is older than the freeze."""
 
 
-class Arm(Described):
+class Arm(Labelled):
     """One model, agent or method."""
 
     retired: bool = False
     """A retired arm is kept for description, and cannot appear in a comparison."""
-
-
-class Endpoint(Described):
-    """One measured outcome."""
-
-    kind: Literal["binary", "continuous"] = "continuous"
-    """Must be written out when the values are all 0 or 1."""
-    column: Name | None = None
-    """The column that holds the value. Without it or `sum`, the endpoint's own name."""
-    sum: Names = ()
-    """Columns that add up to the value. A sum with a blank part is blank."""
-    subtract: Names = ()
-    """Columns taken off the value, such as cache reads."""
-    better: Literal["higher", "lower"] = "higher"
-    """Which direction favours the treatment."""
-    units: str | None = None
-    """What the value counts, such as `tokens`, for the report's sentences and axes."""
-    given: Name | None = None
-    """A binary endpoint that must hold for the cell to have a value."""
-    within: dict[Name, float] = {}
-    """`{ENDPOINT: LIMIT}`: a success counts only if that endpoint's raw value is at most the limit."""
-    scale: Literal["difference", "ratio"] = "difference"
-    """`ratio` analyses the logarithms of positive values, and reports treatment over comparator."""
-    distribution: Literal["normal", "non-normal", "unknown"] = "unknown"
-    """What is known of the values beforehand. It chooses the test when `test` is left out."""
-    test: Test | None = None
-    """By default `mcnemar` if binary, `t` if declared normal, else `wilcoxon`; or their unpaired counterparts."""
-    reduce: Literal["median", "mean"] | None = None
-    """How an arm's repeats are reduced within a task: the median for a rank test, the mean for a test of a mean."""
-
-    def added(self, name: str) -> tuple[str, ...]:
-        """The columns that add up to the endpoint called `name`."""
-        return self.sum or (self.column or name,)
-
-    def measure(self, name: str) -> tuple[frozenset[str], frozenset[str]]:
-        """The columns added and subtracted. Endpoints that share these differ only in their conditions."""
-        return frozenset(self.added(name)), frozenset(self.subtract)
-
-    def counts_tokens(self, name: str) -> bool:
-        if self.units or self.kind == "binary":
-            return self.units == "tokens"
-        return all(column.casefold().endswith("tokens") for column in self.added(name))
-
-    def test_for(self, paired: bool) -> Test:
-        """The test follows from the design and the declared distribution, never from the data."""
-        usual: Test = "mcnemar" if self.kind == "binary" else "t" if self.distribution == "normal" else "wilcoxon"
-        test = self.test or usual
-        return test if paired else UNPAIRED.get(test, test)
-
-    def problems(self, plan: "Plan") -> Iterator[Problem]:
-        binary = self.kind == "binary"
-        if self.column and self.sum:
-            yield "sum", "an endpoint has `column` or `sum`, not both. Remove one."
-        if binary and (self.sum or self.subtract):
-            yield "kind", "a binary endpoint reads one `column`. Remove `sum` and `subtract`."
-        if self.within and not binary:
-            yield "within", "only a binary endpoint has a budget. Add `kind: binary`, or remove `within`."
-        if self.test and binary != (self.test in ("mcnemar", "two_proportions")):
-            yield "test", f"{self.test!r} is not a test for a {self.kind} endpoint. Change `test` or `kind`."
-        if self.reduce == "median" and self.test_for(paired=False) != "mann_whitney":
-            yield "reduce", "this endpoint's test is of a mean, so 'median' does not apply. Remove `reduce`."
-        if binary and self.scale == "ratio":
-            yield "scale", "a binary endpoint is a difference of rates. Remove `scale`."
-        yield from unknown("given", [self.given], plan.endpoints_of("binary"), "binary endpoint")
-        yield from unknown("within", self.within, plan.endpoints_of("continuous"), "continuous endpoint")
-        condition, seen = self.given, set()
-        while condition in plan.endpoints and condition not in seen:
-            seen.add(condition)
-            condition = plan.endpoints[condition].given
-        if condition in seen:
-            yield "given", f"{condition!r} is conditional on itself. Remove one `given`."
 
 
 class Comparison(Described):
@@ -138,7 +75,7 @@ class Comparison(Described):
                 yield key, f"the arm {arm!r} is retired, so it cannot be compared. Name another arm."
 
 
-class Pocket(Described):
+class Pocket(Labelled):
     """A registered subset of tasks."""
 
     where: Filter = {}

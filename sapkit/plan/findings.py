@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Literal
 
-from sapkit.plan.experiment import Correction, Role, Test
+from sapkit.plan.endpoints import Test
+from sapkit.plan.experiment import Correction, Role, Unit
 
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
@@ -25,7 +26,12 @@ class FindingSpec:
     treatment: str
     comparator: str
     paired: bool
+    unit: Unit
+    """The plan's, or the pair in a study without tasks."""
+    seeds: int | None
+    """For each task and arm, where the plan writes them out."""
     binary: bool
+    given: str | None
     ratio: bool
     sign: Literal[1, -1]
     """Multiplies a difference so that positive favours the treatment."""
@@ -33,12 +39,15 @@ class FindingSpec:
     reduce: Literal["median", "mean"]
     margin: float | None
     """Set when the finding is under the non-inferiority rule."""
+    reads: Literal["bound", "estimate"]
+    """What must clear `margin`."""
     equivalence: float | None
     """Set when the finding tests for equivalence within this margin, in place of a difference."""
 
     @property
-    def resampled(self) -> bool:
-        return self.test in ("permutation", "bootstrap", "iqm")
+    def bad(self) -> float:
+        """A binary endpoint's bad outcome."""
+        return float(self.sign < 0)
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -64,11 +73,15 @@ def expand(plan: "Plan") -> Iterator[FindingSpec]:
                 treatment=comparison.treatment,
                 comparator=comparison.comparator,
                 paired=comparison.paired,
+                unit=plan.counted_unit,
+                seeds=plan.written_seeds(pocket),
                 binary=endpoint.kind == "binary",
+                given=endpoint.given,
                 ratio=endpoint.scale == "ratio",
                 sign=1 if endpoint.better == "higher" else -1,
                 test=test,
                 reduce=endpoint.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean"),
                 margin=veto.margin if veto and confirmatory and veto.endpoint == endpoint_name else None,
+                reads=veto.reads if veto else "bound",
                 equivalence=family.equivalence.get(endpoint_name),
             )

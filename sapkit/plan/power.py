@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 NO_EFFECT, PILOT, PESSIMISTIC = "no effect", "pilot fit", "pilot, pessimistic"
 
+LOSSES = ("lost_failures", "rerun_failures", "unlogged", "blank_worst", "dear_failures")
+"""A scenario's keys that say, for each arm, how its losses depend on its results."""
+_READS = {"rerun_failures": {"binary"}, "blank_worst": {"continuous"}, "dear_failures": {"binary", "continuous"}}
+
 Spread = Annotated[float, Field(ge=0)]
 
 
@@ -98,17 +102,40 @@ class Scenario(Described):
     seeds: Count | None = None
     """Seeds in the primary pocket, in place of `power.seeds`."""
     crashes: Shares = 0.0
-    """The share of cells that give no result: a number for every arm, or `{ARM: SHARE}`."""
+    """The share of runs that give no result: a number for every arm, or `{ARM: SHARE}`."""
     lost_failures: dict[Name, Share] = {}
     """`{ARM: SHARE}`: the share of an arm's bad binary outcomes that are logged as crashes."""
+
+    rerun_failures: dict[Name, Share] = {}
+    """`{ARM: SHARE}`: the share of an arm's bad binary outcomes that are voided and run once more."""
+    unlogged: dict[Name, Share] = {}
+    """`{ARM: SHARE}`: the share of an arm's crashes that write no row."""
+    blank_worst: dict[Name, Share] = {}
+    """`{ARM: SHARE}`: the share of an arm's continuous values, the worst for their task, that are left blank."""
+    dear_failures: dict[Name, Share] = {}
+    """`{ARM: CORRELATION}`: how closely a run's failure follows its first continuous endpoint. At 1, the arm fails
+    exactly its dearest runs. Its rate stays as stated."""
+    dear_hard_tasks: Share | None = None
+    """The correlation between a task's levels on any two endpoints, so that hard tasks are also dear."""
+    confounded: bool | None = None
+    """The spreads between tasks and between seeds are not known apart, so sapkit advises on neither."""
+
+    def without_bias(self) -> "Scenario":
+        """With no losses that depend on a run's result."""
+        return self.model_copy(update={key: {} for key in LOSSES})
 
     def crashes_in(self, arm: str) -> float:
         return self.crashes.get(arm, 0) if isinstance(self.crashes, dict) else self.crashes
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         yield from unknown("endpoints", self.endpoints, plan.endpoints, "endpoint")
-        for key, shares in (("crashes", self.crashes), ("lost_failures", self.lost_failures)):
+        for key in ("crashes", *LOSSES):
+            shares = getattr(self, key)
             yield from unknown(key, shares if isinstance(shares, dict) else (), plan.compared_arms, "compared arm")
+        kinds = {plan.endpoints[name].kind for name in self.endpoints}
+        for key, needed in _READS.items():
+            if getattr(self, key) and (lacking := needed - kinds):
+                yield key, f"it needs a {lacking.pop()} endpoint in the scenario. Add one, or remove it."
         for name, outcome in self.endpoints.items():
             yield from ((f"endpoints.{name}.{key}", message) for key, message in outcome.misfits(plan, name))
         described = {plan.endpoints[name].measure(name) for name in self.endpoints}

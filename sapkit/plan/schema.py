@@ -1,38 +1,47 @@
 """The plan: one schema, with optional blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import PrivateAttr, model_validator
+from pydantic import BeforeValidator, PrivateAttr, model_validator
 from pydantic_core import PydanticCustomError
 
 from sapkit.plan.base import Block, Filter, Level, Name, Names, Problem
 from sapkit.plan.claims import Claim
 from sapkit.plan.comparison_sets import expand_comparisons
 from sapkit.plan.contract import Contract
+from sapkit.plan.endpoints import Endpoint
 from sapkit.plan.experiment import (
     Arm,
     Boundaries,
     Columns,
     Comparison,
-    Endpoint,
     Family,
     Pocket,
     Repetitions,
+    Role,
     Tasks,
     Unit,
 )
 from sapkit.plan.findings import FindingSpec, expand
 from sapkit.plan.layout import Layout
+from sapkit.plan.notes import Notes
 from sapkit.plan.power import Power
 from sapkit.plan.registration import Shakedown, Sources
-from sapkit.plan.rules import Rules
+from sapkit.plan.rules import FailureCondition, Rules
 from sapkit.plan.sizing import Sizing
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MAX_FINDINGS = 100_000
+
+
+def _no_choice(given: Any) -> Any:
+    return None if given == "error" else given
 
 
 class Plan(Block):
@@ -45,9 +54,10 @@ class Plan(Block):
     alpha: Level = 0.05
     """The level of the two-sided tests. Intervals are at 1 - alpha, unadjusted."""
     unit: Unit = "task"
-    """`task`: the claim is about tasks in general. `pair`: it is about the registered tasks only."""
+    """`task`: each task is one piece of evidence, so a claim can reach other tasks. `pair`: each pair of runs is, and
+    the claim is about the registered tasks only."""
     tasks: Tasks | None = None
-    """The registered tasks, as ids or a count."""
+    """The registered tasks, as ids or a count. With ids, only the listed tasks count."""
     data: Names = ()
     """Results files or globs, relative to the plan. `--data` replaces them."""
     layout: Layout = Layout()
@@ -70,6 +80,9 @@ class Plan(Block):
     """The findings, grouped for correction."""
     inclusion: Filter = {}
     """`{COLUMN: VALUE or [VALUES]}`: a cell must meet all to be analysed."""
+    duplicates: Annotated[Literal["first", "last"] | None, BeforeValidator(_no_choice)] = None
+    """Which of several included rows for one run counts: by `columns.started`, or else in the order of the files. By
+    default (`error`) they are refused. Under `last`, a failure that was run again still counts as a lost run."""
     boundaries: Boundaries | None = None
     """Segments of the runs, of which one is analysed."""
     rules: Rules = Rules()
@@ -82,6 +95,8 @@ class Plan(Block):
     """A staged contract on a benchmark's difficulty axes."""
     claims: dict[Name, Claim] = {}
     """A paper's sentences, each tied to a finding or to an arm's summary."""
+    notes: Notes = Notes()
+    """The author's own paragraphs for the report. They are outside the digest."""
     shakedown: Shakedown | None = None
     """Exit conditions that must be met before runs count as data."""
     control: Names = ()
@@ -93,6 +108,8 @@ class Plan(Block):
 
     _path: Path | None = PrivateAttr(None)
     _overrides: tuple[str, ...] = PrivateAttr(())
+    _taskless: bool = PrivateAttr(False)
+    _rehearsed: bool = PrivateAttr(False)
 
     @property
     def path(self) -> Path | None:
@@ -109,15 +126,42 @@ class Plan(Block):
         """The `KEY=VALUE` settings applied on top of the file."""
         return self._overrides
 
+    def resolved(self, *, has_tasks: bool, rehearsed: bool | None = None) -> "Plan":
+        """The plan as it applies to some results: they may have no task column, or be those of a dry run."""
+        rehearsed = self._rehearsed if rehearsed is None else rehearsed
+        if (has_tasks and bool(self.columns.task), rehearsed) == (self.has_tasks, self._rehearsed):
+            return self
+        plan = self.unchecked_copy()
+        plan._taskless, plan._rehearsed = not has_tasks, rehearsed
+        return plan
+
+    @property
+    def has_tasks(self) -> bool:
+        return bool(self.columns.task) and not self._taskless
+
+    @property
+    def counted_unit(self) -> Unit:
+        """What the tests count: `unit`, or the pair in a study without tasks."""
+        return self.unit if self.has_tasks else "pair"
+
+    @property
+    def rehearsed(self) -> bool:
+        """The results are a dry run's, which needs no shakedown."""
+        return self._rehearsed
+
     @cached_property
     def findings(self) -> tuple[FindingSpec, ...]:
         return tuple(expand(self))
 
-    @property
+    @cached_property
+    def finding_by_key(self) -> dict[tuple[str, str, str, str], FindingSpec]:
+        return {spec.key: spec for spec in self.findings}
+
+    @cached_property
     def confirmatory(self) -> tuple[FindingSpec, ...]:
         return tuple(spec for spec in self.findings if spec.role == "confirmatory")
 
-    @property
+    @cached_property
     def decisive(self) -> tuple[FindingSpec, ...]:
         """The findings that the study stands or falls by: the confirmatory ones, or else the exploratory ones."""
         return self.confirmatory or tuple(spec for spec in self.findings if spec.role == "exploratory")
@@ -132,13 +176,28 @@ class Plan(Block):
         names = list(dict.fromkeys(spec.endpoint for spec in self.findings))
         for name in names:
             endpoint = self.endpoints[name]
-            names += [own for own in (endpoint.given, *endpoint.within) if own and own not in names]
+            names += [other for other in (endpoint.given, *endpoint.within) if other and other not in names]
         return names
 
     @cached_property
     def compared_arms(self) -> tuple[str, ...]:
         """The arms that some finding uses, in order of first use."""
         return tuple(dict.fromkeys(arm for spec in self.findings for arm in (spec.treatment, spec.comparator)))
+
+    def uses_arm(self, arm: str) -> bool:
+        """Whether an arm is part of the study. A plan that compares nothing describes every arm."""
+        named = arm in self.compared_arms or arm in self.arms or any(claim.arm == arm for claim in self.claims.values())
+        return named or not self.findings
+
+    @cached_property
+    def _failure_conditions(self) -> dict[tuple[str, ...], dict[str, FailureCondition]]:
+        by_finding: dict[tuple[str, ...], dict[str, FailureCondition]] = {}
+        for name, condition in self.rules.failure_conditions.items():
+            by_finding.setdefault(condition.finding.resolve(self).key, {})[name] = condition
+        return by_finding
+
+    def failure_conditions_of(self, spec: FindingSpec) -> dict[str, FailureCondition]:
+        return self._failure_conditions.get(spec.key, {})
 
     @cached_property
     def _families(self) -> dict[str, tuple[FindingSpec, ...]]:
@@ -148,26 +207,63 @@ class Plan(Block):
         """The findings that are corrected with this one, itself among them."""
         return self._families[spec.family]
 
+    @cached_property
+    def varies(self) -> dict[str, set[str]]:
+        """By role, which of `comparison`, `endpoint` and `pocket` differ among its findings."""
+        return {
+            role: {
+                key
+                for key in ("comparison", "endpoint", "pocket")
+                if len({getattr(spec, key) for spec in self.findings if spec.role == role}) > 1
+            }
+            for role in get_args(Role)
+        }
+
+    def first_step(self, spec: FindingSpec) -> float:
+        """The level that a finding must reach when it is the only one in its family with an effect."""
+        return spec.alpha if spec.correction == "none" else spec.alpha / len(self.family_of(spec))
+
+    def counting(self, what: Literal["tokens", "money"], among: Iterable[str] | None = None) -> str | None:
+        """The first endpoint that counts tokens, or money."""
+        counts = Endpoint.counts_tokens if what == "tokens" else Endpoint.currency
+        return next((name for name in among or self.endpoints if counts(self.endpoints[name], name)), None)
+
     def endpoints_of(self, kind: str) -> list[str]:
         return [name for name, endpoint in self.endpoints.items() if endpoint.kind == kind]
 
     def pocket(self, name: str) -> Pocket:
         return Pocket(tasks=self.tasks) if name == "all" else self.pockets[name]
 
+    def written_seeds(self, pocket: str) -> int | None:
+        """Seeds for each task of the pocket in each arm, if the plan writes them out."""
+        return self.pocket(pocket).seeds or self.repetitions.confirmatory
+
     def registered_seeds(self, pocket: str) -> int:
         """Seeds that each task of the pocket owes in each arm; 0 if the plan does not say."""
-        own = self.pocket(pocket)
-        return own.seeds or self.repetitions.confirmatory or (1 if own.tasks else 0)
+        return self.written_seeds(pocket) or (1 if self.pocket(pocket).tasks else 0)
 
     def at_any_size(self) -> "Plan":
         """A copy that counts no study as incomplete, for asking what another size would give."""
-        return self.model_copy(update={"repetitions": self.repetitions.model_copy(update={"tolerance": 1})})
+        return self.unchecked_copy(repetitions=self.repetitions.model_copy(update={"tolerance": 1}))
+
+    def unchecked_copy(self, **blocks: Any) -> "Plan":
+        """A copy with some blocks replaced and nothing validated. What was worked out from the old ones is dropped."""
+        plan = self.model_copy(update=blocks)
+        for name in plan.__dict__.keys() - Plan.model_fields.keys():
+            del plan.__dict__[name]
+        return plan
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each finding that the plan registers, with every default resolved."""
+        import pandas as pd
+
+        return pd.DataFrame(map(vars, self.findings), columns=list(FindingSpec.__dataclass_fields__))
 
     def changed(self, **keys: Any) -> "Plan":
-        """A validated copy with some top-level keys replaced."""
+        """A validated copy with some top-level keys replaced, as in `plan.changed(unit="pair")`."""
         plan = Plan.model_validate(self.model_dump(exclude_unset=True) | keys)
         plan._path, plan._overrides = self._path, self._overrides
-        return plan
+        return plan.resolved(has_tasks=not self._taskless, rehearsed=self._rehearsed)
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         if not (self.endpoints or self.contract or self.sizing):

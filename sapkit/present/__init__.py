@@ -1,1 +1,1 @@
-"""The sentences, tables and figures that the chapters show."""
+"""Showing: the blocks that a chapter's cell displays, the figures' style, and which cells apply to a study."""

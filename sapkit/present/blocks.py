@@ -130,7 +130,8 @@ class Quote(Block):
 class Table(Block):
     """Every row of a table. Cells and headers are text unless they are `Markdown`; the caption and note are Markdown.
 
-    A DataFrame's index is not shown. A missing value, or a key that a row lacks, is a blank cell. In the PDF a long
+    A DataFrame's index is shown if it has a name. `.data` is the frame that was given, or `data`, unrounded.
+    A missing value, or a key that a row lacks, is a blank cell. In the PDF a long
     table runs over pages, unless it is to be kept `whole` and fits on one.
     """
 
@@ -142,11 +143,15 @@ class Table(Block):
         note: str = "",
         *,
         whole: bool = False,
+        data: pd.DataFrame | None = None,
     ):
-        records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else list(rows)
-        keys = list(dict.fromkeys(key for record in records for key in record))
-        self.header = [_cell(key) for key in keys] or [""]
-        self.rows = [[_cell(record.get(key)) for key in keys] for record in records] or [["None."]]
+        frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows), dtype=object)
+        self.data = frame if data is None else data
+        named = [level for level, name in enumerate(frame.index.names) if name is not None]
+        shown = frame.reset_index(named, allow_duplicates=True) if named else frame
+        self.header = [_cell(_joined(key)) for key in shown.columns] or [""]
+        self.rows = [list(map(_cell, row)) for row in shown.astype(object).to_numpy().tolist()]
+        self.rows = self.rows if shown.size else [["None.", *[""] * (len(self.header) - 1)]]
         self.caption, self.label, self.note = caption, _checked(label, "tbl"), note
         self.whole = whole
         self.numeric = [False, *map(_is_numeric, list(zip(*self.rows, strict=True))[1:])]  # the first names its row
@@ -175,10 +180,15 @@ class Table(Block):
 
 
 class Figure(Block):
-    """A matplotlib figure, with a caption in Markdown."""
+    """A matplotlib figure, given as itself or by its axes, with a caption in Markdown."""
 
-    def __init__(self, figure: "Drawing", caption: str, label: str) -> None:
-        self.figure, self.caption, self.label = figure, caption, _checked(label, "fig")
+    def __init__(self, figure: Any, caption: str, label: str) -> None:
+        self.figure: Drawing = (figure.flat[0] if hasattr(figure, "flat") else figure).figure
+        self.caption, self.label = caption, _checked(label, "fig")
+        if self.figure.canvas.manager:  # pyplot would show it a second time when the cell ends
+            from matplotlib import pyplot
+
+            pyplot.close(self.figure)
 
     def parts(self) -> dict[str, Any]:
         return {"kind": "figure", "label": self.label, "caption": self.caption}
@@ -218,6 +228,11 @@ def _checked(label: str, prefix: str) -> str:
     if not re.fullmatch(rf"{prefix}-[\w-]*\w", label, re.ASCII):
         raise ValueError(f"the label {label!r} must be {prefix}- and then letters, digits and hyphens")
     return label
+
+
+def _joined(key: object) -> object:
+    """The levels of a column's name, as one."""
+    return " ".join(filter(None, map(str, key))) if isinstance(key, tuple) else key
 
 
 def _cell(value: Any) -> str | Markdown:

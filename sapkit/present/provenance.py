@@ -5,9 +5,9 @@ from importlib.metadata import version
 from pathlib import PurePath
 
 from sapkit.present.blocks import Table
-from sapkit.present.wording import count, series
 from sapkit.study import Study
 from sapkit.version import __version__
+from sapkit.words.numbers import count, series
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "seaborn", "matplotlib", "papermill", "nbconvert", "typst")
 

@@ -10,9 +10,9 @@ from sapkit.present.links import anchor, link, place
 from sapkit.present.listing import Listing
 from sapkit.present.registration_text import detail, headline
 from sapkit.present.topics import needs
-from sapkit.present.wording import capital, count, names, series
 from sapkit.registry.sources import Source, line_range
 from sapkit.study import Study
+from sapkit.words.numbers import capital, count, names, series
 
 _HASH = 12
 """The digits of a hash that a table shows."""

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 
+from sapkit.plot.diagram import arrow, box, height_of, sheet, trim
 from sapkit.present.blocks import Figure
-from sapkit.present.diagram import arrow, box, height_of, sheet, trim
 from sapkit.present.registration_text import headline
 from sapkit.present.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, WIDTH, label
 from sapkit.present.topics import needs
-from sapkit.present.wording import count
 from sapkit.registry.record import Control, Entry, Version
 from sapkit.study import Study
+from sapkit.words.numbers import count
 
 _STATES = {"met": GREEN, "unmet": RED, "awaited": GREY}
 _KINDS = {"freeze": BLUE, "control": PURPLE, "amendment": ORANGE, "decision": INK}

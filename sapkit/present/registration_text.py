@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from sapkit.errors import listed
-from sapkit.present.wording import count, series
 from sapkit.registry.record import Control, Decision, Entry, Version
 from sapkit.study import Study
+from sapkit.words.numbers import count, series
 
 
 def headline(entry: Entry) -> str:

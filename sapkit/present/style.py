@@ -26,7 +26,7 @@ PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]
 WIDTH = 6.5
 """The width of the page's text, in inches."""
 
-_STYLE: dict[Any, Any] = {
+STYLE: dict[Any, Any] = {
     "font.family": ["DejaVu Sans", "sans-serif"],
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 7.5,
@@ -62,14 +62,30 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def canvas(height: float, columns: int = 1, rows: int = 1, **subplots: Any) -> tuple[Figure, Any]:
+def canvas(
+    height: float, columns: int = 1, rows: int = 1, *, managed: bool = False, **subplots: Any
+) -> tuple[Figure, Any]:
     """A figure as wide as the page's text and `height` inches tall, with its axes as `Figure.subplots` gives them.
 
-    Artists read their style when they are made, so this sets matplotlib's `rcParams` for the process.
+    The axes are made in the report's style, and matplotlib's own settings are left alone. A `managed` figure is also
+    one of pyplot's, so a notebook shows it unasked.
+
+    >>> figure, axes = canvas(2)
+    >>> figure.get_size_inches().tolist()
+    [6.5, 2.0]
     """
-    mpl.rcParams.update(_STYLE)
-    figure = Figure(figsize=(WIDTH, height), dpi=72, layout="constrained")
-    return figure, figure.subplots(rows, columns, **subplots)
+    options: dict[str, Any] = {"figsize": (WIDTH, height), "layout": "constrained"}
+    with mpl.rc_context(STYLE):
+        if managed:
+            from matplotlib import pyplot
+
+            figure = pyplot.figure(**options)
+        else:
+            figure = Figure(**options)
+        axes = figure.subplots(rows, columns, **subplots)
+        for panel in figure.axes:
+            panel.tick_params(color=GREY, labelcolor=INK, labelsize=7, length=2.5)
+    return figure, axes
 
 
 def label(text: object, width: int | None = None) -> str:
@@ -82,7 +98,7 @@ def label(text: object, width: int | None = None) -> str:
 def to_svg(figure: Figure) -> str:
     """The figure as SVG whose text is text. The same figure always gives the same bytes."""
     stream = io.StringIO()
-    with warnings.catch_warnings(), mpl.rc_context(_STYLE):
+    with warnings.catch_warnings(), mpl.rc_context(STYLE):
         # The browser or Typst draws the text, and finds its own font for characters that DejaVu lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         FigureCanvasSVG(figure).print_svg(stream, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))

@@ -1,18 +1,17 @@
-"""Results as plain text."""
+"""Blocks as plain text for a terminal, and as plain Markdown."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from sapkit.plan import Plan
-from sapkit.present import arms, chances, claims, findings, verdict
-from sapkit.present.blocks import Block, Blocks, Callout, Figure, Prose, Table, bullets, literal, one_line, unmarked
-from sapkit.present.wording import count, when
-from sapkit.study import Study
+from sapkit.present.blocks import Block, Blocks, Callout, Figure, Table, literal, unmarked
+from sapkit.present.links import without_marks
 
-if TYPE_CHECKING:
-    from sapkit.power.simulation import Simulation
+# An escape is kept where it starts a line's text, or could make emphasis, a link, a table or mathematics.
+_NEEDLESS = re.compile(
+    r"^[> -]*\d*\\.|\\\]\\\(|\\(?P<harmless>[.,:;%=+/?'\"()^-]|(?<=[^\W_]\\)_(?=[^\W_]))|\\.", re.MULTILINE
+)
 
 
 def _paragraphs(markdown: str) -> str:
@@ -21,17 +20,18 @@ def _paragraphs(markdown: str) -> str:
         textwrap.fill(
             line,
             width,
-            subsequent_indent=when(line.startswith("- "), "  "),
+            subsequent_indent="  " * line.startswith("- "),
             break_long_words=False,
             break_on_hyphens=False,
         )
-        for line in unmarked(markdown).splitlines()
+        for line in unmarked(without_marks(markdown)).splitlines()
     )
 
 
 def _grid(table: Table) -> str:
     rows = [
-        [cell if isinstance(cell, str) else unmarked(cell.text) for cell in row] for row in (table.header, *table.rows)
+        [cell if isinstance(cell, str) else unmarked(without_marks(cell.text)) for cell in row]
+        for row in (table.header, *table.rows)
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
@@ -55,34 +55,15 @@ def text_of(blocks: Iterable[Block | Blocks | None]) -> str:
     return "\n\n".join(parts)
 
 
-def study_text(study: Study) -> str:
-    blocks: list[Block | Blocks | None] = [verdict.box(study), verdict.findings(study), verdict.qualifications(study)]
-    blocks += [claims.summary(study), findings.tables(study), arms.details(study) if not study.plan.findings else None]
-    blocks.append(Prose(bullets(map(literal, study.table.notes))) if study.table and study.table.notes else None)
-    if study.plan.contract or study.plan.sizing:
-        from sapkit.present import contract, sizing
+def tidy(markdown: str) -> str:
+    """Markdown for people to read and paste: without the page's marks, and with only the escapes that it needs.
 
-        blocks += [contract.summary(study), sizing.summary(study)]
-    return f"{one_line(study.plan.title)}\n\n{text_of(blocks)}"
+    >>> tidy(literal("p = 0.0017 (a*b)"))
+    'p = 0.0017 (a\\\\*b)'
+    """
+    return _NEEDLESS.sub(lambda found: found["harmless"] or found[0], without_marks(markdown))
 
 
-def check_text(study: Study, path: str) -> str:
-    plan, found = study.plan, study.feasibility
-    held = when(plan.findings, f": {count(len(plan.findings), 'finding')}, {len(plan.confirmatory)} confirmatory")
-    lines = [f"{path} is valid{held}."]
-    if study.sizing and (short := sum(not row.binding.powered for row in study.sizing.deltas)):
-        lines.append(f"The benchmark is too small for {count(short, 'registered difference')}.")
-    lines += [
-        f"{'Cannot succeed' if own.fatal else 'Out of reach'} ({own.key}). {own.message}" for own in found.obstacles
-    ]
-    lines += [f"Minimum. {text}" for text in found.minimums] + [f"Note. {text}" for text in found.tensions]
-    return "\n".join(map(one_line, lines))
-
-
-def simulation_text(plan: Plan, simulation: "Simulation") -> str:
-    blocks = [
-        chances.scenarios(plan, simulation),
-        chances.verdicts(plan, simulation),
-        chances.findings(plan, simulation),
-    ]
-    return text_of([*blocks, chances.grid(simulation), chances.advice(plan, simulation)])
+def markdown_of(title: str, blocks: Iterable[Block | Blocks | None]) -> str:
+    parts = [block.markdown().removeprefix("**Table.** ") for block in Blocks(*blocks) if not isinstance(block, Figure)]
+    return tidy("\n\n".join([f"### {literal(title)}", *parts]))

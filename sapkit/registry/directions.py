@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sapkit.errors import InputError
 from sapkit.plan import Plan, load_plan
 from sapkit.plan.directions import suggests_lower
-from sapkit.plan.experiment import Endpoint
+from sapkit.plan.endpoints import Endpoint
 from sapkit.registry.archive import Archive, carried_overrides
 from sapkit.registry.record import Record
 

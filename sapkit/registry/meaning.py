@@ -10,7 +10,8 @@ from pydantic_core import to_jsonable_python
 
 from sapkit.plan import Plan
 from sapkit.plan.base import Block
-from sapkit.plan.experiment import Endpoint, Family, Pocket
+from sapkit.plan.endpoints import Endpoint
+from sapkit.plan.experiment import Family, Pocket
 from sapkit.plan.layout import Layout
 from sapkit.plan.power import Power
 from sapkit.plan.registration import ExitCondition
@@ -19,7 +20,7 @@ from sapkit.plan.sizing import Scores, Sizing
 Tree = dict[str, Any]
 
 NOT_RULES: dict[type[Block], set[str]] = {
-    Plan: {"data", "simulated", "claims"},
+    Plan: {"data", "simulated", "claims", "notes"},
     Layout: {"attributes", "sheet", "encoding"},
     Power: {"pilot"},
     Sizing: {"manifest"},

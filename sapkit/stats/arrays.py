@@ -30,6 +30,17 @@ class Interval(NamedTuple):
     high: Floats
 
 
+def agreed(first: Test, second: Test, where: Bools | bool = True) -> Test:
+    """Make two tests agree: the larger p, and 1 unless both lean the same way. An undefined first test stays so."""
+    larger = np.where(first.direction * second.direction > 0, np.fmax(first.p, second.p), 1)
+    return first._replace(p=np.where(where & ~np.isnan(first.p), larger, first.p))
+
+
+def whole(values: Floats) -> Ints:
+    """Rounded half away from zero, where a half on paper is a half. A missing value is 0."""
+    return np.nan_to_num(values + np.copysign(0.5 + 1e-9, values)).astype(np.int64)
+
+
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
     """A quotient that is quietly NaN or infinite where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -79,10 +90,10 @@ def resolution(*samples: Floats) -> Floats:
     run cannot round the other differences to zero.
     """
     flat = [np.abs(sample.reshape(len(sample), -1)) for sample in samples]
-    scale = np.fmax.reduce([np.fmax.reduce(own, axis=1) for own in flat])
-    least = np.fmin.reduce([np.fmin.reduce(own, axis=1) for own in flat])
+    scale = np.fmax.reduce([np.fmax.reduce(sample, axis=1) for sample in flat])
+    least = np.fmin.reduce([np.fmin.reduce(sample, axis=1) for sample in flat])
     if (large := scale > np.maximum(1000 * least, _NEVER_CAPPED)).any():
-        magnitudes = np.concatenate([own[large] for own in flat], axis=1)
+        magnitudes = np.concatenate([sample[large] for sample in flat], axis=1)
         typical = median(np.where(magnitudes > 0, magnitudes, np.nan))
         scale[large] = np.minimum(scale[large], np.maximum(1000 * typical, _NEVER_CAPPED))
     return 10.0 ** np.minimum(11 - np.floor(np.log10(np.where(scale > 0, scale, 1))), 300)

@@ -39,8 +39,8 @@ def mann_whitney(first: Floats, second: Floats) -> Test:
             spread = np.sqrt(ranks.var(axis=1, ddof=1) * m * n / (m + n))
             tail[rows] = special.ndtr(ratio(1 - np.abs(lean), spread))
             continue
-        for row, own, value in zip(rows, ranks.tolist(), observed, strict=True):
-            mass = _rank_sums(tuple(own), m)
+        for row, tied, value in zip(rows, ranks.tolist(), observed, strict=True):
+            mass = _rank_sums(tuple(tied), m)
             tail[row] = min(mass[: value + 1].sum(), mass[value:].sum())
     return Test(two_sided(tail), direction, count(first) + count(second) <= EXACT_VALUES)
 
@@ -63,14 +63,15 @@ def two_sample_shift(first: Floats, second: Floats, alpha: float) -> Interval:
 def effective_trials(rates: Floats, values: Ints, alpha: float) -> Floats:
     """How many independent trials an arm's units are worth, given each unit's success rate and number of values.
 
-    Repeats are deflated by the design effect, and by (z / t)^2 for the uncertainty of that. They are never worth less
-    than one trial a unit.
+    Repeats are deflated by how much the units differ, and by (z / t)^2 for the uncertainty of that. One unit that always
+    fails and one that always succeeds are added first, since a few units that agree do not show that all would. Repeats
+    are never worth less than one trial a unit, nor more than one each.
     """
-    units, trials, rate = count(rates), values.sum(axis=-1), mean(rates)
-    binomial = ratio(rate * (1 - rate), trials - 1)
-    effect = np.fmax(1, ratio(ratio(variance(rates), units), binomial))
+    units, trials = count(rates), values.sum(axis=-1)
+    padded = np.concatenate([rates, np.tile([0.0, 1.0], (len(rates), 1))], axis=1)
+    worth = units * mean(padded) * (1 - mean(padded)) / variance(padded)
     shrink = (special.ndtri(alpha / 2) / special.stdtrit(units - 1, alpha / 2)) ** 2
-    return np.where(binomial > 0, np.fmax(units, trials / effect * shrink), units)
+    return np.fmax(units, np.minimum(worth, trials) * shrink)
 
 
 def fisher(rate_a: Floats, trials_a: Floats, rate_b: Floats, trials_b: Floats) -> Test:

@@ -13,11 +13,15 @@ RESAMPLES = 2_000
 
 
 def _weighted(values: Floats, weights: Floats) -> Floats:
-    """The mean of the middle half of ascending values, for each row of weights."""
+    """The mean of the middle half of ascending values, for each row of weights.
+
+    As in SciPy's `trim_mean`, a quarter of the n values, rounded down, is cut from each end.
+    """
+    cut = len(values) // 4 / len(values)
     passed = weights.cumsum(axis=1)
     passed /= passed[:, -1:]
-    np.clip(passed, 0.25, 0.75, out=passed)
-    return 2 * (passed @ (values - np.append(values[1:], 0)) - 0.25 * values[0])
+    np.clip(passed, cut, 1 - cut, out=passed)
+    return (passed @ (values - np.append(values[1:], 0)) - cut * values[0]) / (1 - 2 * cut)
 
 
 def _times_drawn(rng: np.random.Generator, draws: int, sizes: Ints) -> Floats:

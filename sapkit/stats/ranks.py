@@ -18,15 +18,21 @@ def sort_flagged(values: Floats, flags: Bools) -> tuple[Floats, Bools]:
     return ordered, carried
 
 
-def doubled_midranks(ordered: Floats) -> Ints:
-    """Twice the midranks of sorted rows, which makes them whole. Missing values get 0."""
+def tie_bounds(ordered: Floats) -> tuple[Ints, Ints]:
+    """For each value of sorted rows, the first and the last place, from 1, of the values that equal it."""
     position = np.arange(1, ordered.shape[-1] + 1)
     edge = np.ones((*ordered.shape[:-1], ordered.shape[-1] + 1), dtype=bool)
     edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
     if edge.all():
-        return 2 * position * ~np.isnan(ordered)
+        return position, position
     first = np.maximum.accumulate(position * edge[..., :-1], axis=-1)
     last = np.minimum.accumulate(np.where(edge[..., 1:], position, position[-1])[..., ::-1], axis=-1)[..., ::-1]
+    return first, last
+
+
+def doubled_midranks(ordered: Floats) -> Ints:
+    """Twice the midranks of sorted rows, which makes them whole. Missing values get 0."""
+    first, last = tie_bounds(ordered)
     return (first + last) * ~np.isnan(ordered)
 
 
@@ -66,11 +72,14 @@ def hodges_lehmann(differences: Floats, alpha: float | None) -> Interval:
     return ordered_sums(halves, halves, size * (size + 1) // 2, k, triangle=True)
 
 
-def shift_covers(differences: Floats, truth: float, alpha: float) -> Bools:
-    """Whether the interval of `hodges_lehmann` holds a value, for continuous data, without finding its limits."""
+def shift_side(differences: Floats, value: float, alpha: float) -> Floats:
+    """1 where the interval of `hodges_lehmann` lies above a value and -1 where below, without finding its limits.
+
+    It is exact for continuous data, where no Walsh average equals the value.
+    """
     size = count(differences)
-    above, k = positive_rank_sum(differences - truth), signs.critical_rank(size, alpha)
-    return (k <= above) & (above <= size * (size + 1) // 2 - k)
+    above, k = positive_rank_sum(differences - value), signs.critical_rank(size, alpha)
+    return 1.0 * (above > size * (size + 1) // 2 - k) - (above < k)
 
 
 def paired_cliffs_delta(differences: Floats) -> Floats:

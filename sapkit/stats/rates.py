@@ -1,4 +1,4 @@
-"""The difference of paired success rates: an exact test, and Tango's score interval.
+"""The difference of paired success rates: an exact test, and Tango's (1998) score interval.
 
 Units may hold repeats. Their counts are then deflated by a design effect (Rao and Scott 1992), and critical values
 come from Student's t on one fewer degrees of freedom than there are units.
@@ -6,28 +6,32 @@ come from Student's t on one fewer degrees of freedom than there are units.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from sapkit.stats import signs
-from sapkit.stats.arrays import Floats, Interval, Ints, Test, ratio
-
-_BISECTIONS = 44
+from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, ratio, whole
 
 
 @dataclass(frozen=True)
 class PairedRates:
-    """Successes and values of each unit in arms a and b. A unit that lacks either arm is all zeros."""
+    """Each unit's success rate and number of values in arms a and b. A unit that lacks either arm is all zeros."""
 
-    successes_a: Ints
+    rate_a: Floats
     values_a: Ints
-    successes_b: Ints
+    rate_b: Floats
     values_b: Ints
 
     @cached_property
     def _most(self) -> Ints:
         return np.maximum(self.values_a.max(axis=1), self.values_b.max(axis=1))
+
+    @property
+    def repeated(self) -> Bools:
+        """Whether any unit has more than one value in an arm."""
+        return self._most > 1
 
     @cached_property
     def _units(self) -> Ints:
@@ -36,22 +40,20 @@ class PairedRates:
     @cached_property
     def _table(self) -> tuple[Floats, Floats, Floats]:
         """The effective number of pairs, and the shares of them that a wins and loses."""
-        units = self._units
-        if self._most.max() <= 1:
-            both = np.count_nonzero(self.successes_a & self.successes_b, axis=1)
-            wins, losses = (ratio(own.sum(axis=1) - both, units) for own in (self.successes_a, self.successes_b))
+        a, b, units = self.rate_a, self.rate_b, self._units
+        both = _dot(a, b)
+        wins, losses = (np.maximum(ratio(rate.sum(axis=1) - both, units), 0) for rate in (a, b))
+        if not self.repeated.any():
             return 1.0 * units, wins, losses
-        a, b = self.successes_a / np.maximum(self.values_a, 1), self.successes_b / np.maximum(self.values_b, 1)
         pairs = np.minimum(self.values_a, self.values_b).sum(axis=1)
-        wins, losses = ratio(_dot(a, 1 - b), units), ratio(_dot(1 - a, b), units)
         between = ratio(ratio(_dot(a - b, a - b), units) - (wins - losses) ** 2, units - 1)
         within = ratio(wins + losses - (wins - losses) ** 2, pairs - 1)
-        clustered = (self._most > 1) & (within > 0)
+        clustered = self.repeated & (within > 0)
         return pairs / np.where(clustered, np.fmax(1, ratio(between, within)), 1), wins, losses
 
     @property
     def _freedom(self) -> Floats:
-        return np.where(self._most > 1, self._units - 1, np.inf)
+        return np.where(self.repeated, self._units - 1, np.inf)
 
     @property
     def estimate(self) -> Floats:
@@ -60,37 +62,44 @@ class PairedRates:
 
     def exact_test(self) -> Test:
         """Each unit weighs M (a - b), rounded half away from zero, where M is the most values in any unit's arm."""
-        if self._most.max() <= 1:
-            return signs.sign_test(self.successes_a - self.successes_b)
-        top = self._most[:, None] * (self.successes_a * self.values_b - self.successes_b * self.values_a)
-        bottom = np.maximum(self.values_a * self.values_b, 1)
-        return signs.sign_test(np.sign(top) * ((2 * np.abs(top) + bottom) // (2 * bottom)))
-
-    def _score(self, difference: Floats | float) -> Floats:
-        pairs, wins, losses = self._table
-        spread = difference * (1 - difference)
-        linear = (2 - wins + losses) * difference - wins - losses
-        twice_lost = (np.sqrt(np.maximum(linear**2 + 8 * losses * spread, 0)) - linear) / 2
-        return ratio((wins - losses - difference) * np.sqrt(pairs), np.sqrt(np.maximum(twice_lost + spread, 0)))
+        return signs.sign_test(whole(self._most[:, None] * (self.rate_a - self.rate_b)))
 
     def score_test(self, difference: float = 0) -> Test:
         """The test that the interval inverts."""
+        pairs, wins, losses = self._table
         direction = np.sign(np.round(self.estimate - difference, 13))
-        score = np.where(direction == 0, 0, self._score(difference))
-        tail = special.stdtr(self._freedom, -np.abs(score)) if self._most.max() > 1 else special.ndtr(-np.abs(score))
-        return Test(signs.two_sided(tail), direction)
+        score = ratio((wins - losses - difference) * np.sqrt(pairs), _deviation(wins, losses, difference))
+        score = -np.abs(np.where(direction == 0, 0, score))
+        tail = special.stdtr(self._freedom, score) if self.repeated.any() else special.ndtr(score)
+        return Test(signs.two_sided(tail), direction, exact=False)
 
     def interval(self, alpha: float) -> Interval:
-        freedom, inverse = np.unique(self._freedom, return_inverse=True)
-        critical = -special.stdtrit(freedom, alpha / 2)[inverse]
-        inside = np.stack([self.estimate] * 2)
-        outside = np.ones_like(inside) * [[-1], [1]]
-        for _ in range(_BISECTIONS):
-            middle = (inside + outside) / 2
-            rejected = np.abs(self._score(middle)) > critical
-            inside, outside = np.where(rejected, inside, middle), np.where(rejected, middle, outside)
-        low, high = np.where(np.isnan(critical + self.estimate), np.nan, outside)
-        return Interval(self.estimate, low, high)
+        pairs, wins, losses = self._table
+        reach = ratio(-special.stdtrit(self._freedom, alpha / 2), np.sqrt(pairs))
+        tables = np.stack([wins, losses, reach], axis=1).tolist()
+        low = [_lower_limit(won, lost, scaled) for won, lost, scaled in tables]
+        high = [-_lower_limit(lost, won, scaled) for won, lost, scaled in tables]
+        return Interval(self.estimate, np.array(low), np.array(high))
+
+
+def _deviation(wins: Any, losses: Any, difference: float) -> Any:
+    """The SD of one pair's difference, at the likeliest table that has this true difference. For floats or arrays."""
+    spread = difference * (1 - difference)
+    linear = (2 - wins + losses) * difference - wins - losses
+    twice_lost = (abs(linear**2 + 8 * losses * spread) ** 0.5 - linear) / 2
+    return abs(twice_lost + spread) ** 0.5
+
+
+def _lower_limit(wins: float, losses: float, reach: float) -> float:
+    """The difference below the estimate at which the score is critical. `reach` is the critical value over root n."""
+
+    def excess(difference: float) -> float:
+        return wins - losses - difference - reach * _deviation(wins, losses, difference)
+
+    if not np.isfinite(wins + losses + reach):
+        return np.nan
+    near = wins - losses - 1e-13  # at the estimate itself the SD may be zero
+    return float(optimize.brentq(excess, -1, near, xtol=1e-14)) if near > -1 and excess(-1) > 0 else -1.0
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
@@ -105,4 +114,4 @@ def unseen_share(tasks: Ints, alpha: float) -> Floats:
 
 def unseen_p(tasks: Ints, share: Floats) -> Floats:
     """The level at which `unseen_share` equals `share`."""
-    return 2 * special.ndtr(-np.sqrt(tasks * share.clip(0) / (1 - share)))
+    return 2 * special.ndtr(-np.sqrt(ratio(tasks * share, np.maximum(1 - share, 0))))

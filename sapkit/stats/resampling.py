@@ -10,7 +10,6 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
-from scipy import special
 
 from sapkit.stats.arrays import Floats, Interval, Test, by_size, mean, ratio
 
@@ -79,7 +78,9 @@ def permutation(
     for rows, values in by_size(*samples):
         parts = []
         for moved, exact[rows] in _arrangements([v.shape[1] for v in values], stream):
-            parts.append(_contrast([ratio(v @ own.T, own.sum(axis=1)) for v, own in zip(values, moved, strict=True)]))
+            parts.append(
+                _contrast([ratio(v @ side.T, side.sum(axis=1)) for v, side in zip(values, moved, strict=True)])
+            )
         crossings, added = np.sort(np.concatenate(parts, axis=1), axis=1), int(not exact[rows[0]])
         p[rows] = _tails(crossings, difference, added, np.abs(np.concatenate(values, axis=1)).max(axis=1))
         unmoved = int(np.isnan(crossings[0]).sum())
@@ -96,33 +97,30 @@ def _resampled(values: list[Floats], stream: Stream) -> Iterator[list[Floats]]:
 
 
 def bootstrap(samples: Sequence[Floats], stream: Stream, alpha: float, difference: float = 0) -> tuple[Test, Interval]:
-    """The studentised bootstrap test of a mean, and the percentile interval (Efron 1979).
+    """The studentised bootstrap test of a mean, and the interval that inverts it (Efron 1979).
 
-    The test is studentised because inverting the percentile interval rejects far too often with few units.
-    Both are undefined when nothing varies.
+    The interval is the estimate plus or minus q standard errors, where q is the floor(alpha (B + 1))-th largest of the
+    B absolute statistics. Percentiles would be far too narrow with few units. Both are undefined when nothing varies.
     """
     estimate = _contrast([mean(sample) for sample in samples])
     p, low, high = np.full((3, len(estimate)), np.nan)
     for group, values in by_size(*samples):
         varies = sum(v[:, -1] > v[:, 0] for v in values) * all(v.shape[1] > 1 for v in values)
         for start in range(0, np.count_nonzero(varies), 16):
-            own = np.flatnonzero(varies)[start : start + 16]
-            rows, centred = group[own], [v[own] - v[own].mean(axis=1, keepdims=True) for v in values]
+            batch = np.flatnonzero(varies)[start : start + 16]
+            rows, centred = group[batch], [v[batch] - v[batch].mean(axis=1, keepdims=True) for v in values]
             _, observed_error = _mean_and_error(centred)
             blocks = [_mean_and_error(block) for block in _resampled(centred, stream)]
             moved, error = np.concatenate(blocks, axis=-1)
             observed = np.abs(estimate[rows] - difference) / observed_error
             # A resample of tied values has no spread, and would otherwise count as extreme whatever its mean.
             error = np.maximum(error, observed_error[:, None] / np.sqrt(min(v.shape[1] for v in values)))
-            hits = (np.abs(moved) >= observed[:, None] * error).sum(axis=1)
-            p[rows] = (hits + 1) / (stream.resamples + 1)
-            low[rows], high[rows] = estimate[rows] + np.quantile(moved, [alpha / 2, 1 - alpha / 2], axis=1)
+            statistics = np.abs(moved) / error
+            p[rows] = ((statistics >= observed[:, None]).sum(axis=1) + 1) / (stream.resamples + 1)
+            if rank := int(alpha * (stream.resamples + 1) + 1e-9):
+                half = np.partition(statistics, -rank, axis=1)[:, -rank] * observed_error
+                low[rows], high[rows] = estimate[rows] - half, estimate[rows] + half
     return Test(p, np.sign(estimate - difference), exact=False), Interval(estimate, low, high)
-
-
-def expanded_level(alpha: float, size: int) -> float:
-    """The level at which a percentile interval for a mean of normal values is as wide as Student's interval."""
-    return float(2 * special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, alpha / 2)))
 
 
 def _mean_and_error(samples: list[Floats]) -> tuple[Floats, Floats]:

@@ -93,6 +93,19 @@ def sign_test(signed_weights: Ints) -> Test:
     return Test(two_sided(tail), np.sign(lean).astype(float), exact)
 
 
+def rejects_upwards(signed_weights: Ints, alpha: float) -> Bools:
+    """Whether `sign_test` rejects with a positive sum. Where the normal tail is far from alpha, that answers."""
+    squares = signed_weights.astype(float) ** 2
+    variance = squares.sum(axis=1)
+    score, critical = np.nan_to_num(ratio(signed_weights.sum(axis=1), np.sqrt(variance))), -special.ndtri(alpha / 2)
+    # The normal quantile errs by less than the largest weight's share of the SD, times a factor that grows in the tail.
+    doubt = (1 + critical**2 / 4) * np.nan_to_num(np.sqrt(ratio(squares.max(axis=1), variance)))
+    rejected = score > critical
+    if (close := (np.abs(score - critical) <= doubt) & (score > 0)).any():
+        rejected[close] = sign_test(signed_weights[close]).p <= alpha * (1 + 1e-12)
+    return rejected
+
+
 def _rank_tails(sizes: list[int]) -> Iterator[tuple[int, Floats]]:
     """The lower half of the untied signed-rank distribution for each size. One pass serves them all."""
     if sizes:

@@ -5,7 +5,7 @@ import pytest
 from studies import COST, RELIABILITY, VETO, agent_cells, agent_plan, plan
 
 import sapkit
-from sapkit.analysis.selection import trimming_bounds
+from sapkit.analyses.sensitivity.selection import trimming_bounds
 
 
 def estimates(results):

@@ -3,7 +3,7 @@ from studies import CASES, VETO, agent_cells, agent_plan, plan
 
 import sapkit
 from sapkit.cli import main
-from sapkit.power.feasibility import check_plan
+from sapkit.decision.feasibility import check_plan
 
 
 def test_five_units_cannot_reject():

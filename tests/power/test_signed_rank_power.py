@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import sapkit
-from sapkit.power.signed_rank import signed_rank_effect, signed_rank_pairs
+from sapkit.stats.rank_power import signed_rank_effect, signed_rank_pairs
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ from scipy import stats
 from studies import CASES, COST, RELIABILITY, VETO, agent_plan, plan, seeds
 
 import sapkit
-from sapkit.analysis.decision import Ground
+from sapkit.decision.verdict import Ground
 from sapkit.cli import main
 from sapkit.plan.power import PESSIMISTIC, PILOT, Scenario
-from sapkit.power.rows import study_rows
-from sapkit.power.simulation import scenarios_of, simulate_plan, simulated_cells, world_of
-from sapkit.power.trials import decide_studies, run_trials
+from sapkit.simulation.rows import study_rows
+from sapkit.simulation.scenarios import scenarios_of, simulate_plan, simulated_cells, world_of
+from sapkit.simulation.trials import decide_studies, run_trials
 
 
 def world(own, **scenario):

@@ -47,6 +47,8 @@ def read(monkeypatch):
                 *steps, last = ast.parse(cell.source).body
                 exec(ast.unparse(steps), scope)
                 value = (eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), scope)
+                if "notebook-only" in cell.metadata.get("tags", ()):
+                    continue
                 assert value is None or isinstance(value, Block | Blocks)
                 shown += Blocks(value)
         monkeypatch.undo()

@@ -11,9 +11,9 @@ from studies import case, plan, seeds
 
 import sapkit
 from sapkit.present import claims, findings, paper
-from sapkit.present.boards import BEGIN, END, update_boards
-from sapkit.present.checklist import checklist
-from sapkit.present.exports import extra_files
+from sapkit.export.boards import BEGIN, END, update_boards
+from sapkit.analyses.claims.checklist import checklist
+from sapkit.export.files import extra_files
 
 AWKWARD = ["a_b*c $5 <b> #x @y", "_ctl", "- x", "=1+1", r"[50%] \relax & {x} ~^ --β"]
 

@@ -9,7 +9,7 @@ import sapkit
 from sapkit.present.blocks import unmarked
 from sapkit.present.caveats import caveats
 from sapkit.present.terminal import study_text
-from sapkit.present.wording import interval, number, p_value, percent
+from sapkit.words.numbers import interval, number, p_value, percent
 
 
 def said(study):

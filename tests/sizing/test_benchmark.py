@@ -10,7 +10,7 @@ from scipy import stats
 
 import sapkit
 from sapkit.data.manifest import sizing_files
-from sapkit.power.sizing_questions import grade
+from sapkit.analyses.sizing.questions import grade
 
 Z = (stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2
 ITEMS = """item,template,domain,level,origin,secret

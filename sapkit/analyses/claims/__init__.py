@@ -1,0 +1,1 @@
+"""A paper's sentences, each against the evidence that it rests on."""

@@ -1,0 +1,1 @@
+"""A staged contract on which difficulty axes of a benchmark are measurable."""

@@ -1,0 +1,1 @@
+"""A comparison of arms: its findings, its verdict, and the chapters of its plan."""

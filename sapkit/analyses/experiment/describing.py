@@ -1,0 +1,161 @@
+"""From one real study's weighed finding to its row: the numbers that decide, and all that a reader needs beside them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sapkit.analyses.experiment.finding import Finding, finite
+from sapkit.decision import generality
+from sapkit.decision.evidence import Weighed
+from sapkit.decision.owed import owed_runs, voided_failures
+from sapkit.decision.reading import Limit, Reading
+from sapkit.methods import method_of
+from sapkit.methods.mcnemar import WITH_REPEATS
+from sapkit.methods.units import Units
+from sapkit.stats import arrays
+from sapkit.stats.arrays import agreed
+from sapkit.stats.corrections import significant
+
+ARMS = ("treatment", "comparator")
+
+
+def describe(weighed: Weighed) -> Finding:
+    """The finding before correction. It must have been weighed in `full`."""
+    spec, observed = weighed.spec, weighed.observed
+    units, limit = observed.units, Limit(observed.limit[0])
+    gain = "equivalent" if spec.equivalence else "better"
+    dominance = agreed(observed.dominance, observed.alone._replace(p=0 * observed.alone.p))
+    numbers = {
+        **dict(zip(("estimate", "ci_low", "ci_high"), weighed.interval, strict=True)),
+        **{name: getattr(weighed, name) for name in ("p", "p_alone", "p_lost", "direction", "bound")},
+        **{name: getattr(weighed, name) for name in ("filled_p", "filled_direction", "filled_bound", "general_p")},
+        "p_dominance": dominance.p,
+        "general_bound": weighed.general_bound if spec.unit == "task" else None,
+        "filled_estimate": weighed.interval.estimate if weighed.filled is observed else weighed.filled.fit.estimate(),
+        "attrition_gap": units.attrition_gap,
+        **_general_limits(weighed),
+        **_summaries(observed),
+    }
+    return Finding(
+        spec=spec,
+        **{name: getattr(spec, name) for name in ("family", "comparison", "endpoint", "pocket", "role", *ARMS)},
+        scale="ratio" if spec.ratio else "difference",
+        alpha=spec.alpha,
+        status={Limit.NONE: "tested", Limit.UNDER_TWO_UNITS: "untestable"}.get(limit, "descriptive"),
+        reason=_why_untested(observed, limit),
+        method=_method(weighed),
+        unit=spec.unit,
+        leans={1: gain, -1: "worse"}.get(weighed.direction[0]) if limit == Limit.NONE else None,
+        fails=bool(weighed.fails[0]),
+        filled_fails=bool(weighed.filled_fails[0]),
+        uneven=bool(units.uneven[0]),
+        **_counts(units),
+        **_losses(weighed),
+        **{name: finite(value) for name, value in numbers.items()},  # type: ignore[arg-type]
+    )
+
+
+def _general_limits(weighed: Weighed) -> dict[str, Any]:
+    if not (generality.is_bounded(weighed.spec) and weighed.observed.units.size[0] > 1):
+        return {"general_low": None, "general_high": None}
+    sign = weighed.spec.sign
+    gains = [weighed.general_least, generality.general_limit(weighed.observed, side=-1)][::sign]
+    return {"general_low": sign * gains[0], "general_high": sign * gains[1]}
+
+
+def _summaries(reading: Reading) -> dict[str, Any]:
+    """The effect sizes, and each arm's figures over the finding's own units."""
+    units, spec = reading.units, reading.spec
+    found = reading.fit.effect_sizes()
+    for arm, values, share in zip(ARMS, units.reduced, units.observed_shares, strict=True):
+        found[f"mean_{arm}"], found[f"observed_{arm}"] = arrays.mean(values), share
+        if not spec.ratio:
+            found[f"sd_{arm}"] = np.sqrt(arrays.variance(values))
+    a, b = (units if spec.reduce == "mean" else Units(replace(spec, reduce="mean"), units.sample)).reduced
+    found["mean_difference"] = units.snap(arrays.mean(a) - arrays.mean(b))
+    if spec.ratio:
+        a, b = Units(replace(spec, reduce="mean", ratio=False), units.sample).reduced
+    found |= {"average_treatment": arrays.mean(a), "average_comparator": arrays.mean(b)}
+    if spec.paired:
+        found["sd_difference"] = np.sqrt(arrays.variance(units.differences))
+    if spec.ratio:
+        logarithms = ("median", "mean_treatment", "mean_comparator", "mean_difference")
+        found = {name: np.exp(value) if name in logarithms else value for name, value in found.items()}
+    gain = spec.sign * (found["mean_treatment"] - found["mean_comparator"])
+    return found | {"relative_improvement": arrays.ratio(gain, np.abs(found["mean_comparator"]))}
+
+
+def _counts(units: Units) -> dict[str, Any]:
+    counts = {"units": units.size[0], "units_treatment": units.sizes[0][0], "units_comparator": units.sizes[1][0]}
+    if units.spec.paired:
+        gains = units.spec.sign * units.differences
+        counts |= {
+            "pairs": units.pairs[0],
+            "units_better": (gains > 0).sum(),
+            "units_worse": (gains < 0).sum(),
+            "unmatched": ((units.observed[0] > 0) != (units.observed[1] > 0)).sum(),
+        }
+    if len(units.sample.tasks):
+        counts["tasks"] = np.maximum(*units.counts).reshape(len(units.sample.tasks), -1).any(axis=1).sum()
+    return {"pairs": None, "tasks": None} | {name: int(count) for name, count in counts.items()}
+
+
+def _losses(weighed: Weighed) -> dict[str, Any]:
+    spec, sample = weighed.spec, weighed.observed.units.sample
+    found: dict[str, Any] = {}
+    for name, arm, owed in zip(ARMS, sample.arms, owed_runs(spec, sample), strict=True):
+        blank = np.isnan(arm.values)
+        found[f"lost_{name}"] = int((owed & blank).sum())
+        found[f"holes_{name}"] = int((owed & ~arm.attempted).sum())
+        found[f"voided_{name}"] = int((voided_failures(arm, sample.seeds) & ~blank).sum())
+    holes = found["holes_treatment"] + found["holes_comparator"]
+    return found | {"holes_decide": bool(holes) and _holes_decide(weighed)}
+
+
+def _holes_decide(weighed: Weighed) -> bool:
+    spec = weighed.spec
+
+    def passes(finding: Weighed) -> tuple[bool, bool]:
+        shown = significant(finding.p, spec.alpha) & (finding.direction > 0)
+        return bool(shown[0]), spec.margin is not None and bool(finding.bound[0] > spec.margin)
+
+    without = Weighed(weighed.plan, spec, replace(weighed.observed.units.sample, has_holes=False))
+    return any(would and not does for would, does in zip(passes(without), passes(weighed), strict=True))
+
+
+def _method(weighed: Weighed) -> str:
+    spec, observed = weighed.spec, weighed.observed
+    method, name = method_of(spec), method_of(spec).name
+    if spec.test == "mcnemar" and spec.equivalence:
+        name = "Tango score test"
+    elif method.approximation:
+        name = WITH_REPEATS if spec.test == "mcnemar" and observed.units.counts[0].max() > 1 else name
+        name = f"exact {name}" if np.all(observed.alone.exact) else f"{name} ({method.approximation})"
+    checks = {"uneven counts": observed.fit.checked[0], "lost runs": not np.isnan(weighed.p_lost[0])}
+    if checked := [check for check, applies in checks.items() if applies]:
+        name += f", checked for {' and '.join(checked)}"
+    return f"{name}, one-sided at each margin" if spec.equivalence else name
+
+
+def _why_untested(reading: Reading, limit: Limit) -> str | None:
+    plan, spec = reading.plan, reading.spec
+    match limit:
+        case Limit.UNDER_TWO_UNITS:
+            return (
+                f"fewer than two {spec.unit}s have a value in both arms" if spec.paired else "an arm has too few values"
+            )
+        case Limit.DESCRIPTIVE_FAMILY:
+            return "its family is descriptive"
+        case Limit.TOO_FEW_UNITS:
+            return f"its test needs {method_of(spec).fewest_units} {spec.unit}s, and it has {reading.units.size[0]}"
+        case Limit.INCOMPLETE:
+            lacking, allowed = 100 * reading.shortfall[0], 100 * plan.repetitions.tolerance
+            return f"an arm lacks {lacking:.3g}% of its registered runs, and {allowed:g}% is tolerated"
+        case Limit.ATTRITION:
+            gap, allowed = 100 * reading.units.attrition_gap[0], 100 * plan.rules.attrition
+            return f"the arms' shares of runs with a value differ by {gap:.3g} points, and the limit is {allowed:g}"
+        case Limit.NO_VARIATION:
+            within = " within tasks" if spec.test == "iqm" and spec.unit != "task" and plan.has_tasks else ""
+            return f"the values do not vary{within}, so its test is undefined"
+    return None

@@ -1,0 +1,227 @@
+"""The first page of a comparison, for a colleague who has two minutes and has not read the manual."""
+
+import math
+
+import pandas as pd
+
+from sapkit.analyses.experiment import effects
+from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
+from sapkit.analyses.experiment.ordering import deciding, weightiest
+from sapkit.decision.feasibility import Feasibility
+from sapkit.methods import method_of
+from sapkit.plan import Plan
+from sapkit.present import show
+from sapkit.present.blocks import Markdown, Prose, Table, literal
+from sapkit.present.links import link
+from sapkit.words import rules, terms
+from sapkit.words.numbers import ABSENT, capital, count, decimals, level, name, names, number, percent, series, when
+from sapkit.words.scale import Scale
+
+MOST_REMARKS = 3
+_MOST_ROWS = 8
+
+
+def question(plan: Plan) -> Prose | None:
+    """The author's description, under the plan's own question unless it asks one itself."""
+    asked = None if "?" in (plan.description or "") else _question(plan)
+    return Prose(asked and f"**{asked}**", literal(plan.description or "")) if asked or plan.description else None
+
+
+def _question(plan: Plan) -> str | None:
+    if not (specs := plan.decisive):
+        return None
+    treatments, comparators = ({getattr(s, side): None for s in specs} for side in ("treatment", "comparator"))
+    joined = "and" if plan.rules.success == "all" else "or"
+    on = series((name(terms.endpoint(plan, key)) for key in {s.endpoint: None for s in specs}), joined, 4)
+    relation = "equivalent to" if all(spec.equivalence for spec in specs) else "better than"
+    if len(comparators) > 1 and len(treatments) > 1:
+        return f"Which of {count(len(treatments | comparators), 'arm')} is {relation} which, on {on}?"
+    some = "each" if joined == "and" else "any"
+    first, second = (
+        f"{some} of {len(arms)} others" if len(arms) > 3 else terms.arms_named(plan, arms, last=joined)
+        for arms in (treatments, comparators)
+    )
+    return f"Is {first} {relation} {second} on {on}?"
+
+
+def scope(plan: Plan, findings: pd.DataFrame, reach: str | None) -> str:
+    """Markdown: how far a supported verdict reaches, and whether the tasks were fixed beforehand."""
+    confirmatory = [finding for finding in rows_of(plan, findings) if finding.role == "confirmatory"]
+    if not (confirmatory and plan.has_tasks):
+        return ""
+    tasks = count(max(finding.tasks or 0 for finding in confirmatory), "task")
+    text = ""
+    if reach == "general":
+        text = f"That holds for tasks in general, as far as these {tasks} are typical of them."
+    elif reach and plan.unit != "task":
+        text = f"That holds for the {tasks} tested. The study says nothing of other tasks."
+    elif reach and any(method_of(f.spec).reads == "means" and f.outcome == "better" for f in confirmatory):
+        text = f"That holds for the {tasks} tested. One extreme task that was not tested could undo a mean."
+    elif reach:
+        text = f"That holds for the {tasks} tested, which are too few to rule out a rare kind of task that undoes it."
+    fixed = all(plan.pocket(finding.pocket).tasks for finding in confirmatory)
+    return (text + when(not fixed, " The task set was not registered.")).strip()
+
+
+def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
+    """Each deciding result: the two arms' figures, their difference, and a word for what it shows."""
+    every = deciding(findings)
+    frame = weightiest(every, _MOST_ROWS)
+    if not (chosen := rows_of(plan, frame)):
+        return None
+    arms = {(finding.treatment, finding.comparator) for finding in chosen}
+    first, pockets = chosen[0], {finding.pocket for finding in chosen}
+    sides = (
+        [terms.arm(plan, arm) for arm in (first.treatment, first.comparator)] if len(arms) == 1 else ["First", "Second"]
+    )
+    levels = {level(finding.alpha) for finding in chosen}
+    gap = "Ratio" if all(finding.spec.ratio for finding in chosen) else "Difference"
+    rows = []
+    for finding in chosen:
+        scale = Scale.of(plan, finding.endpoint)
+        measure = terms.measure(plan, finding.spec) + when(
+            len(pockets) > 1, f", in {terms.pocket(plan, finding.pocket)}"
+        )
+        rows.append(
+            ({"Compared": terms.versus(plan, finding.spec)} if len(arms) > 1 else {})
+            | {
+                "Measure": measure,
+                Markdown(literal(sides[0])): scale.level(finding.average_treatment),
+                Markdown(literal(sides[1]) + " "): scale.level(finding.average_comparator),
+                f"{gap} ({when(len(levels) == 1, level(first.alpha) + ' ')}interval)": effects.estimate_and_limits(
+                    plan, finding
+                ),
+                "Reading": Markdown(link(effects.reading(finding), "finding", "/".join(finding.spec.key))),
+            }
+        )
+    which = (
+        f"The {len(chosen)} results that weigh most, of {len(every):,}" if len(frame) < len(every) else "The results"
+    )
+    return Table(rows, f"{which}{_basis(plan, chosen)}.", "tbl-answer", _note(plan, chosen), whole=True, data=frame)
+
+
+def _basis(plan: Plan, chosen: list[Finding]) -> str:
+    """What the results were measured on."""
+    first = max(chosen, key=lambda finding: finding.units)
+    if len({finding.pocket for finding in chosen}) > 1:
+        return ""
+    if not first.tasks:
+        return f", from {effects.units_counted(first)}" if first.units else ""
+    text = f", on {count(first.tasks, 'task')}"
+    if first.pocket != "all":
+        text = f", on {literal(terms.pocket(plan, first.pocket))} ({first.tasks:,} of them)"
+    if first.pairs and first.pairs > first.tasks:
+        each = first.pairs / first.tasks
+        text += f", with {when(each % 1, 'about ')}{count(round(each), 'run')} of each in each arm"
+    return text
+
+
+def _note(plan: Plan, chosen: list[Finding]) -> str:
+    notes = [literal(plan.pocket(key).description or "") for key in {finding.pocket: None for finding in chosen}]
+    specs = {finding.endpoint: finding.spec for finding in chosen if finding.estimate is not None}
+    notes += [
+        f"{name(terms.endpoint(plan, key))}: {literal(plan.endpoints[key].description)}"
+        for key in specs
+        if plan.endpoints[key].description
+    ]
+    typical = [
+        terms.endpoint(plan, key) for key, spec in specs.items() if method_of(spec).reads not in ("rates", "means")
+    ]
+    if typical:
+        notes.append(
+            f"For {names(typical)} the arms' figures are means, and the difference is a typical one, which outliers barely move."
+        )
+    most = max(finding.tasks or 0 for finding in chosen)
+    if len({(finding.comparison, finding.pocket) for finding in chosen}) == 1:
+        notes += [
+            f"{name(terms.endpoint(plan, each.endpoint))} is over the {count(each.tasks, 'task')} with a value in both arms."
+            for each in chosen
+            if each.tasks and each.tasks < most
+        ]
+    if any(effects.reading(finding) == "unclear" for finding in chosen):
+        notes.append("“Unclear” does not mean equal: the true difference could be anywhere in the interval.")
+    return " ".join(filter(None, notes))
+
+
+def leading(remarks: pd.DataFrame) -> pd.Series:
+    """Which remarks follow the verdict. The others stand with the findings."""
+    weighty = remarks["weighty"].astype(bool)
+    return weighty & (weighty.cumsum() <= MOST_REMARKS)
+
+
+def also(remarks: pd.DataFrame) -> Prose | None:
+    return show.sentences(*remarks.loc[leading(remarks), "text"], lead="**Also**")
+
+
+def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Prose | None:
+    """What a new study would need, from `size_next_study`, if this one settled nothing."""
+    if sized.empty or verdict["decided_by"].iloc[0] not in ("no_success", "veto"):
+        return None
+    row = sized.iloc[0]
+    spec, scale = plan.finding_by_key[tuple(row[KEY])], Scale.of(plan, row["endpoint"])
+    size = f"a factor of {number(math.exp(row['effect']))}" if spec.ratio else scale.size(row["effect"])
+    on = f"{literal(size)} on {terms.outcome_named(plan, spec)}"
+    aim = f"rule out a loss of {on} in equal arms" if row["aim"] == "margin" else f"detect a gain of {on}"
+    price = ""
+    if money := plan.counting("money"):
+        price = when(pd.notna(row["money"]), f", about {terms.units_of(plan, money)}{_rounded(row['money'])}")
+    elif pd.notna(row["tokens"]):
+        price = f", about {_rounded(row['tokens'])} tokens"
+    return Prose(
+        f"**To settle it**, a new study would need about {terms.unit_count(spec, row['units'])} "
+        + literal(f"({row['runs']:,} runs{price})")
+        + f". That gives a chance of {percent(row['power'])} to {aim}, if results vary as they did here."
+    )
+
+
+def _rounded(value: float) -> str:
+    """To two digits, as befits a forecast."""
+    if not math.isfinite(value):
+        return ABSENT
+    value = float(f"{value:.2g}")
+    return f"{number(value / 1e6)} million" if value >= 1e6 else number(value, decimals(value, 2))
+
+
+def plan_at_a_glance(plan: Plan, findings: pd.DataFrame) -> Table | None:
+    """The plan on one page, while there are no findings."""
+    if len(findings) or not (specs := plan.decisive or plan.findings):
+        return None
+    pockets = list(dict.fromkeys(spec.pocket for spec in specs))
+    contrasts = {
+        f"{terms.arms_named(plan, [s.treatment])} against {terms.arms_named(plan, [s.comparator])}": None for s in specs
+    }
+    endpoints = [
+        f"{name(terms.endpoint(plan, key))} ({plan.endpoints[key].better} is better): {literal(terms.definition(plan, key))}"
+        for key in dict.fromkeys(spec.endpoint for spec in specs)
+    ]
+    rows = {
+        "Compares": series(contrasts, most=4),
+        "Measures": "; ".join(endpoints),
+        "Claim is about": literal("; ".join(terms.population(plan, pocket) for pocket in pockets)),
+        "Size of each arm": literal("; ".join(terms.size(plan, pocket) for pocket in pockets)),
+    } | {rule.title: rule.sentence for rule in rules.decisive_rules(plan)}
+    if others := [key for key, family in plan.families.items() if family.role != specs[0].role]:
+        rows["Also reported"] = f"{names(others)}, without a say in the verdict"
+    shown = [{"Item": key, "The plan": Markdown(capital(text).rstrip(".") + ".")} for key, text in rows.items()]
+    return Table(shown, "The plan at a glance.", "tbl-glance")
+
+
+def obstacles(found: Feasibility) -> list[str]:
+    """Markdown: what the plan cannot meet whatever the data, and the rules that work against each other."""
+    barred = [
+        f"**{'Cannot succeed' if each.fatal else 'Out of reach'}.** {literal(each.message)}" for each in found.obstacles
+    ]
+    return [*barred, *map(literal, found.tensions)]
+
+
+def prospects(plan: Plan, findings: pd.DataFrame, found: Feasibility) -> Prose | None:
+    """What the plan's counts allow, while there are no findings."""
+    if len(findings) or not plan.findings:
+        return None
+    unsimulated = plan.decisive and not (plan.power and plan.power.simulates)
+    return show.sentences(
+        *obstacles(found),
+        *map(literal, found.minimums),
+        when(unsimulated, "The plan has no scenario under `power`, so its chance of success is not simulated."),
+        lead="**Can it succeed?**",
+    )

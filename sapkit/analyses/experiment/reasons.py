@@ -1,0 +1,159 @@
+"""Why a study has its verdict, in a sentence or two of Markdown that name the arms and need no glossary."""
+
+from collections.abc import Callable, Sequence
+
+from sapkit.analyses.experiment.finding import Finding
+from sapkit.plan import Plan
+from sapkit.present.blocks import literal
+from sapkit.stats.corrections import significant
+from sapkit.words import terms
+from sapkit.words.numbers import capital, count, name, series, verb, when
+
+NO_RESULTS = "There are no results yet."
+NOTHING_CONFIRMATORY = "The plan marks no comparison as deciding, so it gives no verdict."
+
+_MOST_NAMED = 3
+_MOST_LETTERS = 260
+
+
+def shakedown_unmet(unmet: Sequence[str]) -> str:
+    return f"The runs do not count as data until the checks of the set-up are passed. Not yet met: {'; '.join(unmet)}."
+
+
+def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
+    """`findings` are the confirmatory ones that the verdict read."""
+
+    def where(holds: Callable[[Finding], object]) -> list[Finding]:
+        return [finding for finding in findings if holds(finding)]
+
+    better, alike = (where(lambda finding, kind=kind: finding.outcome == kind) for kind in ("better", "equivalent"))  # type: ignore[misc]
+    gains = [statement(plan, better, "better than", findings), statement(plan, alike, "equivalent to", findings)]
+    gain = ", and ".join(filter(None, gains))
+    match decided_by:
+        case "untested":
+            first = findings[0]
+            return f"Nothing that decides the verdict could be tested. For {_subject(plan, first)}, {first.reason}."
+        case "harm":
+            harm = statement(plan, where(lambda finding: finding.outcome == "worse"), "worse than", findings)
+            return f"{capital(harm)}." + when(gain, f" That decides it, although {gain}.")
+        case "failure_condition":
+            failing = _subjects(plan, where(lambda finding: finding.fails), findings)
+            return f"The result on {failing} is one that the plan said beforehand would count against the claim."
+        case "no_success" if gain:
+            unshown = _subjects(plan, where(lambda finding: not finding.significant), findings)
+            return f"{capital(gain)}. But the plan requires every result to be clear, and {unshown} is not."
+        case "no_success":
+            return _no_success(plan, findings)
+        case "veto":
+            return (
+                f"{capital(gain)}. But {_veto(plan, where(lambda finding: finding.non_inferior is False), findings)}."
+            )
+        case "lost_runs":
+            return f"{capital(gain)}. But the plan's rules are not met once runs without a result count as failures."
+        case "hidden_harm":
+            harmed = _subjects(plan, where(lambda finding: finding.hides_harm), findings)
+            return (
+                f"{capital(gain)}. But it looks worse on {harmed}, where the arms' runs were too uneven to settle it."
+            )
+    cleared = where(lambda finding: finding.non_inferior and finding.outcome != "better")
+    margins = {terms.margin(plan, finding.spec): None for finding in cleared}
+    within = (
+        f", and less than {literal(series(margins, 'or'))} worse, if at all, on {_subjects(plan, cleared, findings)}"
+    )
+    return capital(gain) + when(cleared, within) + "."
+
+
+def statement(plan: Plan, chosen: Sequence[Finding], relation: str, among: Sequence[Finding]) -> str:
+    """`a is better than b on x and y`, for as many findings as can be named; or else how many there are."""
+    outcomes: dict[tuple[str, str], list[str]] = {}
+    for finding in chosen:
+        outcomes.setdefault((finding.treatment, finding.comparator), []).append(terms.outcome_named(plan, finding.spec))
+    winners: dict[tuple[str, str], list[str]] = {}
+    for (treatment, comparator), on in outcomes.items():
+        winners.setdefault((comparator, series(on, most=4)), []).append(treatment)
+    losers: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for (comparator, on), arms in winners.items():
+        losers.setdefault((tuple(arms), on), []).append(comparator)
+    clauses = [
+        f"{terms.arms_named(plan, arms, 5)} {verb(len(arms), 'is', 'are')} {relation} "
+        f"{terms.arms_named(plan, beaten, 5)} on {on}"
+        for (arms, on), beaten in losers.items()
+    ]
+    if len(clauses) <= 1 or (len(clauses) <= _MOST_NAMED and len("".join(clauses)) <= _MOST_LETTERS):
+        return "; ".join(clauses)
+    return f"in {len(chosen):,} of the {len(among):,} deciding results, the first arm is {relation} the second"
+
+
+def _subject(plan: Plan, finding: Finding) -> str:
+    several = "comparison" in plan.varies[finding.role]
+    return terms.outcome_named(plan, finding.spec) + when(several, f" ({literal(terms.versus(plan, finding.spec))})")
+
+
+def _subjects(plan: Plan, chosen: Sequence[Finding], among: Sequence[Finding]) -> str:
+    named = [_subject(plan, finding) for finding in chosen]
+    if len(named) <= 1 or (len(named) <= _MOST_NAMED and len("".join(named)) <= _MOST_LETTERS):
+        return series(named)
+    return f"{'all' if len(named) == len(among) else f'{len(named):,} of the'} {len(among):,} deciding results"
+
+
+def nearest_gain(findings: Sequence[Finding]) -> Finding | None:
+    """Of the findings that lean in favour, the one whose own test came nearest to showing it."""
+    leaning = [finding for finding in findings if (finding.direction or 0) > 0 and finding.p_alone is not None]
+    return min(leaning, key=lambda finding: finding.p_alone or 0, default=None)
+
+
+def rests_on_few(finding: Finding) -> bool:
+    """The arms' rates differ on a small minority of the tasks, and always the same way."""
+    spec, better = finding.spec, finding.units_better
+    return (
+        spec.binary
+        and spec.unit == "task"
+        and not finding.units_worse
+        and 0 < (better or 0) <= min(5, finding.units / 2)
+    )
+
+
+def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
+    if all(finding.spec.equivalence for finding in findings):
+        return (
+            "The results are too uncertain to show that the arms are equivalent. That does not show that they differ."
+        )
+    first = findings[0]
+    arms = (
+        "the arms"
+        if "comparison" in plan.varies[first.role]
+        else terms.arms_named(plan, (first.treatment, first.comparator))
+    )
+    unclear = (
+        f"No difference between {arms} is clear enough to rule out chance. That does not show that they are equal."
+    )
+    if not (nearest := nearest_gain([finding for finding in findings if not finding.spec.equivalence])):
+        return unclear
+    treatment, comparator = (name(terms.arm(plan, arm)) for arm in (nearest.treatment, nearest.comparator))
+    did_better = f"{treatment} did better than {comparator} on {terms.outcome_named(plan, nearest.spec)}, but"
+    if significant(nearest.p_alone or 1, nearest.alpha):
+        if not nearest.tested:
+            return f"{did_better} that could not be tested: {nearest.reason}."
+        if not significant(nearest.p_lost or 0, nearest.alpha):
+            return f"{did_better} not clearly so once the runs without a result are counted."
+        if not significant(nearest.p_dominance or 0, nearest.alpha):
+            return f"{did_better} the arms' uneven numbers of runs could explain that."
+        return f"{did_better} with {len(findings):,} results to choose from, chance could explain that."
+    if rests_on_few(nearest):
+        few = f"{nearest.units_better} of the {count(nearest.units, 'task')}"
+        return f"{did_better} the whole gain comes from {few}, too few to speak for tasks in general."
+    return unclear
+
+
+def _veto(plan: Plan, unproven: Sequence[Finding], among: Sequence[Finding]) -> str:
+    def harm_shown(finding: Finding) -> bool:
+        best = finding.ci_high if finding.spec.sign > 0 else finding.ci_low
+        return best is not None and finding.spec.sign * best < 0
+
+    margin = literal(terms.margin(plan, unproven[0].spec))
+    if harmed := list(filter(harm_shown, unproven)):
+        return f"it appears worse on {_subjects(plan, harmed, among)}, perhaps by more than the {margin} that the plan tolerates"
+    return (
+        f"a loss of more than {margin} on {_subjects(plan, unproven, among)} is not ruled out, as the plan requires. "
+        "No loss is shown either"
+    )

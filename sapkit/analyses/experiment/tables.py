@@ -1,0 +1,179 @@
+"""The findings as tables and sentences."""
+
+from itertools import count as counter
+
+import pandas as pd
+
+from sapkit.analyses.experiment import effects
+from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
+from sapkit.analyses.experiment.ordering import deciding, weightiest
+from sapkit.methods import method_of
+from sapkit.plan import Plan
+from sapkit.present import show
+from sapkit.present.blocks import Blocks, Markdown, Prose, Table, literal
+from sapkit.present.links import anchor, copyable
+from sapkit.words import terms
+from sapkit.words.numbers import capital, exact, interval, level, name, number, p_value, places_for, series, verb, when
+
+_MOST_SENTENCES = 8
+_MOST_ROWS = 40
+_WORKED_ROWS = 8
+
+
+def finding_row(plan: Plan, finding: Finding) -> dict[str, str]:
+    """A finding's columns in any table, as plain text."""
+    spec, scale = finding.spec, effects.scale_of(plan, finding)
+    return {
+        "Endpoint": terms.endpoint(plan, finding.endpoint)
+        + when(scale.difference_units, f" ({scale.difference_units})"),
+        "Contrast": terms.contrast(plan, spec),
+        **({"Pocket": terms.pocket(plan, finding.pocket)} if plan.pockets else {}),
+        f"{capital(terms.unit_noun(spec))}s": f"{finding.units_treatment:,}"
+        + when(finding.units_comparator != finding.units_treatment, f" and {finding.units_comparator:,}"),
+        "Estimate": scale.bare(finding.estimate),
+        f"{level(finding.alpha)} interval": effects.limits(plan, finding),
+        "p": when(finding.tested, p_value(finding.p, finding.alpha)),
+        "Adjusted p": when(finding.tested and terms.corrected(plan, spec), p_value(finding.p_adjusted, finding.alpha)),
+        "Effect size": effects.effect_size(finding, short=True),
+        "Reading": effects.reading(finding),
+    }
+
+
+def families(plan: Plan, findings: pd.DataFrame) -> Blocks:
+    """A table for each family; for each of its endpoints, if it has several comparisons."""
+    apart = [len(plan.families[family].comparisons) > 1 for family in findings["family"]]
+    parts = findings.groupby([findings["family"], findings["endpoint"].where(apart, "")], sort=False)
+    numbers = {role: counter(1) for role in findings["role"].unique()}
+    return Blocks(
+        *(_family(plan, part, f"tbl-{(role := part['role'].iloc[0])}-{next(numbers[role])}") for _, part in parts)
+    )
+
+
+def _family(plan: Plan, every: pd.DataFrame, label: str) -> Table:
+    """What every row shares moves to the caption, and a column with nothing in it is dropped."""
+    frame = weightiest(every, _MOST_ROWS)
+    chosen = rows_of(plan, frame)
+    spec, shown = chosen[0].spec, pd.DataFrame([finding_row(plan, finding) for finding in chosen]).fillna("")
+    names = [key for key in ("Endpoint", "Contrast", "Pocket") if key in shown]
+    shared = [key for key in names if shown[key].nunique() == 1]
+    shared = shared[1:] if shared == names else shared
+    caption = f"Family {name(spec.family)}" + when(shared, f": {literal(', '.join(shown[shared].iloc[0]))}") + "."
+    if spec.role != "descriptive":
+        correction = (
+            f", with {terms.CORRECTIONS[spec.correction]} correction over {len(plan.family_of(spec)):,} findings"
+        )
+        caption += (
+            f" {capital(spec.role)}, at level {exact(spec.alpha)}{when(terms.corrected(plan, spec), correction)}."
+        )
+    caption += when(
+        len(frame) < len(every), f" These are the {len(frame)} that weigh most; `results.json` has all {len(every):,}."
+    )
+    shown["Reading"] = [Markdown(anchor(effects.reading(each), "finding", "/".join(each.spec.key))) for each in chosen]
+    shown = shown.drop(columns=shared).loc[:, lambda table: (table != "").any()]
+    return Table(shown, caption, label, _methods(plan, chosen), data=every)
+
+
+def _methods(plan: Plan, chosen: list[Finding]) -> str:
+    notes = []
+    for endpoint, spec in {finding.endpoint: finding.spec for finding in chosen}.items():
+        alike = [finding for finding in chosen if finding.endpoint == endpoint]
+        parts = [
+            terms.estimate_name(spec),
+            series({finding.method: None for finding in alike if finding.tested}, "or"),
+            f"margin {terms.equivalence_margin(plan, spec)}" if spec.equivalence else "",
+            when(not spec.binary, method_of(spec).effect_size(spec)),
+        ]
+        notes.append(f"{name(terms.endpoint(plan, endpoint))}: {literal('; '.join(filter(None, parts)))}.")
+    untested = [finding for finding in chosen if finding.reason and finding.role != "descriptive"]
+    notes += [f"{name(terms.finding_name(plan, f.spec))} is not tested, because {f.reason}." for f in untested[:4]]
+    return " ".join(notes) + when(len(untested) > 4, " The reasons for the rest are in `results.json`.")
+
+
+def sentences(plan: Plan, findings: pd.DataFrame) -> Prose | None:
+    """Each finding read in the data's own units. Of many, only the significant ones; of very many, only their number."""
+    every = rows_of(plan, findings)
+    shown = every if len(every) <= _MOST_SENTENCES // 2 else [finding for finding in every if finding.significant]
+    tally = f"{len(shown) or 'None'} of the {len(every):,} findings {verb(len(shown) or 1, 'is', 'are')} significant."
+    if len(shown) > _MOST_SENTENCES or (every and not shown):
+        return Prose(tally)
+    read = (
+        f"{copyable(effects.sentence(plan, each))} {effects.split_sentence(plan, each)} {effects.margin_sentence(plan, each)}".rstrip()
+        for each in shown
+    )
+    return show.sentences(*read, lead=when(len(shown) < len(every), tally))
+
+
+def verdict_sentence(verdict: pd.DataFrame) -> Prose | None:
+    """What the rules give on the findings, from `to_verdict`."""
+    row = verdict.iloc[0]
+    if row["verdict"] == "none":
+        return None
+    reach = terms.SCOPES.get(row["scope"], "")
+    return Prose(
+        f"On these findings the rules give **{terms.verdict_name(row['verdict'])}**{reach}. {literal(row['reason'])}"
+    )
+
+
+def lost_runs(plan: Plan, findings: pd.DataFrame) -> Prose | None:
+    """For the deciding findings, what each arm lost and what that changed."""
+    every = rows_of(plan, deciding(findings))
+    said = [(finding, text) for finding in every if (text := effects.lost_sentence(plan, finding))]
+    if not said:
+        return Prose("Neither arm lost a run.") if every else None
+    said.sort(key=lambda item: not (item[0].p_lost and item[0].p == item[0].p_lost))
+    items = [f"**{literal(terms.finding_name(plan, each.spec))}**: {text}" for each, text in said[:_MOST_SENTENCES]]
+    more = len(said) - len(items)
+    return show.sentences(*items, when(more, f"`results.json` has the lost runs of {more:,} more findings."))
+
+
+def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
+    """The limits for tasks in general, beside those for the tested tasks."""
+    frame = weightiest(deciding(findings).dropna(subset="general_low"), _MOST_ROWS // 4)
+    rows = [
+        {
+            "Finding": terms.finding_name(plan, finding.spec),
+            "These tasks": effects.limits(plan, finding),
+            "p": p_value(finding.p, finding.alpha),
+            "Tasks in general": interval(
+                100 * (finding.general_low or 0), 100 * (finding.general_high or 0), 1, signed=True
+            ),
+            "p ": p_value(finding.general_p, finding.alpha),
+        }
+        for finding in rows_of(plan, frame)
+    ]
+    caption = (
+        "Each difference of rates, in points: its interval and p, and the same with one more, worst, task allowed for."
+    )
+    return Table(rows, caption, "tbl-general", data=frame) if rows else None
+
+
+def first_units(plan: Plan, units: pd.DataFrame) -> Table | None:
+    """The first few units of the first paired finding, from `to_units`."""
+    paired = units.dropna(subset="difference")
+    if paired.empty:
+        return None
+    every = paired[(paired[KEY] == paired[KEY].iloc[0]).all(axis=1)]
+    spec, frame = plan.finding_by_key[tuple(every[KEY].iloc[0])], every.head(_WORKED_ROWS)
+    places = (
+        2
+        if spec.binary and spec.unit == "task"
+        else 0
+        if spec.binary
+        else places_for(frame[["treatment", "comparator"]].to_numpy().ravel().tolist())
+    )
+    rows = [
+        {capital(key): row[key] for key in ("task", "seed") if row[key]}
+        | {
+            Markdown(literal(terms.arm(plan, getattr(spec, side))) + " " * at): number(row[side], places)
+            for at, side in enumerate(("treatment", "comparator"))
+        }
+        | {"Difference": number(row["difference"], places, signed=True)}
+        for row in frame.to_dict("records")
+    ]
+    which = f"The first {len(frame)} of the" if len(frame) < len(every) else "The"
+    caption = f"{which} {terms.unit_count(spec, len(every))} of {name(terms.finding_name(plan, spec))}."
+    caption += when(
+        spec.unit == "task",
+        f" Each value is the {'rate' if spec.binary else spec.reduce} of an arm's runs on the task.",
+    )
+    return Table(rows, caption + when(spec.ratio, " The values are logarithms."), "tbl-worked", data=every)

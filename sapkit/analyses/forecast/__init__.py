@@ -1,0 +1,1 @@
+"""Whether a plan can succeed: its simulation in words, tables and figures."""

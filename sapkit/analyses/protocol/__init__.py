@@ -1,0 +1,1 @@
+"""The plan itself, in tables and diagrams: its estimands, tests, boundaries, endpoints and rules."""

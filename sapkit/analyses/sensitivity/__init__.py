@@ -1,0 +1,1 @@
+"""The confirmatory findings under other reasonable choices. Nothing here changes the verdict."""

@@ -1,0 +1,127 @@
+"""The confirmatory findings and the verdict under other reasonable choices. Nothing here changes the verdict."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sapkit import progress
+from sapkit.analyses.experiment import steps
+from sapkit.analyses.experiment.finding import findings_frame
+from sapkit.caching import once_in_a_build
+from sapkit.data.cells import Cells
+from sapkit.data.runs import Runs, cells_of, is_empty
+from sapkit.data.samples import Sample, Samples
+from sapkit.decision.owed import filled
+from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
+from sapkit.readers.table import CACHE_READS
+from sapkit.stats.arrays import Floats
+
+OTHER_MARGINS = (0.02, 0.05, 0.1, 0.2)
+"""The losses, as shares, that a reader might have tolerated in place of the plan's."""
+
+Sampler = Callable[[FindingSpec], Sample]
+
+
+@once_in_a_build
+def vary(plan: PlanLike, runs: Runs) -> pd.DataFrame:
+    """Test the confirmatory findings again, and decide again, under each other choice that the runs allow.
+
+    Parameters
+    ----------
+    plan : The plan.
+    runs : One row for each run.
+
+    Returns
+    -------
+    The columns of `correct`, after the `variation` and the `verdict` that it gives. The variations are `other unit`,
+    `lost runs fail`, `all runs` (whatever an endpoint's `given` says) and `cache reads` (added to a count of tokens).
+
+    Examples
+    --------
+    >>> import sapkit
+    >>> study = sapkit.open_study(sapkit.example("documentation-experiment"))
+    >>> sapkit.vary(study.plan, study.runs).query("variation == 'other unit'")["unit"].unique().tolist()
+    ['task']
+    """
+    frames = [findings_frame([]).assign(variation="", verdict="")]
+    if not is_empty(runs) and (plan := as_plan(plan)).confirmatory:
+        with progress.job("Varying the analysis", "findings"):
+            for variation, varied, sample_of in _variations(cells_of(plan, runs)):
+                samples = ((spec, sample_of(spec)) for spec in progress.counted(varied.confirmatory))
+                findings = steps.correct(varied, steps.test_samples(varied, samples))
+                if (findings["units"] > 1).any():
+                    verdict = steps.verdict_of(varied, findings)["verdict"].iloc[0]
+                    frames.append(findings.assign(variation=variation, verdict=verdict))
+    frame = pd.concat(frames[1:] or frames, ignore_index=True)
+    return frame[["variation", "verdict", *frame.columns[:-2]]]
+
+
+def _variations(cells: Cells) -> Iterator[tuple[str, Plan, Sampler]]:
+    plan, samples = cells.plan, Samples(cells)
+    if _allows_other_unit(cells):
+        other = plan.unchecked_copy(unit="pair" if plan.unit == "task" else "task")
+        yield "other unit", other, Samples(replace(cells, plan=other)).of
+    failing = {spec: filled(spec, samples.of(spec)) for spec in plan.confirmatory if spec.binary}
+    if any(failing.values()):
+        yield "lost runs fail", plan, lambda spec: failing.get(spec) or samples.of(spec)
+    if values := _unconditional(cells):
+        yield "all runs", plan, Samples(replace(cells, values=cells.values | values)).of
+    if reads := _cache_reads(cells):  # a budget was set without them, so the successes stay as they are
+        raw, values = ({name: old + reads.get(name, 0) for name, old in of.items()} for of in (cells.raw, cells.values))
+        yield "cache reads", plan, Samples(replace(cells, raw=raw, values=values)).of
+
+
+def _allows_other_unit(cells: Cells) -> bool:
+    """There must be several tasks, repeats on some, and seeds to pair them by."""
+    if cells.tasks is None or len(cells.tasks.categories) < 2:
+        return False
+    if cells.unit == "task" and (cells.seeds is None or cells.seeds.categories[0] == ""):
+        return False
+    tasks = (cells.tasks.codes[rows[cells.included[rows]]] for rows in cells.rows_of.values())
+    return any(np.bincount(codes).max(initial=0) > 1 for codes in tasks)
+
+
+def _unconditional(cells: Cells) -> dict[str, Floats]:
+    """The raw values of the continuous endpoints that have a `given`. A ratio needs them positive."""
+    raw = {spec: cells.raw[spec.endpoint] for spec in cells.plan.confirmatory if spec.given and not spec.binary}
+    return {
+        spec.endpoint: np.where(values > 0, values, np.nan) if spec.ratio else values for spec, values in raw.items()
+    }
+
+
+def _cache_reads(cells: Cells) -> dict[str, Floats]:
+    """For each confirmatory count of tokens, the cache reads that it leaves out."""
+    found = {}
+    for name in dict.fromkeys(spec.endpoint for spec in cells.plan.confirmatory):
+        endpoint = cells.plan.endpoints[name]
+        left_out = [column for column in endpoint.subtract if "cache" in column.casefold()]
+        if not left_out and CACHE_READS in cells.frame and CACHE_READS not in endpoint.added(name):
+            left_out = [CACHE_READS]
+        reads = cells.frame[left_out].sum(axis=1, skipna=False).to_numpy(dtype=float)
+        if endpoint.counts_tokens(name) and (reads > 0).any():
+            found[name] = reads
+    return found
+
+
+def other_rules(plan: Plan, findings: pd.DataFrame, variations: pd.DataFrame) -> pd.DataFrame:
+    """The `verdict`, its `scope` and `decided_by` under each `unit` and `margin`. One row is the `planned` one.
+
+    The frames come from `correct` and `vary`. A finding's bound does not depend on its margin, so nothing is tested
+    again. A study with only one such choice has no rows.
+    """
+    rows, veto = [], plan.rules.non_inferiority
+    margins = sorted({*OTHER_MARGINS, -veto.margin}) if veto else [None]
+    tested = [findings[findings["role"] == "confirmatory"], variations[variations["variation"] == "other unit"]]
+    for tests in (frame for frame in tested if len(frame)):
+        for margin in margins:
+            rule = veto.model_copy(update={"margin": -margin}) if veto and margin else None
+            unit = tests["unit"].iloc[0]
+            varied = plan.unchecked_copy(unit=unit, rules=plan.rules.model_copy(update={"non_inferiority": rule}))
+            decided = steps.verdict_of(varied, steps.correct(varied, tests)).iloc[0]
+            planned = unit == plan.counted_unit and rule == veto
+            rows.append((unit, margin, planned, *decided[["verdict", "scope", "decided_by"]]))
+    return pd.DataFrame(
+        rows if len(rows) > 1 else [], columns=["unit", "margin", "planned", "verdict", "scope", "decided_by"]
+    )

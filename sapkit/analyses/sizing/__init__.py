@@ -1,0 +1,1 @@
+"""Whether a benchmark has enough items, and one-off questions of size."""

@@ -1,0 +1,53 @@
+"""Within one build, a slow step runs once for the same plan and frames, whichever chapter asks first."""
+
+import hashlib
+import os
+import pickle
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import pandas as pd
+
+from sapkit.plan import Plan
+
+PREPARED = "SAPKIT_PREPARED"
+"""A build sets this variable for its kernels. It names the saved study, and the results are kept beside that."""
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def once_in_a_build(step: Callable[P, R]) -> Callable[P, R]:
+    """Outside a build the step simply runs. Inside one, its result is found by the content of its arguments."""
+
+    @wraps(step)
+    def remembered(*arguments: P.args, **options: P.kwargs) -> R:
+        if not (prepared := os.environ.get(PREPARED)):
+            return step(*arguments, **options)
+        from filelock import FileLock
+
+        path = result_path(Path(prepared), step, *arguments, *sorted(options.items()))
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                path.write_bytes(pickle.dumps(step(*arguments, **options), pickle.HIGHEST_PROTOCOL))
+            return pickle.loads(path.read_bytes())
+
+    return remembered
+
+
+def result_path(prepared: Path, step: Callable[..., Any], *arguments: object) -> Path:
+    """Where a build keeps a step's result for these arguments."""
+    digest = hashlib.sha256()
+    for argument in arguments:
+        digest.update(hashlib.sha256(_content(argument)).digest())
+    return prepared.with_name(f"{step.__name__}-{digest.hexdigest()[:32]}.pickle")
+
+
+def _content(argument: object) -> bytes:
+    if isinstance(argument, Plan):
+        return f"{argument.model_dump_json(warnings=False)} {argument.has_tasks} {argument.rehearsed}".encode()
+    if isinstance(argument, pd.DataFrame):
+        return repr(list(argument)).encode() + pd.util.hash_pandas_object(argument, index=False).to_numpy().tobytes()
+    return pickle.dumps(argument)

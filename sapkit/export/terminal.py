@@ -1,0 +1,64 @@
+"""Results as plain text for the terminal, and as Markdown for a pull request."""
+
+import pandas as pd
+
+from sapkit.analyses.experiment import arm_tables, first_page, tables, task_table
+from sapkit.analyses.experiment.next_study import size_next_study
+from sapkit.analyses.experiment.remarks import remarks
+from sapkit.analyses.experiment.steps import to_lost_runs
+from sapkit.analyses.experiment.tasks import task_register, to_tasks
+from sapkit.analyses.sensitivity.variations import vary
+from sapkit.present import show
+from sapkit.present.blocks import Block, Blocks, literal, one_line
+from sapkit.present.terminal import markdown_of, text_of
+from sapkit.study import Study
+from sapkit.summary import answer
+from sapkit.words.numbers import count, when
+
+
+def _first_page(study: Study) -> list[Block | Blocks | None]:
+    blocks: list[Block | Blocks | None] = [answer(study)]
+    if (analysis := study.analysis) and study.cells and study.table:
+        plan, findings, verdict = study.plan, analysis.frame, analysis.verdicts
+        runs = study.cells
+        lost = to_lost_runs(plan, runs if findings["holes_decide"].any() else pd.DataFrame(), "confirmatory")
+        said = remarks(plan, findings, verdict, vary(plan, runs), lost, task_register(plan, runs), study.table.alerts)
+        blocks += [first_page.table(plan, findings), first_page.also(said)]
+        blocks.append(first_page.to_settle_it(plan, verdict, size_next_study(plan, findings, study.arms)))
+    return blocks
+
+
+def study_text(study: Study) -> str:
+    """The first page, then every finding, each arm's figures and its lost runs."""
+    plan, blocks = study.plan, _first_page(study)
+    if study.analysis:
+        findings = study.analysis.frame
+        blocks += [
+            tables.families(plan, findings),
+            arm_tables.details(plan, study.arms),
+            tables.lost_runs(plan, findings),
+        ]
+    blocks.append(show.sentences(*map(literal, study.table.notes)) if study.table else None)
+    return f"{one_line(plan.title)}\n\n{text_of(blocks)}"
+
+
+def study_markdown(study: Study) -> str:
+    """The first page, and the tasks broken and fixed."""
+    plan, blocks = study.plan, _first_page(study)
+    if study.cells:
+        blocks.append(task_table.changes(plan, to_tasks(plan, study.cells)))
+        blocks.append(None if plan.findings else arm_tables.details(plan, study.arms))
+    return markdown_of(plan.title, blocks)
+
+
+def check_text(study: Study, path: str) -> str:
+    plan, found = study.plan, study.feasibility
+    held = when(plan.findings, f": {count(len(plan.findings), 'finding')}, {len(plan.confirmatory)} confirmatory")
+    lines = [f"{path} is valid{held}."]
+    if study.sizing and (short := sum(not row.binding.powered for row in study.sizing.deltas)):
+        lines.append(f"The benchmark is too small for {count(short, 'registered difference')}.")
+    lines += [
+        f"{'Cannot succeed' if each.fatal else 'Out of reach'} ({each.key}). {each.message}" for each in found.obstacles
+    ]
+    lines += [f"Minimum. {text}" for text in found.minimums] + [f"Note. {text}" for text in found.tensions]
+    return "\n".join(map(one_line, lines))

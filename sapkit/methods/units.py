@@ -1,0 +1,109 @@
+"""From two arms' runs to the independent units that a test counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sapkit.data.samples import Sample
+from sapkit.plan import FindingSpec
+from sapkit.stats import arrays
+from sapkit.stats.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Units:
+    """Each list has the treatment, then the comparator. In a paired finding a unit needs a value in both."""
+
+    spec: FindingSpec
+    sample: Sample
+
+    def of_studies(self, chosen: Bools) -> "Units":
+        return self if chosen.all() else Units(self.spec, self.sample.of_studies(chosen))
+
+    @cached_property
+    def grids(self) -> list[Floats]:
+        """(studies, tasks, seeds), as logarithms for a ratio."""
+        return [np.log(arm.values) if self.spec.ratio else arm.values for arm in self.sample.arms]
+
+    @cached_property
+    def repeats(self) -> list[Floats]:
+        """(studies, units, repeats)."""
+        return [grid.reshape(len(grid), -1, 1) if self.spec.unit == "pair" else grid for grid in self.grids]
+
+    @cached_property
+    def observed(self) -> list[Ints]:
+        """The values in each place, whether or not it makes a unit."""
+        return [arrays.count(runs) for runs in self.repeats]
+
+    @cached_property
+    def counts(self) -> list[Ints]:
+        """The values in each unit, and 0 where there is no unit."""
+        a, b = self.observed
+        return [a * (b > 0), b * (a > 0)] if self.spec.paired else [a, b]
+
+    @cached_property
+    def sizes(self) -> list[Ints]:
+        return [np.count_nonzero(counts, axis=1) for counts in self.counts]
+
+    @property
+    def size(self) -> Ints:
+        """The number of units; of the smaller arm, if unpaired."""
+        return np.minimum(*self.sizes)
+
+    @property
+    def pairs(self) -> Ints:
+        return np.minimum(*self.counts).sum(axis=1)
+
+    @cached_property
+    def uneven(self) -> Bools:
+        """Whether some unit has more values in one arm than in the other."""
+        return (self.counts[0] != self.counts[1]).any(axis=1) & self.spec.paired
+
+    @cached_property
+    def reduced(self) -> list[Floats]:
+        """Each unit's value in each arm."""
+        reduce = arrays.median if self.spec.reduce == "median" else arrays.mean
+        return [
+            np.where(counts > 0, runs[..., 0] if runs.shape[-1] == 1 else reduce(runs), np.nan)
+            for runs, counts in zip(self.repeats, self.counts, strict=True)
+        ]
+
+    @cached_property
+    def resolution(self) -> Floats:
+        """The power of ten at which `snap` rounds each study."""
+        return arrays.resolution(*self.reduced)
+
+    def snap(self, values: Floats) -> Floats:
+        """Round to about 12 digits of the data's scale, so that values equal on paper are equal."""
+        return arrays.snap(values, self.resolution)
+
+    @cached_property
+    def differences(self) -> Floats:
+        return self.snap(arrays.subtract(*self.reduced))
+
+    @property
+    def samples(self) -> list[Floats]:
+        """What a test reads: the differences if paired, and each arm's units if not."""
+        return [self.differences] if self.spec.paired else [self.snap(values) for values in self.reduced]
+
+    @cached_property
+    def _attrition(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Each arm's runs with a value, and the runs that they are a share of."""
+        attempted = [arm.attempted for arm in self.sample.arms]
+        if self.spec.unit == "pair" and self.spec.paired:
+            attempted = [attempted[0] | attempted[1]] * 2
+        m, n = (np.maximum(runs.sum(axis=(1, 2)), 1) for runs in attempted)
+        a, b = (counts.sum(axis=1) for counts in self.observed)
+        return a, m, b, n
+
+    @property
+    def observed_shares(self) -> tuple[Floats, Floats]:
+        a, m, b, n = self._attrition
+        return a / m, b / n
+
+    @property
+    def attrition_gap(self) -> Floats:
+        """The difference between the observed shares, in one division, so that it compares exactly with a limit."""
+        a, m, b, n = self._attrition
+        return np.abs(a * n - b * m) / (m * n)

@@ -1,1 +1,0 @@
-"""Sizing, simulation, and whether a plan can succeed."""

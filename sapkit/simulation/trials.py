@@ -1,0 +1,129 @@
+"""Running the plan's own analysis on many simulated studies, in blocks of bounded size."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from sapkit.data.samples import ArmRuns
+from sapkit.decision.evidence import Evidence, Weighed
+from sapkit.decision.reading import Limit
+from sapkit.decision.verdict import Decision, Ground
+from sapkit.methods import method_of
+from sapkit.methods.units import Units
+from sapkit.plan import FindingSpec
+from sapkit.progress import advance
+from sapkit.simulation.worlds import Studies, World
+from sapkit.stats.resampling import Stream
+
+T = TypeVar("T")
+
+RESAMPLES = 999
+"""Resamples for each test of a simulated study."""
+
+_BLOCK_RUNS = 500_000
+
+_COUNTED = ("power", "harm", "attrition", "non_inferior", "coverage", "mean_units")
+
+
+@dataclass(frozen=True)
+class Trials:
+    """What became of many studies of one world."""
+
+    studies: pd.DataFrame
+    """One row each: `verdict`, `scope`, `decided_by` and `success`."""
+    findings: pd.DataFrame
+    """One row for each finding, with the share of the studies in which each thing happened."""
+
+    @property
+    def success(self) -> float:
+        return float(self.studies["success"].mean())
+
+
+def weigh_studies(world: World, studies: Studies) -> tuple[list[Weighed], Decision]:
+    weighed = [Weighed(world.plan, spec, studies.sample(spec), resamples=RESAMPLES) for spec in world.specs]
+    return weighed, Decision(world.plan, world.specs, Evidence.stack(weighed))
+
+
+def in_blocks(
+    world: World, studies: int, seed: int, job: Callable[[Studies], T], workers: int | None = None
+) -> list[T]:
+    """Each block has its own random stream, so the result does not depend on the number of workers."""
+    step = max(1, _BLOCK_RUNS // world.size)
+    sizes = {done: min(step, studies - done) for done in range(0, studies, step)}
+
+    def block(done: int) -> T:
+        return job(world.draw(np.random.default_rng([seed, 1, done]), sizes[done]))
+
+    results = []
+    with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, 8)) as pool:
+        for size, result in zip(sizes.values(), pool.map(block, sizes), strict=True):
+            results.append(result)
+            advance(size)
+    return results
+
+
+def run_trials(world: World, studies: int, seed: int, *, coverage: bool = False, workers: int | None = None) -> Trials:
+    truths = _truths(world, seed) if coverage else {}
+    blocks = in_blocks(world, studies, seed, lambda drawn: _tally(world, drawn, truths), workers)
+    ground, general, any_gain = (np.concatenate([block[part] for block in blocks]) for part in range(3))
+    findings = pd.DataFrame(sum(block[3] for block in blocks) / studies, columns=_COUNTED)
+    names = pd.DataFrame([spec.key for spec in world.specs], columns=["family", "comparison", "endpoint", "pocket"])
+    shown = [np.exp(truths.get(spec, np.nan)) if spec.ratio else truths.get(spec, np.nan) for spec in world.specs]
+    return Trials(_study_rows(world, ground, general, any_gain), names.join(findings).assign(truth=shown))
+
+
+def _tally(world: World, studies: Studies, truths: dict[FindingSpec, float]) -> tuple[np.ndarray, ...]:
+    weighed, decision = weigh_studies(world, studies)
+    standing = decision.standing
+    totals = [
+        (
+            standing.favourable[:, column].sum(),
+            standing.harmful[:, column].sum(),
+            np.nan if finding.spec.binary else (finding.observed.limit == Limit.ATTRITION).sum(),
+            np.nan if finding.spec.margin is None else (~standing.unproven[:, column]).sum(),
+            finding.covers(truths[finding.spec]).sum() if finding.spec in truths else np.nan,
+            finding.observed.units.size.sum(),
+        )
+        for column, finding in enumerate(weighed)
+    ]
+    return decision.ground(), decision.holds_in_general(), standing.favourable.any(axis=1), np.array(totals)
+
+
+def _study_rows(world: World, ground: np.ndarray, general: np.ndarray, any_gain: np.ndarray) -> pd.DataFrame:
+    """Without confirmatory findings there is no verdict, and a study succeeds if any finding is a significant gain."""
+    plan, supported = world.plan, ground == Ground.SUPPORTED
+    verdicts = pd.Categorical([rule.verdict if plan.confirmatory else "none" for rule in Ground])
+    rules = pd.Categorical([rule.name.lower() if plan.confirmatory else None for rule in Ground])
+    scope = np.where(supported & plan.has_tasks, general & (plan.unit == "task"), -1)
+    return pd.DataFrame(
+        {
+            "verdict": verdicts.take(ground),
+            "scope": pd.Categorical.from_codes(scope, ["tested_tasks", "general"]),
+            "decided_by": rules.take(ground),
+            "success": supported if plan.confirmatory else any_gain,
+        }
+    )
+
+
+def _truths(world: World, seed: int) -> dict[FindingSpec, float]:
+    """What each finding estimates: as the scenario states it, or else from many studies pooled."""
+    stated = {spec: truth for spec in world.specs if (truth := world.stated_truth(spec)) is not None}
+    rest = _pooled_estimates(world, [spec for spec in world.specs if spec not in stated], seed)
+    return stated | {spec: truth for spec, truth in rest if np.isfinite(truth)}
+
+
+def _pooled_estimates(world: World, specs: list[FindingSpec], seed: int) -> Iterator[tuple[FindingSpec, float]]:
+    if not specs:
+        return
+    honest = replace(world, scenario=world.scenario.without_bias())
+    pooled = honest.draw(np.random.default_rng([seed, 0]), max(1, min(300, 8 * _BLOCK_RUNS // world.size)))
+    for spec in specs:
+        sample = pooled.sample(spec)
+        shape = (1, -1, sample.treatment.values.shape[2])
+        units = Units(spec, sample.with_arms(ArmRuns(arm.values.reshape(shape), arm.attempted) for arm in sample.arms))
+        yield spec, float(method_of(spec).fit(units, Stream(0, resamples=2)).estimate()[0])

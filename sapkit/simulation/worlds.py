@@ -1,0 +1,103 @@
+"""A scenario in a design, and the studies drawn from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sapkit.data.endpoints import endpoint_values
+from sapkit.data.samples import ArmRuns, Sample
+from sapkit.plan import FindingSpec, Plan
+from sapkit.plan.power import Outcome, Scenario
+from sapkit.simulation.design import Design
+from sapkit.simulation.losses import Losses, lose
+from sapkit.simulation.outcomes import Drawn, Outcomes
+from sapkit.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Studies:
+    """Arrays of (studies, tasks, seeds), by arm and then by endpoint. A run that was lost or not made is NaN."""
+
+    design: Design
+    raw: dict[str, dict[str, Floats]]
+    values: dict[str, dict[str, Floats]]
+    losses: dict[str, Losses]
+    task_means: dict[str, dict[str, Floats]]
+    """(studies, tasks, 1): what each task's runs are drawn around, which no real study knows."""
+
+    def sample(self, spec: FindingSpec) -> Sample:
+        index = self.design.runs_of(spec.pocket)
+        treatment, comparator = (self._arm(arm, spec) for arm in (spec.treatment, spec.comparator))
+        cut = (ArmRuns._make(None if part is None else part[index] for part in arm) for arm in (treatment, comparator))
+        return Sample(treatment, comparator, planned=self.design.attempted[index]).with_arms(cut)
+
+    def _arm(self, arm: str, spec: FindingSpec) -> ArmRuns:
+        losses = self.losses[arm]
+        runs = ArmRuns(self.values[arm][spec.endpoint], losses.attempted)
+        if spec.binary:
+            return runs._replace(voided=losses.voided(spec.endpoint, spec.bad))
+        return runs._replace(raw=self.raw[arm][spec.endpoint]) if spec.given else runs
+
+
+@dataclass(frozen=True)
+class World:
+    """A scenario, in a design, for the arms of some findings."""
+
+    plan: Plan
+    scenario: Scenario
+    design: Design
+    specs: tuple[FindingSpec, ...]
+
+    @cached_property
+    def arms(self) -> list[str]:
+        return list(dict.fromkeys(arm for spec in self.specs for arm in (spec.treatment, spec.comparator)))
+
+    @property
+    def size(self) -> int:
+        """The runs in one study's arrays."""
+        return len(self.arms) * self.design.attempted.size
+
+    def outcome(self, endpoint: str) -> Outcome:
+        return self.scenario.endpoints[self._described_as(endpoint)]
+
+    def _described_as(self, name: str) -> str:
+        """The scenario's name for an endpoint: any that reads the same columns."""
+        endpoints = self.plan.endpoints
+        return next(
+            key for key in self.scenario.endpoints if endpoints[key].measure(key) == endpoints[name].measure(name)
+        )
+
+    def stated_truth(self, spec: FindingSpec) -> float | None:
+        """What a finding estimates, on the analysed scale, where the scenario says so outright.
+
+        It does not under a budget, for a difference of log-normal values, or for effects that vary over fixed tasks.
+        """
+        endpoints, outcome = self.plan.endpoints, self.outcome(spec.endpoint)
+        given = endpoints.get(spec.given or "")
+        a, b = (outcome.effect_on(arm, self.plan) for arm in (spec.treatment, spec.comparator))
+        if endpoints[spec.endpoint].within or (given and (given.within or given.given)):
+            return None
+        if spec.binary:
+            return None if given else a - b
+        if spec.unit != "task" and (outcome.effect_sd or not spec.paired) and self.design.tasks:
+            return None
+        if spec.ratio:
+            return float(np.log1p(a) - np.log1p(b))
+        return a - b if a == b or not outcome.relative else None
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        paired = all(spec.paired for spec in self.specs)
+        return Outcomes(self.plan, self.scenario, self.design, self.arms, paired)
+
+    def draw(self, rng: np.random.Generator, studies: int) -> Studies:
+        by_name = self._outcomes.draw(rng, studies)
+        raw, losses, means = {}, {}, {}
+        for arm in self.arms:
+            drawn: dict[str, Drawn] = {
+                name: by_name[self._described_as(name)][arm] for name in self.plan.needed_endpoints
+            }
+            raw[arm], losses[arm] = lose(rng, self.plan, self.scenario, arm, drawn, self.design.attempted)
+            means[arm] = {name: runs.task_means for name, runs in drawn.items()}
+        return Studies(self.design, raw, {arm: endpoint_values(self.plan, raw[arm]) for arm in raw}, losses, means)

@@ -1,0 +1,51 @@
+"""The box that opens a report of any kind: the answer, and how far it can be trusted."""
+
+from sapkit.analyses.experiment import first_page
+from sapkit.present.blocks import Callout, Tone, literal
+from sapkit.present.registration import status
+from sapkit.study import Study
+from sapkit.words import terms
+from sapkit.words.numbers import when
+
+_TONES: dict[str, Tone] = {"supported": "good", "go": "good", "against": "bad", "stop": "bad", "none": "neutral"}
+_PLAINLY = {
+    "supported": "Shown",
+    "inconclusive": "Not shown",
+    "vetoed": "A gain, but a loss is not ruled out",
+    "against": "The results count against it",
+    "not_evaluable": "Cannot be judged",
+}
+
+
+def _title(verdict: str, scope: str | None) -> str:
+    if verdict not in _PLAINLY:
+        return f"Verdict: {terms.verdict_name(verdict)}"
+    return f"{_PLAINLY[verdict]}{terms.SCOPES.get(scope or '', '')}. Verdict: {terms.verdict_name(verdict)}"
+
+
+def answer(study: Study) -> Callout:
+    """The verdict and its reason; or, without one, what kind of document this is.
+
+    A recorded verdict stands. When the present results give another, the box says so first.
+    """
+    results, plan, analysis = study.results, study.plan, study.analysis
+    tone = _TONES.get(results.verdict, "caution")
+    simulated = when(
+        results.simulated and (study.table or plan.sizing or results.verdict != "none"),
+        "**The results are simulated.** They show how the plan works, and are not evidence.",
+    )
+    if results.post_hoc_verdict not in (None, results.verdict):
+        now, recorded = (terms.verdict_name(str(verdict)) for verdict in (results.post_hoc_verdict, results.verdict))
+        title, tone = f"These results give {now}, post hoc. The recorded verdict is {recorded}", "caution"
+        body = f"*Now:* {literal(results.post_hoc_reason)} *As recorded:* {literal(results.reason)}"
+    elif results.verdict != "none":
+        title, body = _title(results.verdict, results.scope), literal(results.reason)
+        body = when(results.post_hoc_verdict, "*As recorded:* ") + body
+        body += f" {first_page.scope(plan, analysis.frame, results.scope)}" if analysis else ""
+    elif study.table:
+        title, body = "No verdict", literal(results.reason)
+    elif plan.endpoints or plan.contract:
+        title, body = "Analysis plan", "There are no results yet. This document says how they will be judged."
+    else:
+        title, body = "Benchmark sizing", "This document says which questions the benchmark is large enough to answer."
+    return Callout(title, body.rstrip(), simulated, status(study), tone=tone)

@@ -1,0 +1,149 @@
+"""Every registered rule as a sentence. The Summary, the Rules chapter and a registry's form all use these."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sapkit.plan import Plan
+from sapkit.present.blocks import literal
+from sapkit.words import terms
+from sapkit.words.numbers import count, exact, name, points, when
+
+
+class Rule(NamedTuple):
+    key: str
+    """The plan's dotted key."""
+    title: str
+    sentence: str
+    """Markdown."""
+
+
+_QUANTITIES = {
+    "ci_low": "lower limit",
+    "ci_high": "upper limit",
+    "units": "number of units",
+    "pairs": "number of pairs",
+}
+
+
+def failure_condition(plan: Plan, key: str) -> str:
+    condition = plan.rules.failure_conditions[key]
+    spec = condition.finding.resolve(plan)
+    what = _QUANTITIES.get(condition.quantity, condition.quantity.replace("_", " "))
+    share = condition.quantity == "attrition_gap" or (spec.binary and "number" not in what)
+    limit = f"{exact(100 * condition.number)} points" if share else exact(condition.number)
+    text = f"The {what} of {name(terms.finding_name(plan, spec))} is {condition.comparison.replace('_', ' ')} {limit}."
+    return f"{text} {literal(condition.description or '')}".rstrip()
+
+
+def decisive_rules(plan: Plan) -> Iterator[Rule]:
+    """The rules that a reader needs in order to foresee the verdict."""
+    if not (specs := plan.confirmatory):
+        return
+    levels = " or ".join(dict.fromkeys(exact(spec.alpha) for spec in specs))
+    if len(specs) == 1:
+        success = f"The one confirmatory finding must be significant in favour at level {levels}."
+    else:
+        some = "At least one" if plan.rules.success == "any" else "Every one"
+        success = (
+            f"{some} of the {len(specs):,} confirmatory findings must be significant in favour at level {levels} after "
+            "correction, and none against."
+        )
+    yield Rule("rules.success", "Success", success)
+    for spec in {spec.endpoint: spec for spec in specs if spec.margin is not None}.values():
+        evidence = "its estimate is" if spec.reads == "estimate" else "it is shown to be"
+        yield Rule(
+            "rules.non_inferiority",
+            "Veto",
+            f"There is no support unless {name(terms.endpoint(plan, spec.endpoint))} is non-inferior: {evidence} less "
+            f"than {literal(terms.margin(plan, spec))} worse, or it is significantly better.",
+        )
+    for key in plan.rules.failure_conditions:
+        yield Rule(f"rules.failure_conditions.{key}", f"Failure condition {key}", failure_condition(plan, key))
+
+
+def unit_rule(plan: Plan) -> Rule:
+    if not plan.has_tasks:
+        paired = all(spec.paired for spec in plan.findings)
+        sentence = f"The {'pair of runs with one seed' if paired else 'run'}, so claims are about runs like these."
+    elif plan.unit == "task":
+        sentence = "The task. Each arm is reduced to one value within a task, and tasks weigh equally."
+    else:
+        sentence = "The pair of runs with one task and seed, so claims are about the study's own tasks."
+    return Rule("unit", "Unit", sentence)
+
+
+def endpoint_rules(plan: Plan) -> Iterator[Rule]:
+    for key in plan.needed_endpoints or plan.endpoints:
+        sentence = f"{literal(terms.definition(plan, key))}; {plan.endpoints[key].better} is better."
+        yield Rule(f"endpoints.{key}", f"Endpoint {key}", sentence)
+
+
+def size_rules(plan: Plan) -> Iterator[Rule]:
+    pockets = list(dict.fromkeys(spec.pocket for spec in plan.findings))
+    for key in pockets:
+        pocket = plan.pocket(key)
+        sentence = when(pocket.where, f"Tasks where {literal(terms.conditions(pocket.where))}. ")
+        sentence += f"For each arm: {terms.size(plan, key)}." + when(pocket.task_ids, " Only the listed tasks count.")
+        yield Rule("tasks" if key == "all" else f"pockets.{key}", f"Pocket {key}" if plan.pockets else "Size", sentence)
+    if any(map(plan.registered_seeds, pockets)) and plan.confirmatory:
+        short = exact(100 * plan.repetitions.tolerance)
+        sentence = f"A confirmatory finding is not tested if an arm lacks more than {short}% of its registered runs."
+        yield Rule("repetitions", "Completeness", sentence)
+
+
+def exclusion_rules(plan: Plan) -> Iterator[Rule]:
+    if boundaries := plan.boundaries:
+        pooled = literal(terms.conditions({boundaries.column: boundaries.segments[boundaries.pool]}))
+        yield Rule("boundaries", "Pooling", f"Only the segment {name(boundaries.pool)} is analysed, where {pooled}.")
+    if plan.inclusion:
+        yield Rule("inclusion", "Inclusion", f"A run is analysed only if {literal(terms.conditions(plan.inclusion))}.")
+    if plan.duplicates:
+        yield Rule("duplicates", "Duplicates", f"Of several rows for one run, the {plan.duplicates} counts.")
+
+
+def family_rules(plan: Plan) -> Iterator[Rule]:
+    for first in {spec.family: spec for spec in plan.findings}.values():
+        specs = plan.family_of(first)
+        text = count(len(specs), f"{first.role} finding")
+        if first.role != "descriptive":
+            text += f" at level {exact(first.alpha)}; correction: {terms.CORRECTIONS[first.correction]}"
+        for spec in {spec.endpoint: spec for spec in specs if spec.equivalence}.values():
+            text += f"; equivalence of {name(spec.endpoint)} within {literal(terms.equivalence_margin(plan, spec))}"
+        yield Rule(f"families.{first.family}", f"Family {first.family}", f"{text}.")
+
+
+def missing_value_rules(plan: Plan) -> Iterator[Rule]:
+    if not all(spec.binary for spec in plan.findings):
+        sentence = (
+            "A continuous finding is not tested if the arms' shares of runs with a value differ by more than "
+            f"{points(plan.rules.attrition)}."
+        )
+        yield Rule("rules.attrition", "Attrition", sentence)
+    if not plan.rules.guards:
+        yield Rule("rules.guards", "Lost runs", "The checks for lost runs, and both guards, are switched off.")
+    elif plan.decisive:
+        sentence = "A gain must still hold when lost runs count as bad outcomes. " + when(
+            plan.confirmatory,
+            "Support is withheld if counting them removes it, or if a confirmatory finding's own test shows harm that "
+            "another rule hides.",
+        )
+        yield Rule("rules.guards", "Lost runs", sentence.rstrip())
+
+
+def experiment_rules(plan: Plan) -> Iterator[Rule]:
+    """All the rules of a comparison of arms, from its design to its verdict."""
+    if not plan.findings:
+        return
+    yield Rule("alpha", "Level", f"Tests are two-sided, at {exact(plan.alpha)} unless their family has its own level.")
+    yield unit_rule(plan)
+    for rules in (endpoint_rules, size_rules, exclusion_rules, family_rules, missing_value_rules):
+        yield from rules(plan)
+    if plan.shakedown:
+        yield Rule("shakedown", "Shakedown", "Runs count as data only once every exit condition is met.")
+    yield from decisive_rules(plan)
+    if plan.confirmatory and plan.counted_unit == "task":
+        sentence = (
+            "Support is for tasks in general only if the rules are still met when one more task, on which the treatment "
+            "always loses, is allowed for. Otherwise it is for the tested tasks."
+        )
+        yield Rule("scope", "Scope", sentence)

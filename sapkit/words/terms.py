@@ -1,0 +1,231 @@
+"""A plan's elements in words. These return plain text, unless they say Markdown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from sapkit.methods import method_of
+from sapkit.methods.mcnemar import WITH_REPEATS
+from sapkit.plan import FindingSpec, Plan
+from sapkit.words.numbers import count, exact, name, points, series, when
+
+CORRECTIONS = {"holm": "Holm", "bh": "Benjamini–Hochberg", "bonferroni": "Bonferroni", "none": "none"}
+
+_VERDICTS = {"not_evaluable": "not evaluable", "go": "GO", "stop": "STOP"}
+
+SCOPES = {"general": ", for tasks in general", "tested_tasks": ", for the tested tasks"}
+"""What follows a supported verdict."""
+
+GROUNDS = {
+    "shakedown": "the set-up is not yet checked",
+    "untested": "nothing could be tested",
+    "harm": "a harm is shown",
+    "failure_condition": "a failure condition holds",
+    "no_success": "no gain is shown",
+    "veto": "a loss beyond the margin is not ruled out",
+    "lost_runs": "the gain depends on lost runs",
+    "hidden_harm": "a harm may be hidden",
+    "supported": "every rule is met",
+}
+"""Each value of `decided_by`, in a few words."""
+
+
+def verdict_name(verdict: str) -> str:
+    return _VERDICTS.get(verdict, verdict)
+
+
+def arm(plan: Plan, key: str) -> str:
+    """An arm's label, or else its name."""
+    return (key in plan.arms and plan.arms[key].label) or key
+
+
+def endpoint(plan: Plan, key: str) -> str:
+    """An endpoint's label, or else its name."""
+    return plan.endpoints[key].label or key
+
+
+def pocket(plan: Plan, key: str) -> str:
+    """A pocket as a noun: `all tasks`, `the core tasks`, or its label."""
+    if key == "all":
+        return "all tasks"
+    return plan.pockets[key].label or f"the {key} tasks"
+
+
+def arms_named(plan: Plan, keys: Iterable[str], most: int = 4, last: str = "and") -> str:
+    """Markdown."""
+    return series((name(arm(plan, key)) for key in dict.fromkeys(keys)), last, most)
+
+
+def versus(plan: Plan, spec: FindingSpec) -> str:
+    return f"{arm(plan, spec.treatment)} vs {arm(plan, spec.comparator)}"
+
+
+def contrast(plan: Plan, spec: FindingSpec) -> str:
+    return f"{arm(plan, spec.treatment)} {'over' if spec.ratio else 'minus'} {arm(plan, spec.comparator)}"
+
+
+def finding_name(plan: Plan, spec: FindingSpec, *, with_endpoint: bool = True) -> str:
+    """A finding, with as much detail as tells it from the others of its role."""
+    varies = plan.varies[spec.role]
+    parts = [
+        when("comparison" in varies or not with_endpoint, versus(plan, spec)),
+        when("pocket" in varies, pocket(plan, spec.pocket)),
+    ]
+    details = ", ".join(filter(None, parts))
+    return endpoint(plan, spec.endpoint) + when(details, f" ({details})") if with_endpoint else details
+
+
+def outcome_named(plan: Plan, spec: FindingSpec) -> str:
+    """Markdown: a finding's endpoint, and its pocket if that tells it from others."""
+    return name(endpoint(plan, spec.endpoint)) + when(
+        "pocket" in plan.varies[spec.role], f" in {name(pocket(plan, spec.pocket))}"
+    )
+
+
+def unit_noun(spec: FindingSpec) -> str:
+    return "task" if spec.unit == "task" else "pair" if spec.paired and spec.unit == "pair" else "run"
+
+
+def unit_count(spec: FindingSpec, units: float, others: float | None = None) -> str:
+    """`12 tasks`; for unpaired arms `5 runs an arm`, or `5 against 40 runs` if the comparator has `others`."""
+    if spec.paired:
+        return count(units, unit_noun(spec))
+    if others in (None, units):
+        return f"{count(units, unit_noun(spec))} an arm"
+    return f"{units:,.0f} against {others:,.0f} {unit_noun(spec)}s"
+
+
+def units_of(plan: Plan, key: str) -> str:
+    """What an endpoint's values count."""
+    measured = plan.endpoints[key]
+    return measured.currency(key) or measured.units or when(measured.counts_tokens(key), "tokens")
+
+
+def with_units(plan: Plan, key: str) -> str:
+    """An endpoint as the title of an axis or a column of arms' values."""
+    units = "%" if plan.endpoints[key].kind == "binary" else units_of(plan, key)
+    return endpoint(plan, key) + when(units and units != endpoint(plan, key), f" ({units})")
+
+
+def runs_where(plan: Plan, given: str) -> str:
+    """The runs in which a binary endpoint holds."""
+    return "successful runs" if plan.endpoints[given].better == "higher" else f"runs with {endpoint(plan, given)}"
+
+
+def measure(plan: Plan, spec: FindingSpec) -> str:
+    """What a finding measures, for a reader who has not met its definition."""
+    text = (
+        endpoint(plan, spec.endpoint)
+        if spec.binary or plan.endpoints[spec.endpoint].currency(spec.endpoint)
+        else with_units(plan, spec.endpoint)
+    )
+    return text + (f", {runs_where(plan, spec.given)} only" if spec.given else "")
+
+
+def task_value(plan: Plan, spec: FindingSpec) -> str:
+    """What an arm's value on one task is."""
+    return when(not spec.binary and spec.seeds != 1, f"{spec.reduce} ") + with_units(plan, spec.endpoint)
+
+
+def estimate_name(spec: FindingSpec) -> str:
+    method = method_of(spec)
+    if spec.ratio:
+        return "geometric mean ratio" if method.reads == "means" else "typical ratio"
+    return method.estimate
+
+
+def plain_estimate_name(spec: FindingSpec) -> str:
+    """The same for a reader who has not met the method."""
+    return "typical difference" if method_of(spec).reads == "ranks" and not spec.ratio else estimate_name(spec)
+
+
+def test_name(spec: FindingSpec) -> str:
+    repeated = spec.test == "mcnemar" and spec.unit == "task" and spec.seeds != 1
+    return WITH_REPEATS if repeated else method_of(spec).name
+
+
+def test_reason(plan: Plan, spec: FindingSpec) -> str:
+    """Why a finding has its test. Nothing here looks at the data."""
+    declared = plan.endpoints[spec.endpoint]
+    if declared.test:
+        return "named in the plan"
+    shape = "not known to be normal" if declared.distribution == "unknown" else f"declared {declared.distribution}"
+    return f"{'paired' if spec.paired else 'unpaired'}, and {'binary' if spec.binary else shape}"
+
+
+def corrected(plan: Plan, spec: FindingSpec) -> bool:
+    return plan.first_step(spec) < spec.alpha
+
+
+def conditions(where: Mapping[str, Sequence[str]]) -> str:
+    return series(f"{column} is {series((v or 'blank' for v in values), 'or')}" for column, values in where.items())
+
+
+def budget(plan: Plan, key: str) -> str:
+    limits = plan.endpoints[key].within.items()
+    return series(f"{endpoint(plan, other)} is at most {amount(plan, other, limit)}" for other, limit in limits)
+
+
+def amount(plan: Plan, key: str, value: float) -> str:
+    """A number that the plan gives for an endpoint, with its units."""
+    sign = plan.endpoints[key].currency(key)
+    return f"{sign}{exact(value)}" if sign else f"{exact(value)} {units_of(plan, key)}".rstrip()
+
+
+def definition(plan: Plan, key: str) -> str:
+    """How an endpoint is computed from the results' columns."""
+    measured = plan.endpoints[key]
+    text = " − ".join([" + ".join(measured.added(key)), *measured.subtract])
+    if scores := measured.normalise:
+        text += f", rescaled so that {when(scores.low, f'{scores.low} is 0 and ')}{scores.high} is 1"
+    if condition := measured.when:
+        limits = [f"{word.replace('_', ' ')} {exact(limit)}" for word, limit in condition.limits.items()]
+        text += f" is {series(condition.equals, 'or') or series(limits)}"
+    elif measured.kind == "binary":
+        text += " is true"
+    text = f"the column {key}" if text == key else text
+    text += when(measured.within, f", and {budget(plan, key)}")
+    return text + (f", only where {endpoint(plan, measured.given)} holds" if measured.given else "")
+
+
+def population(plan: Plan, key: str) -> str:
+    """What a pocket's findings set out to speak for."""
+    members = plan.pocket(key)
+    if not plan.has_tasks:
+        return "runs like these, over seeds"
+    where = f" where {conditions(members.where)}" if members.where else when(key != "all", f" like {pocket(plan, key)}")
+    if plan.unit == "task":
+        return f"tasks of the kind sampled{where}"
+    where = where if members.where else when(key != "all", f" among {pocket(plan, key)}")
+    return (
+        f"the {count(members.task_count, 'registered task')}{where}"
+        if members.task_count
+        else f"the tasks that were run{where}"
+    )
+
+
+def size(plan: Plan, key: str) -> str:
+    """The registered tasks and seeds of a pocket."""
+    tasks, seeds = plan.pocket(key).task_count, plan.written_seeds(key)
+    if tasks:
+        return f"{count(tasks, 'task')} × {count(seeds or 1, 'seed')}"
+    parts = [when(plan.has_tasks, "tasks not registered"), count(seeds, "seed") if seeds else "seeds not registered"]
+    return ", ".join(filter(None, parts))
+
+
+def margin(plan: Plan, spec: FindingSpec) -> str:
+    """The largest tolerated loss, without its sign."""
+    assert spec.margin is not None
+    return points(-spec.margin)
+
+
+def margin_limits(spec: FindingSpec) -> tuple[float | None, float | None]:
+    """Where a finding's margins lie, below and above no difference, on the reported scale."""
+    if spec.equivalence:
+        return (1 / spec.equivalence if spec.ratio else -spec.equivalence), spec.equivalence
+    return (spec.margin, None) if spec.sign > 0 or spec.margin is None else (None, -spec.margin)
+
+
+def equivalence_margin(plan: Plan, spec: FindingSpec) -> str:
+    assert spec.equivalence is not None
+    if spec.ratio:
+        return f"a factor of {exact(spec.equivalence)}"
+    return f"±{points(spec.equivalence) if spec.binary else amount(plan, spec.endpoint, spec.equivalence)}"
