@@ -25,6 +25,8 @@ _SUMMARY, _FINDINGS, _REFERENCES, _PROVENANCE = 1, 11, 14, 15
 class Chapter:
     path: Path
     notebook: NotebookNode
+    for_paper: bool = False
+    """Whether its figures are also drawn at the width of a column."""
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """The PDF's fonts, and whether they can print a report."""
 
 from collections.abc import Iterable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import typst
 _NAMED = 5
 
 
+@cache
 def find_fonts() -> typst.Fonts:
     """Typst's own fonts and the figures' DejaVu, with the system's for the scripts that those lack."""
     matplotlib = find_spec("matplotlib")  # importing it takes far longer

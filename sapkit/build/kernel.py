@@ -36,10 +36,13 @@ def _chapter_state() -> Iterator[None]:
 _last_chapter = ExitStack()
 
 
-def start_chapter(folder: str) -> None:
+def start_chapter(folder: str, for_paper: bool) -> None:
     """Leave the last chapter behind, and ready the kernel for one that runs in `folder`."""
     from IPython import get_ipython
 
+    from sapkit.present.blocks import Figure
+
+    Figure.also_narrow = for_paper
     _last_chapter.close()
     get_ipython().reset(new_session=True)
     _last_chapter.enter_context(_chapter_state())

@@ -1,13 +1,16 @@
 """Turn an executed chapter into pandoc's Markdown with nbconvert."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterator
+from html import escape
 from pathlib import Path
 from threading import Lock
 from typing import Any
 from urllib.parse import quote
 
 from nbconvert import MarkdownExporter
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
@@ -34,7 +37,7 @@ class Converter:
         self._exporter = MarkdownExporter(
             template_file="chapter.md.j2",
             extra_template_paths=[str(ASSETS)],
-            filters={"block": _block, "fenced": fenced, "highlighted": _highlighted},
+            filters={"as_html": _as_html, "block": _block, "fenced": fenced, "highlighted": _highlighted},
             default_preprocessors=["nbconvert.preprocessors.ExtractOutputPreprocessor"],
             optimistic_validation=True,
         )
@@ -79,6 +82,21 @@ def _shown_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
 def _highlighted(code: str) -> str:
     """HTML. Pandoc's own highlighter takes half a second to load."""
     return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip()
+
+
+def _as_html(output: NotebookNode) -> str:
+    """An output that the report leaves out, and so does not number."""
+    data = output.get("data", {})
+    if "image/svg+xml" in data:
+        return (
+            f'<img alt="A figure" src="data:image/svg+xml;base64,{b64encode(data["image/svg+xml"].encode()).decode()}">'
+        )
+    if "image/png" in data:
+        return f'<img alt="A figure" src="data:image/png;base64,{data["image/png"].strip()}">'
+    text = (
+        unmarked(data.get("text/markdown", "")) or data.get("text/plain") or output.get("text") or output.get("evalue")
+    )
+    return data.get("text/html") or f"<pre><code>{escape(strip_ansi(text or '').rstrip())}</code></pre>"
 
 
 def _block(output: NotebookNode) -> str:

@@ -23,6 +23,8 @@ import jinja2
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("controls.js", "explorer.js", "what-if.js", "page.js")  # one module, so each sees those before it
 _CELL = re.compile(r"<!--cell (\d+) (\w+)-->(.*?)<!--/cell-->\n?", re.DOTALL)
+_UNREPORTED = re.compile(r"<!--unreported-->(.*?)<!--/unreported-->\n?", re.DOTALL)
+_NARROW_SCREEN = "screen and (max-width: 44.2rem)"  # as in report.css
 _KNOWN_FILES = {
     "report.pdf": ("PDF", "this report, on A4"),
     "cells.csv": ("Data", "the runs, with the columns that the plan uses"),
@@ -56,7 +58,7 @@ def write_pages(converted: str, tools: Mapping[str, str], folder: Path, **about:
     """
     outline, _, body = converted.partition("\n")
     body = re.sub(r"<!--after ([\w-]+)-->", lambda mark: _tool(tools[mark[1]]) if mark[1] in tools else "", body)
-    body = re.sub(r'<img src="(figures/[^"]+)"', lambda image: _embedded(image[1], folder), body)
+    body = re.sub(r'<img src="(figures/[^"]+)"([^>]*)>', lambda image: _embedded(image, folder), body)
     pieces = re.split(r"<!--chapter notebooks/(\S+)\.ipynb-->\n", body)
     notebooks = list(map(_Notebook, pieces[1::2], pieces[2::2]))
     shared = about | {"notebooks": notebooks}
@@ -99,7 +101,7 @@ def _as_chapter(notebook: _Notebook) -> str:
         return f'<details class="code"><summary>code</summary><pre><code>{code}</code></pre>{link}</details>\n'
 
     link = f'<a class="notebook" href="{page}">executed notebook</a>'
-    return _CELL.sub(folded, notebook.html).replace("<!--notebook-->", link)
+    return _CELL.sub(folded, _UNREPORTED.sub("", notebook.html)).replace("<!--notebook-->", link)
 
 
 def _as_notebook(notebook: _Notebook) -> str:
@@ -112,24 +114,32 @@ def _as_notebook(notebook: _Notebook) -> str:
     )
     number = r'<a href="#cell-\1" aria-label="Cell \1">[\1]</a>'
     cell = rf'<div class="cell" id="cell-\1">{number}<pre><code>\3</code></pre></div>\n'
-    return _CELL.sub(cell, html).replace("<!--notebook-->", "").replace('<img data-pdf="', '<img data-pdf="../')
+    html = re.sub(r'(<img [^>]*? data-pdf=")', r"\1../", _UNREPORTED.sub(r"\1", html))
+    return _CELL.sub(cell, html).replace("<!--notebook-->", "")
 
 
 def _identifiers(html: str) -> list[str]:
     return re.findall(r'<\w+(?: [^<>]*?)? id="([^"]+)"', html)
 
 
-def _embedded(source: str, folder: Path) -> str:
-    """The start of an image's tag, with the file in it. Its size keeps the page from moving as images appear."""
+def _embedded(image: re.Match[str], folder: Path) -> str:
+    """An image with its file in it. A narrow screen gets the figure's column-width form, if it has one."""
+    source, attributes = image.groups()
     path = folder / unquote(unescape(source))
+    if path.with_suffix(".pdf").exists():
+        attributes = f' data-pdf="{source.removesuffix(".svg")}.pdf"{attributes}'
+    tag = f"<img {_content('src', path)}{attributes}>"
+    if (column := path.with_suffix(".column.svg")).exists():
+        return f'<picture><source media="{_NARROW_SCREEN}" {_content("srcset", column)}>{tag}</picture>'
+    return tag
+
+
+def _content(attribute: str, path: Path) -> str:
+    """Attributes with a file's content and, for a figure, its size, which keeps the page still as images appear."""
     content = path.read_bytes()
     size = re.search(rb'<svg [^>]*?width="([\d.]+)pt" height="([\d.]+)pt"', content[:1000])
-    tag = "<img"
-    if path.with_suffix(".pdf").exists():
-        tag += f' data-pdf="{source.rpartition(".")[0]}.pdf"'
-    if size:
-        tag += ' width="{:.0f}" height="{:.0f}"'.format(*(float(points) * 4 / 3 for points in size.groups()))
-    return f'{tag} src="data:{guess_type(path)[0]};base64,{b64encode(content).decode()}"'
+    pixels = ' width="{:.0f}" height="{:.0f}"'.format(*(float(pt) * 4 / 3 for pt in size.groups())) if size else ""
+    return f'{attribute}="data:{guess_type(path)[0]};base64,{b64encode(content).decode()}"{pixels}'
 
 
 def _tool(data: str) -> str:

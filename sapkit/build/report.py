@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,14 +43,16 @@ def build_report(
     *,
     notebooks: "PathName | None" = None,
     brief: bool = False,
+    pdf_figures: bool = False,
     progress: Callable[[str], None] = lambda line: None,
 ) -> Report:
     """Run the chapters on a study, and write its report to `folder` (`report`, `brief` or `dry-run`, beside the plan).
 
     Given a function that opens the study, the build calls it while its kernels start. `notebooks` is a folder of the
-    user's own chapters, and `brief` keeps the summary alone. `progress` gets a line as each chapter ends, and any
-    warnings from it. Raises `BuildError` if a chapter fails, and `InputError` rather than replace a user's file or
-    lose the folder's results or record.
+    user's own chapters, and `brief` keeps the summary alone. `pdf_figures` writes every figure, and not only the
+    summary's, as a PDF for a paper's column. `progress` gets a line as each chapter ends, and any warnings from it.
+    Raises `BuildError` if a chapter fails, and `InputError` rather than replace a user's file or lose the folder's
+    results or record.
     """
     from sapkit.build.kernels import Kernels
 
@@ -66,6 +68,7 @@ def build_report(
             from sapkit.build.execution import execute_chapters
             from sapkit.build.keeping import require_nothing_lost
             from sapkit.build.markup import Converter
+            from sapkit.build.paper_figures import write_paper_figures
             from sapkit.build.publishing import publish
             from sapkit.build.reported import copy_images, remove_tagged_outputs
             from sapkit.build.shipping import point_at_folder, take_private_outputs, write_bibliography, write_notebooks
@@ -79,6 +82,7 @@ def build_report(
             archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
             require_nothing_lost(staged, target)
             chapters = select_chapters(sent, authors, brief)
+            chapters = [replace(each, for_paper=pdf_figures or each.name.endswith("-summary")) for each in chapters]
             parameters = _parameters(staged, staged)
             sent.prepare(prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
             bibliographies = _bibliographies(sent, authors)
@@ -91,6 +95,7 @@ def build_report(
                 point_at_folder(chapter, _parameters(staged, Path("..")))
                 copy_images(chapter, staged)
                 texts[chapter.name] = converter.convert(chapter)
+                write_paper_figures(chapter, staged)
                 progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
 
             execute_chapters(chapters, parameters, kernels, done)

@@ -65,6 +65,7 @@ def for_report(chapter: Chapter) -> NotebookNode:
         if cell.cell_type == "markdown":
             cell.source = cell.source.replace("](../figures/image-", "](figures/image-")
         elif cell.cell_type == "code":
+            cell.metadata.unreported_outputs = cell.outputs if unreported else []  # for the notebook's own page
             cell.outputs = [] if unreported else cell.outputs
             unfolded = None if cell.outputs else cell if "notebook-only" in tags else unfolded
             if "remove-input" in tags:

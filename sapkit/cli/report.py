@@ -27,6 +27,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--boards", metavar="DIR", type=Path, help="also update the boards in this folder")
     parser.add_argument("--brief", action="store_true", help="the summary alone, for a busy reader")
     parser.add_argument(
+        "--pdf-figures", action="store_true", help="every figure, not only the summary's, as a PDF for a paper's column"
+    )
+    parser.add_argument(
         "--dry-run",
         metavar="SCENARIO",
         nargs="?",
@@ -47,6 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.output,
             notebooks=arguments.notebooks,
             brief=arguments.brief,
+            pdf_figures=arguments.pdf_figures,
             progress=lambda line: print(line, file=sys.stderr),
         )
     except KeyboardInterrupt as interruption:

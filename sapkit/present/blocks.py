@@ -191,7 +191,13 @@ class Figure(Block):
             pyplot.close(self.figure)
 
     def parts(self) -> dict[str, Any]:
-        return {"kind": "figure", "label": self.label, "caption": self.caption}
+        from sapkit.present.narrow import narrow_svg
+
+        parts = {"kind": "figure", "label": self.label, "caption": self.caption}
+        return parts | ({"narrow": narrow_svg(self.figure)} if self.also_narrow else {})
+
+    also_narrow = False
+    """Set by a build for the chapters whose figures it also wants at the width of a column."""
 
     def markdown(self) -> str:
         return f"**Figure.** {self.caption}"

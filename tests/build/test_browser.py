@@ -49,6 +49,9 @@ runs["Tokens"] = 1000 + runs.index
 # %%
 TaskExplorer(tasks, runs, "Each task.", "tbl-tasks")
 
+# %% tags=["notebook-only"]
+runs.head(2)
+
 # %%
 choices = pd.DataFrame({{"unit": ["run", "task", "task"], "margin": ["−5", "−5", "−10"]}})
 choices = choices.assign(verdict=["supported", "inconclusive", "against"], why="<b>why</b>")
@@ -260,8 +263,10 @@ def test_every_link_to_a_file_or_to_another_page_leads_somewhere(visit, folder):
 @pytest.mark.parametrize("scripts", [True, False])
 def test_a_chapter_leads_to_its_notebook_with_every_cell_in_view(visit, scripts):
     page = visit(PHONE, java_script_enabled=scripts)
+    expect(page.locator(".unreported")).to_have_count(0)
     page.locator("#sec-tools + .notebook").click()
-    expect(page.locator(".cell > a")).to_have_text(["[1]", "[2]", "[3]", "[4]"])
+    expect(page.locator(".cell > a")).to_have_text(["[1]", "[2]", "[3]", "[4]", "[5]"])
+    expect(page.locator(".unreported td")).to_contain_text(["=1+1", "new", "=old"])
     expect(page.locator("#cell-2 pre")).to_have_text('TaskExplorer(tasks, runs, "Each task.", "tbl-tasks")')
     expect(page.locator("#fig-line img")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
@@ -273,6 +278,8 @@ def test_a_figures_labels_are_legible_on_a_phone(visit):
     page = visit(PHONE, java_script_enabled=False)
     sizes = """[...document.querySelectorAll(".drawing img")].map(image => image.clientWidth / image.naturalWidth)"""
     assert min(page.evaluate(sizes)) * 7 * 96 / 72 >= 9.5  # pixels, for a label of 7 points
+    first = page.locator(".drawing img").first
+    assert first.bounding_box()["width"] < PHONE  # the summary's figures are drawn again, and need no scrolling
     figure = visit(PHONE).locator("#fig-line")
     figure.get_by_role("button", name="Fit to screen").click()
     assert figure.locator("img").bounding_box()["width"] < PHONE

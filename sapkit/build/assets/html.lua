@@ -136,8 +136,21 @@ local function listing(code)
   return '<pre class="listing"><code>' .. table.concat(lines) .. "</code></pre>"
 end
 
+-- An output that only the notebook's page shows. It is read as a document, which leaves scripts and styles behind.
+local function unreported(html)
+  local function Image(image)
+    return not image.src:match("^data:") and image.caption or nil
+  end
+  local blocks = pandoc.read(html, "html-native_divs-native_spans").blocks
+  blocks = blocks:walk({ Image = Image, Link = Link, Table = Table })
+  blocks:insert(1, pandoc.RawBlock("html", '<!--unreported--><div class="unreported">'))
+  return blocks .. { pandoc.RawBlock("html", "</div><!--/unreported-->") }
+end
+
 function CodeBlock(code)
-  if code.classes:includes("source") then
+  if code.classes:includes("unreported") then
+    return unreported(code.text)
+  elseif code.classes:includes("source") then
     local mark = string.format("<!--cell %s %s-->", code.attributes.count, code.attributes.use)
     return pandoc.RawBlock("html", mark .. code.text .. "<!--/cell-->")
   elseif code.attributes.first then

@@ -1,0 +1,149 @@
+"""Lay a figure out again at the width of a paper's column, which also suits a phone.
+
+Shrinking a figure would halve its text. Here the text keeps its size: panels are stacked, legends go on top and titles
+wrap. The result is then measured, and given up if any text collides or is cut off.
+"""
+
+import warnings
+from copy import deepcopy
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+
+from sapkit.present.style import INK, to_svg
+
+COLUMN = 3.3
+"""The width of a column in a two-column paper, in inches."""
+
+_SMALLEST_TEXT = 6.0  # points
+_NARROWEST_PANEL = 0.9  # inches
+_TALLEST = 9.0  # inches
+_TOUCHING = 1.5  # points by which two texts' boxes may overlap, since a box is larger than its letters
+
+
+def narrow_svg(figure: Figure) -> str | None:
+    """The figure as SVG at `COLUMN` width, or None if it would not be legible there. The figure is left as it is.
+
+    A diagram, whose parts have fixed places, always gives None.
+
+    >>> from sapkit.present.style import canvas
+    >>> 'width="237.6pt"' in narrow_svg(canvas(2, columns=2)[0])
+    True
+    """
+    if not (figure.axes and all(axes.axison and axes.get_subplotspec() for axes in figure.axes)):
+        return None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of a layout that collapses, which is measured below
+        for tight in (False, True):
+            try:
+                narrow = _rearranged(figure, tight)
+            except (TypeError, NotImplementedError):  # an author's figure may hold something that cannot be copied
+                return None
+            svg = to_svg(narrow)
+            if _is_legible(narrow):
+                return svg
+    return None
+
+
+def _rearranged(figure: Figure, tight: bool) -> Figure:
+    """A narrow copy. A `tight` one has smaller text and fewer ticks."""
+    narrow = deepcopy(figure)
+    FigureCanvasSVG(narrow)
+    narrow.set_dpi(72)
+    narrow.set_layout_engine(ConstrainedLayoutEngine())
+    narrow.set_figwidth(COLUMN)
+    _stack_panels(narrow)
+    for axes in narrow.axes:
+        locator = axes.xaxis.get_major_locator()
+        if isinstance(locator, MaxNLocator):
+            locator.set_params(nbins=3 if tight else 5)
+        for title in _titles(axes):
+            title.set_wrap(True)
+        if tight:
+            for text in (*axes.texts, *_titles(axes), axes.yaxis.label):
+                text.set_fontsize(min(float(text.get_fontsize()), _SMALLEST_TEXT + 0.5 * (text not in axes.texts)))
+            for axis in (axes.xaxis, axes.yaxis):
+                sizes = [float(text.get_fontsize()) for text in axis.get_ticklabels()]
+                axis.set_tick_params(labelsize=min([*sizes, _SMALLEST_TEXT]))
+    for text in narrow.texts:
+        text.set_wrap(True)
+    _raise_legends(narrow)
+    return narrow
+
+
+def _titles(axes: Axes) -> list[Text]:
+    """The x axis's label, and the panel's titles at the left, centre and right."""
+    titles = [child for child in axes.get_children() if isinstance(child, Text) and child not in axes.texts]
+    return [axes.xaxis.label, *titles]
+
+
+def _stack_panels(figure: Figure) -> None:
+    """Put panels that stand side by side one above another, each with the labels that it shared with a neighbour."""
+    places = [place for axes in figure.axes if (place := axes.get_subplotspec())]
+    cells = sorted({(place.rowspan.start, place.colspan.start) for place in places})  # twinned axes share one
+    rows = {row for row, _ in cells}
+    if len(cells) == len(rows):
+        return
+    ratios = [places[0].get_gridspec().get_height_ratios()[row] for row, _ in cells]
+    grid = figure.add_gridspec(len(cells), 1, height_ratios=ratios)
+    for axes, place in zip(figure.axes, places, strict=True):
+        axes.set_subplotspec(grid[cells.index((place.rowspan.start, place.colspan.start))])
+        if axes.yaxis.get_ticks_position() != "right":
+            axes.tick_params(labelleft=True, labelbottom=True)
+            axes.yaxis.label.set_visible(True)
+    figure.set_figheight(0.9 * figure.get_figheight() * len(cells) / len(rows))
+
+
+def _raise_legends(figure: Figure) -> None:
+    """Move a figure's only legend above its panels, in as many columns as fit."""
+    legends = figure.findobj(Legend)
+    if len(set(legends)) != 1:
+        return
+    old = legends[0]
+    entries = old.legend_handles, [text.get_text() for text in old.get_texts()]
+    old.set_visible(False)  # in a deep copy, `remove` would look in the original figure
+    figure.legends.clear()
+    options = {"title": old.get_title().get_text(), "prop": old.prop, "title_fontproperties": old.prop}
+    options |= {"frameon": False, "labelcolor": INK, "columnspacing": 1, "handletextpad": 0.4, "labelspacing": 0.3}
+    for columns in range(min(len(entries[1]), 4), 0, -1):
+        legend = figure.legend(*entries, loc="outside upper center", ncols=columns, **options)
+        size = legend.get_window_extent()
+        if size.width < figure.bbox.width - 8 or columns == 1:
+            figure.set_figheight(figure.get_figheight() + size.height / figure.dpi)
+            return
+        legend.remove()
+
+
+def _is_legible(figure: Figure) -> bool:
+    """Whether, as last drawn, every panel has room, and every text is on the figure and clear of the others."""
+    if figure.get_figheight() > _TALLEST or any(axes.bbox.width < _NARROWEST_PANEL * 72 for axes in figure.axes):
+        return False
+    texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
+    for axes in figure.axes:
+        texts += [*axes.texts, *_titles(axes), axes.yaxis.label, *_tick_labels(axes.xaxis), *_tick_labels(axes.yaxis)]
+        ticks = sorted(
+            tuple(text.get_window_extent().intervalx) for text in _tick_labels(axes.xaxis) if not text.get_rotation()
+        )
+        if any(second[0] - first[1] < 2 for first, second in pairwise(ticks)):  # or two numbers would read as one
+            return False
+    boxes = [
+        text.get_window_extent().padded(-_TOUCHING / 2) for text in texts if text.get_visible() and text.get_text()
+    ]
+    corners = np.array([box.extents for box in boxes]).reshape(-1, 4)
+    inside = (corners[:, :2] >= -1).all() and (corners[:, 2:] <= figure.bbox.size + 1).all()
+    return bool(inside) and all(box.count_overlaps(boxes[index + 1 :]) == 0 for index, box in enumerate(boxes))
+
+
+def _tick_labels(axis: Axis) -> list[Text]:
+    """Those that are drawn: an axis also has labels beyond its ends."""
+    low, high = sorted(axis.get_view_interval())
+    shown = [tick for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
+    return [text for tick in shown for text in (tick.label1, tick.label2) if text.get_visible() and text.get_text()]
