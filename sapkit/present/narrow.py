@@ -7,6 +7,7 @@ wrap. The result is then measured, and given up if any text collides or is cut o
 import warnings
 from copy import deepcopy
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -108,13 +109,14 @@ def _raise_legends(figure: Figure) -> None:
     if len(set(legends)) != 1:
         return
     old = legends[0]
-    entries = old.legend_handles, [text.get_text() for text in old.get_texts()]
+    handles: list[Any] = old.legend_handles
+    names = [text.get_text() for text in old.get_texts()]
     old.set_visible(False)  # in a deep copy, `remove` would look in the original figure
     figure.legends.clear()
-    options = {"title": old.get_title().get_text(), "prop": old.prop, "title_fontproperties": old.prop}
+    options: dict[str, Any] = {"title": old.get_title().get_text(), "prop": old.prop, "title_fontproperties": old.prop}
     options |= {"frameon": False, "labelcolor": INK, "columnspacing": 1, "handletextpad": 0.4, "labelspacing": 0.3}
-    for columns in range(min(len(entries[1]), 4), 0, -1):
-        legend = figure.legend(*entries, loc="outside upper center", ncols=columns, **options)
+    for columns in range(min(len(names), 4), 0, -1):
+        legend = figure.legend(handles, names, loc="outside upper center", ncols=columns, **options)
         size = legend.get_window_extent()
         if size.width < figure.bbox.width - 8 or columns == 1:
             figure.set_figheight(figure.get_figheight() + size.height / figure.dpi)
@@ -138,7 +140,7 @@ def _is_legible(figure: Figure) -> bool:
         text.get_window_extent().padded(-_TOUCHING / 2) for text in texts if text.get_visible() and text.get_text()
     ]
     corners = np.array([box.extents for box in boxes]).reshape(-1, 4)
-    inside = (corners[:, :2] >= -1).all() and (corners[:, 2:] <= figure.bbox.size + 1).all()
+    inside = (corners[:, :2] >= -1).all() and (corners[:, 2:] <= np.add(figure.bbox.size, 1)).all()
     return bool(inside) and all(box.count_overlaps(boxes[index + 1 :]) == 0 for index, box in enumerate(boxes))
 
 
