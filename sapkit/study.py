@@ -231,9 +231,9 @@ def open_study(plan: PlanLike, data: Data = None, overrides: Iterable[str] = ())
     >>> study.runs["disposition"].value_counts().index[0]
     'included'
     """
-    if isinstance(plan, str | PathLike) and not isinstance(data, pd.DataFrame):
-        if prepared := _prepared((plan, data, overrides)):
-            return prepared
+    named = isinstance(plan, str | PathLike) and not isinstance(data, pd.DataFrame)
+    if named and (prepared := _prepared((plan, data, overrides))):
+        return prepared
     if not isinstance(plan, Plan):
         plan = load_plan(plan, overrides)
     elif overrides and not (plan.path and load_plan(plan.path, overrides).overrides == plan.overrides):

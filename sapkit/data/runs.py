@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from sapkit.plan import Plan
 from sapkit.readers.reading import read_table
 from sapkit.readers.table import FAULT, Table
 
-Runs = pd.DataFrame | Cells
+Runs: TypeAlias = pd.DataFrame | Cells
 """What a step takes. The commands pass their runs already prepared."""
 
 

@@ -21,7 +21,8 @@ def forest(findings: pd.DataFrame, units: pd.DataFrame | None = None, *, ax: Axe
     Parameters
     ----------
     findings : From `sapkit.correct`. Only `estimate`, `ci_low` and `ci_high` are needed. Optional columns: `label` and
-        `panel` name the row and its axis, `margin_low` and `margin_high` are marked, and `remark` is written at the right.
+        `panel` name the row and its axis, `margin_low` and `margin_high` are marked, and `remark` is written
+        at the right.
     units : From `sapkit.to_units`. Each `difference` is drawn as a dot behind the finding with the same names.
     ax : Axes to draw on, one for each panel.
 

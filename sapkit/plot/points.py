@@ -1,5 +1,7 @@
 """Arms as points in two dimensions."""
 
+from typing import Any
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -38,7 +40,7 @@ def cost_against_success(
     (axes,) = panels(ax, max(2.1, 0.6 + 0.135 * sum(name.count("\n") + 1 for name in names)) if few else 3.2)
     colours = [PALETTE[index % len(PALETTE)] if few else GREY for index in range(len(arms))]
     if few:
-        bars = {"colors": colours, "linewidth": 0.8, "alpha": 0.7}
+        bars: dict[str, Any] = {"colors": colours, "linewidth": 0.8, "alpha": 0.7}
         if "success_low" in arms:
             axes.vlines(arms["cost"], arms["success_low"], arms["success_high"], **bars)
         if "cost_low" in arms:

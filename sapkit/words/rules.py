@@ -143,7 +143,8 @@ def experiment_rules(plan: Plan) -> Iterator[Rule]:
     yield from decisive_rules(plan)
     if plan.confirmatory and plan.counted_unit == "task":
         sentence = (
-            "Support is for tasks in general only if the rules are still met when one more task, on which the treatment "
+            "Support is for tasks in general only if the rules are still met "
+            "when one more task, on which the treatment "
             "always loses, is allowed for. Otherwise it is for the tested tasks."
         )
         yield Rule("scope", "Scope", sentence)

@@ -58,7 +58,10 @@ def details(plan: Plan, arms: pd.DataFrame) -> Blocks:
         )
         rows = [arm_row(plan, arm) for arm in ranked.head(_MOST_ARMS).itertuples()]
         which = f"The best {len(rows)} of {len(frame):,} arms" if len(rows) < len(frame) else "Each arm"
-        caption = f"{which} on {name(terms.endpoint(plan, key))}{when(units, f' ({literal(units)})')}{in_pocket(plan, frame)}."
+        caption = (
+            f"{which} on {name(terms.endpoint(plan, key))}{when(units, f' ({literal(units)})')}"
+            f"{in_pocket(plan, frame)}."
+        )
         tables.append(
             Table(rows, caption, f"tbl-arms-{index}", _note(frame, spends="Total spent" in rows[0]), data=frame)
         )

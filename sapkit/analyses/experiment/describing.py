@@ -1,4 +1,4 @@
-"""From one real study's weighed finding to its row: the numbers that decide, and all that a reader needs beside them."""
+"""From a real study's weighed finding to its row: the numbers that decide, and all that a reader needs beside them."""
 
 from dataclasses import replace
 from typing import Any

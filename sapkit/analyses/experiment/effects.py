@@ -143,7 +143,10 @@ def margin_sentence(plan: Plan, finding: Finding) -> str:
         text = f"On {subject} {what} {loss}, which is not within {tolerated}."
     limit = finding.ci_low if spec.sign > 0 else finding.ci_high
     if spec.binary and spec.reads == "bound" and limit is not None and finding.bound < spec.sign * limit - 5e-4:
-        text += f" That is more than the interval shows, because {finding.units:,} tasks can miss a rare kind that it breaks."
+        text += (
+            f" That is more than the interval shows, because {finding.units:,} "
+            "tasks can miss a rare kind that it breaks."
+        )
     return text
 
 

@@ -180,7 +180,8 @@ def cost_against_success(plan: Plan, summaries: pd.DataFrame) -> Figure | None:
     given = plan.endpoints[cost].given
     caption = (
         f"Each arm's {name(terms.endpoint(plan, success))} against its {name(terms.endpoint(plan, cost))}"
-        f"{f' in {terms.runs_where(plan, given)}' if given else ''}{in_pocket(plan, frame)}, with {level(plan.alpha)} intervals. "
+        f"{f' in {terms.runs_where(plan, given)}' if given else ''}{in_pocket(plan, frame)}, "
+        f"with {level(plan.alpha)} intervals. "
         "They describe single arms, so their overlap is not a test."
     )
     return show.figure(axes, caption, "fig-cost-success")

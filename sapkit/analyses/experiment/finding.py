@@ -145,7 +145,7 @@ class Finding:
     sd_comparator: float | None = None
     """The same for the comparator."""
     average_treatment: float | None
-    """The treatment's plain mean over the finding's units, with each task reduced to its mean whatever the test reads."""
+    """The treatment's plain mean over the finding's units, with each task at its mean whatever the test reads."""
     average_comparator: float | None
     """The same for the comparator."""
     mean_difference: float | None
@@ -198,7 +198,14 @@ COLUMNS = list(_FIELDS)
 CORRECTED = ["p_adjusted", "significant", "non_inferior", "hides_harm"]
 """The columns that the correction adds."""
 
-_DTYPES = {float: float, float | None: float, int: int, int | None: "Int64", bool: bool, bool | None: "boolean"}
+_DTYPES: dict[Any, Any] = {
+    float: float,
+    float | None: float,
+    int: int,
+    int | None: "Int64",
+    bool: bool,
+    bool | None: "boolean",
+}
 
 
 def findings_frame(rows: Iterable[dict[str, Any]], columns: list[str] = COLUMNS) -> pd.DataFrame:

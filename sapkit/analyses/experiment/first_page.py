@@ -129,12 +129,18 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
     ]
     if typical:
         notes.append(
-            f"For {names(typical)} the arms' figures are means, and the difference is a typical one, which outliers barely move."
+            (
+                f"For {names(typical)} the arms' figures are means, and the difference "
+                "is a typical one, which outliers barely move."
+            )
         )
     most = max(finding.tasks or 0 for finding in chosen)
     if len({(finding.comparison, finding.pocket) for finding in chosen}) == 1:
         notes += [
-            f"{name(terms.endpoint(plan, each.endpoint))} is over the {count(each.tasks, 'task')} with a value in both arms."
+            (
+                f"{name(terms.endpoint(plan, each.endpoint))} is over the "
+                f"{count(each.tasks, 'task')} with a value in both arms."
+            )
             for each in chosen
             if each.tasks and each.tasks < most
         ]
@@ -191,7 +197,10 @@ def plan_at_a_glance(plan: Plan, findings: pd.DataFrame) -> Table | None:
         f"{terms.arms_named(plan, [s.treatment])} against {terms.arms_named(plan, [s.comparator])}": None for s in specs
     }
     endpoints = [
-        f"{name(terms.endpoint(plan, key))} ({plan.endpoints[key].better} is better): {literal(terms.definition(plan, key))}"
+        (
+            f"{name(terms.endpoint(plan, key))} ({plan.endpoints[key].better} is "
+            f"better): {literal(terms.definition(plan, key))}"
+        )
         for key in dict.fromkeys(spec.endpoint for spec in specs)
     ]
     rows = {

@@ -69,8 +69,8 @@ def statement(plan: Plan, chosen: Sequence[Finding], relation: str, among: Seque
     for finding in chosen:
         outcomes.setdefault((finding.treatment, finding.comparator), []).append(terms.outcome_named(plan, finding.spec))
     winners: dict[tuple[str, str], list[str]] = {}
-    for (treatment, comparator), on in outcomes.items():
-        winners.setdefault((comparator, series(on, most=4)), []).append(treatment)
+    for (treatment, comparator), measures in outcomes.items():
+        winners.setdefault((comparator, series(measures, most=4)), []).append(treatment)
     losers: dict[tuple[tuple[str, ...], str], list[str]] = {}
     for (comparator, on), arms in winners.items():
         losers.setdefault((tuple(arms), on), []).append(comparator)
@@ -152,7 +152,10 @@ def _veto(plan: Plan, unproven: Sequence[Finding], among: Sequence[Finding]) -> 
 
     margin = literal(terms.margin(plan, unproven[0].spec))
     if harmed := list(filter(harm_shown, unproven)):
-        return f"it appears worse on {_subjects(plan, harmed, among)}, perhaps by more than the {margin} that the plan tolerates"
+        return (
+            f"it appears worse on {_subjects(plan, harmed, among)}, perhaps by "
+            f"more than the {margin} that the plan tolerates"
+        )
     return (
         f"a loss of more than {margin} on {_subjects(plan, unproven, among)} is not ruled out, as the plan requires. "
         "No loss is shown either"

@@ -86,9 +86,15 @@ class _Remarks:
     def listed_tasks(self) -> Iterator[str]:
         for state, rows in self.tasks.groupby("state", sort=False):
             if state == "absent":
-                yield f"{count(len(rows), 'planned task')} {verb(len(rows), 'has', 'have')} no run that counts: {names(rows['task'])}."
+                yield (
+                    f"{count(len(rows), 'planned task')} {verb(len(rows), 'has', 'have')} "
+                    f"no run that counts: {names(rows['task'])}."
+                )
             else:
-                yield f"The results hold {count(len(rows), 'task')} that the plan does not list, left out here: {names(rows['task'])}."
+                yield (
+                    f"The results hold {count(len(rows), 'task')} that the plan does not "
+                    f"list, left out here: {names(rows['task'])}."
+                )
 
     def other_unit(self) -> Iterator[str]:
         verdict, others = self._varied("other unit")
@@ -126,7 +132,8 @@ class _Remarks:
         if not (finding.spec.given and finding.outcome == "better" and finding.spec.sign < 0):
             return None
         return (
-            f"Read the gain on {self._on(finding)} as: more of the runs of {name(terms.arm(self.plan, finding.treatment))}"
+            f"Read the gain on {self._on(finding)} as: more of the runs of "
+            f"{name(terms.arm(self.plan, finding.treatment))}"
             " succeed cheaply. What a failed run would have cost to finish is unknown."
         )
 
@@ -179,7 +186,10 @@ class _Remarks:
     def few_tasks(self, finding: Finding) -> str | None:
         if not (rests_on_few(finding) and self.decided_by != "no_success"):
             return None
-        return f"The whole gain on {self._on(finding)} comes from {finding.units_better} of the {count(finding.units, 'task')}."
+        return (
+            f"The whole gain on {self._on(finding)} comes from {finding.units_better} "
+            f"of the {count(finding.units, 'task')}."
+        )
 
     def ruled_out(self, finding: Finding) -> str | None:
         """For tasks in general that reads the general limits, which allow for a kind of task that was not sampled."""
@@ -188,7 +198,8 @@ class _Remarks:
             return None
         if effects.collapsed(finding):
             return (
-                f"On {self._on(finding)} most differences are exactly zero, so the ranks say nothing of the mean, which "
+                f"On {self._on(finding)} most differences are exactly zero, so "
+                "the ranks say nothing of the mean, which "
                 f"differs by {literal(scale.difference(finding.mean_difference))}. `test: permutation` would test that."
             )
         general = finding.general_low is not None
@@ -207,9 +218,15 @@ class _Remarks:
         typical = when(finding.cliffs_delta is not None, "typical ")
         if spec.ratio or not low < 0 < high:
             what = "ratio" if spec.ratio else "difference"
-            return f"{opening} a {typical}{what} below {literal(scale.bare(low))} or above {literal(scale.difference(high))}."
+            return (
+                f"{opening} a {typical}{what} below {literal(scale.bare(low))} "
+                f"or above {literal(scale.difference(high))}."
+            )
         gain, loss = (high, low) if spec.sign > 0 else (low, high)
-        return f"{opening} a {typical}gain of more than {literal(scale.size(gain))}, or a loss of more than {literal(scale.size(loss))}."
+        return (
+            f"{opening} a {typical}gain of more than {literal(scale.size(gain))}, or "
+            f"a loss of more than {literal(scale.size(loss))}."
+        )
 
     def disagreement(self, finding: Finding) -> str | None:
         low, high, null = finding.ci_low, finding.ci_high, effects.null_value(finding)

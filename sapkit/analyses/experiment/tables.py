@@ -97,7 +97,10 @@ def sentences(plan: Plan, findings: pd.DataFrame) -> Prose | None:
     if len(shown) > _MOST_SENTENCES or (every and not shown):
         return Prose(tally)
     read = (
-        f"{copyable(effects.sentence(plan, each))} {effects.split_sentence(plan, each)} {effects.margin_sentence(plan, each)}".rstrip()
+        (
+            f"{copyable(effects.sentence(plan, each))} {effects.split_sentence(plan, each)} "
+            f"{effects.margin_sentence(plan, each)}"
+        ).rstrip()
         for each in shown
     )
     return show.sentences(*read, lead=when(len(shown) < len(every), tally))

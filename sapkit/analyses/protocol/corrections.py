@@ -43,7 +43,10 @@ def family_map(plan: Plan) -> Figure | None:
     (drawn, axes), y, shown = sheet(), 0.0, 0
     for first in {spec.family: spec for spec in plan.findings}.values():
         family, specs = plan.families[first.family], plan.family_of(first)
-        rule = f"Level {exact(first.alpha)}, {'no correction' if first.correction == 'none' else terms.CORRECTIONS[first.correction]}"
+        rule = (
+            f"Level {exact(first.alpha)}, "
+            f"{'no correction' if first.correction == 'none' else terms.CORRECTIONS[first.correction]}"
+        )
         head = f"{capital(first.role)}, {count(len(specs), 'finding')}" + when(first.role != "descriptive", f"\n{rule}")
         cells = [
             (
@@ -108,7 +111,10 @@ def margin(plan: Plan) -> Figure | None:
     )
     axes = _draw_margin(cases, size, f"Gain in {terms.endpoint(plan, spec.endpoint)} (points)")
     what = "the interval's lower limit" if spec.reads == "bound" else "the estimate"
-    caption = f"The margin on {name(terms.endpoint(plan, spec.endpoint))}, with three made-up results. To pass, {what} must stay out of the shade."
+    caption = (
+        f"The margin on {name(terms.endpoint(plan, spec.endpoint))}, with three made-up "
+        f"results. To pass, {what} must stay out of the shade."
+    )
     return show.figure(axes, caption, "fig-margin")
 
 
@@ -134,7 +140,10 @@ def attrition(plan: Plan, observed: pd.DataFrame) -> Figure | None:
     limit = 100 * plan.rules.attrition
     corners = pd.DataFrame([(0, 0), (limit, 0), (100, 100 - limit), (100, 100), (100 - limit, 100), (0, limit)])
     axes = _draw_band(corners, 100 * observed[["observed_comparator", "observed_treatment"]], labelled=limit < 60)
-    caption = f"The attrition rule. A finding on {names(endpoints, most=4)} is tested only if the shares are within {points(plan.rules.attrition)}."
+    caption = (
+        f"The attrition rule. A finding on {names(endpoints, most=4)} is tested only if "
+        f"the shares are within {points(plan.rules.attrition)}."
+    )
     return show.figure(axes, caption + when(len(observed), " Each dot is a finding of this study."), "fig-attrition")
 
 

@@ -48,7 +48,10 @@ def _events(plan: Plan, spec: FindingSpec) -> list[str]:
 
 def _summary(spec: FindingSpec) -> str:
     within = f", with each arm reduced to its {'rate' if spec.binary else spec.reduce} within a task"
-    return f"The {terms.estimate_name(spec)} over {terms.unit_noun(spec)}s{when(spec.unit == 'task' and spec.test != 'iqm', within)}."
+    return (
+        f"The {terms.estimate_name(spec)} over {terms.unit_noun(spec)}"
+        f"s{when(spec.unit == 'task' and spec.test != 'iqm', within)}."
+    )
 
 
 def tables(estimands: pd.DataFrame) -> Blocks:

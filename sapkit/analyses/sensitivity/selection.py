@@ -103,7 +103,7 @@ def success_within_budget(plan: Plan, runs: Runs) -> pd.DataFrame:
             continue
         budgets = np.unique(np.quantile(pooled, np.linspace(0, 1, 200), method="lower"))
         for arm, spent, kept in zip((spec.treatment, spec.comparator), costs, won, strict=True):
-            share = np.searchsorted(kept, budgets, side="right") / max(1, np.count_nonzero(~np.isnan(spent)))
+            share = np.searchsorted(kept, budgets, side="right") / max(1, int(np.isfinite(spent).sum()))
             frames.append(
                 pd.DataFrame(dict(zip(KEY, spec.key, strict=True)) | {"arm": arm, "budget": budgets, "share": share})
             )

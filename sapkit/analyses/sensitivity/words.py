@@ -52,7 +52,10 @@ def overview(plan: Plan, findings: pd.DataFrame, verdict: pd.DataFrame, variatio
             terms.finding_name(plan, plan.finding_by_key[key]) for key in rows[KEY].itertuples(index=False)
         ]
     which = f"The {len(chosen)} weightiest" if len(chosen) < len(planned) else "The"
-    caption = f"{which} confirmatory findings under other choices, with the verdict that each would give. {figures.marks(frame)}"
+    caption = (
+        f"{which} confirmatory findings under other choices, with the verdict "
+        f"that each would give. {figures.marks(frame)}"
+    )
     return show.figure(plot.forest(frame), caption, "fig-sensitivity")
 
 
@@ -171,7 +174,10 @@ def costs(plan: Plan, means: pd.DataFrame) -> Blocks:
             bounds = literal(f"{scale.bare(low)} to {scale.difference(high)}")
             blocks.append(
                 Prose(
-                    f"The trimming bounds are {bounds}. So among those runs the mean {sign}. The bounds do not allow for sampling error."
+                    (
+                        f"The trimming bounds are {bounds}. So among those runs the mean {sign}. "
+                        "The bounds do not allow for sampling error."
+                    )
                 )
             )
     return Blocks(*blocks)
