@@ -149,8 +149,8 @@ class Table(Block):
         self.data = frame if data is None else data
         named = [level for level, name in enumerate(frame.index.names) if name is not None]
         shown = frame.reset_index(named, allow_duplicates=True) if named else frame
-        self.header = [_cell(_joined(key)) for key in shown.columns] or [""]
-        self.rows = [list(map(_cell, row)) for row in shown.astype(object).to_numpy().tolist()]
+        self.header = [cell_text(_joined(key)) for key in shown.columns] or [""]
+        self.rows = [list(map(cell_text, row)) for row in shown.astype(object).to_numpy().tolist()]
         self.rows = self.rows if shown.size else [["None.", *[""] * (len(self.header) - 1)]]
         self.caption, self.label, self.note = caption, _checked(label, "tbl"), note
         self.whole = whole
@@ -182,6 +182,9 @@ class Table(Block):
 class Figure(Block):
     """A matplotlib figure, given as itself or by its axes, with a caption in Markdown."""
 
+    also_narrow = False
+    """Set by a build for the chapters whose figures it also wants at the width of a column."""
+
     def __init__(self, figure: Any, caption: str, label: str) -> None:
         self.figure: Drawing = (figure.flat[0] if hasattr(figure, "flat") else figure).figure
         self.caption, self.label = caption, _checked(label, "fig")
@@ -195,9 +198,6 @@ class Figure(Block):
 
         parts = {"kind": "figure", "label": self.label, "caption": self.caption}
         return parts | ({"narrow": narrow_svg(self.figure)} if self.also_narrow else {})
-
-    also_narrow = False
-    """Set by a build for the chapters whose figures it also wants at the width of a column."""
 
     def markdown(self) -> str:
         return f"**Figure.** {self.caption}"
@@ -241,7 +241,8 @@ def _joined(key: object) -> object:
     return " ".join(filter(None, map(str, key))) if isinstance(key, tuple) else key
 
 
-def _cell(value: Any) -> str | Markdown:
+def cell_text(value: Any) -> str | Markdown:
+    """A value as a table shows it."""
     if isinstance(value, Markdown):
         return value
     if isinstance(value, str):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sapkit.errors import InputError
-from sapkit.present.blocks import Block, Table, _cell
+from sapkit.present.blocks import Block, Table, cell_text
 
 CHANGES = ("broken", "fixed", "worse", "better", "same")
 """What a treatment did to a task, in the order in which tasks are listed."""
@@ -87,10 +87,10 @@ def _column(name: Any, values: pd.Series) -> dict[str, Any]:
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     numeric = values.dtype.kind in "iuf" and name != "seed"
     if name == "seed":  # a name, however large
-        texts = ["" if pd.isna(seed) else _cell(str(seed).removesuffix(".0")) for seed in distinct]
+        texts = ["" if pd.isna(seed) else cell_text(str(seed).removesuffix(".0")) for seed in distinct]
     else:
-        texts = [_cell(value) for value in distinct.tolist()]
-    column = {"key": str(name), "name": str(_cell(_HEADINGS.get(name, name))), "codes": codes.tolist()}
+        texts = [cell_text(value) for value in distinct.tolist()]
+    column = {"key": str(name), "name": str(cell_text(_HEADINGS.get(name, name))), "codes": codes.tolist()}
     # As text, since JSON has no infinity.
     exact = [str(value) for value in np.where(pd.isna(distinct), "", distinct.astype(object))] if numeric else None
     return column | {"texts": list(map(str, texts)), "exact": exact}

@@ -93,7 +93,7 @@ def _stack_panels(figure: Figure) -> None:
     rows = {row for row, _ in cells}
     if len(cells) == len(rows):
         return
-    ratios = [places[0].get_gridspec().get_height_ratios()[row] for row, _ in cells]
+    ratios = np.asarray(places[0].get_gridspec().get_height_ratios())[[row for row, _ in cells]]
     grid = figure.add_gridspec(len(cells), 1, height_ratios=ratios)
     for axes, place in zip(figure.axes, places, strict=True):
         axes.set_subplotspec(grid[cells.index((place.rowspan.start, place.colspan.start))])
