@@ -12,7 +12,7 @@
 # %%
 import sapkit
 from sapkit.analyses.protocol import decision
-from sapkit.present import registration
+from sapkit.analyses.registration.sources import cited_lines, source_of
 from sapkit.words.rules import experiment_rules
 
 # %% tags=["parameters"]
@@ -30,11 +30,11 @@ plan = study.plan
 
 # %%
 rules = [*experiment_rules(plan)]
-sources = {key: registration.source_of(study, key) for key in plan.sources}
+sources = {key: source_of(study, key) for key in plan.sources}
 decision.rules_table(plan, rules, sources)
 
 # %%
-registration.cited_lines(study)
+cited_lines(study)
 
 # %% [markdown] tags=["if-confirmatory"]
 # ## The decision

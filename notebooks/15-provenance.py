@@ -8,10 +8,16 @@
 
 # %% [markdown]
 # # Provenance {#sec-provenance}
+#
+# A SHA-256 *digest* identifies each input. It covers meaning, so comments and the order of keys or rows do not change
+# it.
 
 # %%
+import pandas as pd
+
 import sapkit
-from sapkit.present import provenance
+from sapkit.analyses.registration import provenance
+from sapkit.present import show
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -20,9 +26,8 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
-
-# %%
-provenance.inputs(study)
+sources = pd.concat([provenance.inputs(study), provenance.software(study.registration.record)])
+show.table(sources, "What this report was made from.", "tbl-provenance")
 
 # %% [markdown]
 # The report's folder holds the plan, any results, and each chapter as a notebook that runs alone. This command, run

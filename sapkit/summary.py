@@ -1,8 +1,8 @@
 """The box that opens a report of any kind: the answer, and how far it can be trusted."""
 
 from sapkit.analyses.experiment import first_page
+from sapkit.analyses.registration.words import status
 from sapkit.present.blocks import Callout, Tone, literal
-from sapkit.present.registration import status
 from sapkit.study import Study
 from sapkit.words import terms
 from sapkit.words.numbers import when

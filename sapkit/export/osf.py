@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 
 from sapkit.analyses.experiment.finding import TEST_NAMES
+from sapkit.analyses.registration.text import entry_lines
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.base import Described
 from sapkit.present.blocks import one_line
-from sapkit.present.registration_text import entry_lines
 from sapkit.registry.meaning import walk
 from sapkit.study import Study
 from sapkit.words.numbers import count, percent, points, series

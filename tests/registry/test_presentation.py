@@ -4,9 +4,10 @@ import dataclasses
 import json
 
 import pytest
+from matplotlib.figure import Figure
 
 import sapkit
-from sapkit.present import registration, registration_figures
+from sapkit.analyses.registration import figures, frames, sources, words
 from sapkit.present.blocks import unmarked
 from sapkit.resources import example_names
 
@@ -14,36 +15,47 @@ HOSTILE = "a_b*c $5 <b> #x @y"
 
 
 def test_the_first_page_sets_the_recorded_verdict_against_the_post_hoc_one(frozen):
-    assert registration.status(sapkit.open_study(frozen.plan)).startswith("**Registered:** the plan was frozen as v001")
+    assert words.status(sapkit.open_study(frozen.plan)).startswith("**Registered:** the plan was frozen as v001")
     frozen.ok("decide")
     frozen.edit("alpha: 0.05", "alpha: 0.0001")
     frozen.ok("amend", "--reason", HOSTILE, "--results-seen")
     study = sapkit.open_study(frozen.plan)
-    status = unmarked(registration.status(study))
+    status = unmarked(words.status(study))
     assert status.startswith("Not registered: the plan was amended after results were seen (v002).")
     assert "The verdict supported was recorded under v001" in status
     assert "with the plan as amended to v002, the verdict would be inconclusive." in status
-    assert HOSTILE in str(registration.record_table(study))
-    table, _ = registration.amendments(study)
-    assert table.rows == [["v002", "alpha", "0.05", "0.0001"], ["v002", "families.main.alpha", "0.05", "0.0001"]]
+    entries = frames.entries(study.registration.record)
+    assert entries["kind"].tolist() == ["freeze", "control", "decision", "amendment"]
+    assert HOSTILE in str(words.record_table(entries))
+    assert "Results had been seen before v002" in str(words.amendments_reading(entries))
+    changed = frames.changes(study.registration.record).to_numpy().tolist()
+    assert changed == [["v002", "alpha", "0.05", "0.0001"], ["v002", "families.main.alpha", "0.05", "0.0001"]]
 
 
 def test_each_kind_of_source_is_shown_as_its_kind(desk):
     study = sapkit.open_study(desk.plan)
-    cited, own, link = registration.source_of(study, "alpha").split("; ")
+    cited, own, link = sources.source_of(study, "alpha").split("; ")
     assert (cited, own) == ("@holm1979", "@own2020") and link.endswith("](https://example.org/alpha)")
-    assert unmarked(registration.source_of(study, "rules.attrition")) == "notes/protocol.md, lines 2–3"
-    assert registration.source_of(study, "unit") == ""
-    assert str(registration.cited_lines(study)).endswith("rules.attrition:\n\nA gap of a fifth\nends the test of cost.")
+    assert unmarked(sources.source_of(study, "rules.attrition")) == "notes/protocol.md, lines 2–3"
+    assert sources.source_of(study, "unit") == ""
+    assert str(sources.cited_lines(study)).endswith("rules.attrition:\n\nA gap of a fifth\nends the test of cost.")
 
 
 def test_a_crowded_gate_keeps_its_unmet_conditions(desk):
     conditions = {f"check {index}": {"met": index != 29, "evidence": "Seen"} for index in range(30)}
     desk.add(f"shakedown: {json.dumps({'conditions': conditions})}")
-    gate = registration_figures.gate(sapkit.open_study(desk.plan))
-    texts = [text.get_text() for text in gate.figure.axes[0].texts]
-    assert {"check 29: unmet", "19 more, with 19 met"} <= set(texts)
-    assert "29 of 30" in gate.caption
+    study = sapkit.open_study(desk.plan)
+    gate = figures.gate(frames.exit_conditions(study.plan, study.shakedown))
+    assert {"check 29: unmet", "19 more, with 19 met"} <= {text.get_text() for text in gate.texts}
+
+
+def test_a_long_timeline_says_how_much_it_leaves_out(frozen):
+    entries = frames.entries(sapkit.open_study(frozen.plan).registration.record)
+    given = Figure().subplots()
+    assert figures.timeline(entries.iloc[[0] + [1] * 39], given) is given
+    texts = [" ".join(text.get_text().split()) for text in given.texts]
+    drawn = sum(text.startswith("v001") for text in texts)
+    assert f"{40 - drawn} more entries" in texts
 
 
 def test_the_osf_export_answers_the_forms_questions(frozen):

@@ -275,3 +275,18 @@ def test_an_older_decision_is_compared_by_its_digest_alone(bare):
     assert "recorded once" in bare.refused("decide", "--data", bare.folder / "all.csv", "--study", "again")
     bare.ok("decide", "--data", bare.write("fewer.csv", rows(19)), "--study", "again")
     assert bare.entries[-1]["unregistered"] == []
+
+
+@pytest.mark.parametrize(
+    ("unit", "scope", "shortfall"),
+    [("task", "general", None), ("pair", "tested_tasks", "the support is for the tested tasks only")],
+)
+def test_general_support_is_required_of_the_recorded_scope(desk, unit, scope, shortfall):
+    desk.add(f"unit: {unit}")
+    desk.ok("freeze")
+    desk.ok("decide")
+    assert desk.entries[-1]["scope"] == scope
+    results = sapkit.analyze(desk.plan)
+    assert unmet_requirement(results, "supported") is None
+    assert unmet_requirement(results, "general") == shortfall
+    assert desk("analyze", "--require", "general").status == bool(shortfall)

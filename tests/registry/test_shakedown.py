@@ -38,7 +38,7 @@ def test_a_shakedown_that_never_passed_can_be_put_on_record(desk):
 def test_the_ceiling_is_computed(desk, limit, over, verdict):
     desk.add(f"shakedown: {{conditions: {{cheap: {{check: ceiling, endpoint: cost, limit: {limit}}}}}}}")
     met, evidence = conditions(desk)["cheap"]
-    assert met == (not over) and evidence.startswith(f"{over} of 24 cells") and "1,078.1." in evidence
+    assert met == (not over) and evidence.startswith(f"{over} of 24 runs") and "1,078.1." in evidence
     assert desk.results()["verdict"] == verdict
 
 
@@ -50,13 +50,13 @@ def test_every_task_must_run_in_both_arms(desk):
     desk.edit("plain,t3,", "plain,t33,", "runs.csv")
     assert conditions(desk)["twins"] == (False, "Not run in both hinted and plain: 't3', 't33'.")
     desk.edit("data: runs.csv\n", "")
-    assert conditions(desk)["twins"] == (False, "Awaits the cells.")
+    assert conditions(desk)["twins"] == (False, "Awaits the runs.")
 
 
 def test_a_check_may_read_the_shakedowns_own_segment(desk):
     desk.add("boundaries: {column: operator, segments: {trial: private, early: early}, pool: trial}")
     desk.add("shakedown: {conditions: {cheap: {check: ceiling, endpoint: cost, limit: 50, segment: early}}}")
-    assert conditions(desk)["cheap"] == (False, "No cell has a value of cost.")
+    assert conditions(desk)["cheap"] == (False, "No run has a value of cost.")
     desk.write("runs.csv", desk.runs() + "plain,t0,1,50,,early\n")
     assert desk.results()["verdict"] == "supported"
 
