@@ -49,6 +49,8 @@ def test_tags_files_and_markdown(minimal, only_own_chapters, tools):
         minimal,
         "files",
         code("from _shared import WORD; print(WORD, open('notes.txt').read())"),
+        code("import matplotlib.pyplot as plt\nfrom sapkit.present.blocks import Figure"),
+        code("figure, _ = plt.subplots()\nFigure(figure, 'Once.', 'fig-once')"),
         prose("![Beside](beside.png) and `![code](absent.png)`"),
         prose("![Pasted](attachment:a.png)", attachments={"a.png": {"image/png": b64encode(picture(2)).decode()}}),
         prose("We report pass@1, as in @openai/evals; see @pytest.fixture.\n- one\n- two"),
@@ -74,6 +76,7 @@ def test_tags_files_and_markdown(minimal, only_own_chapters, tools):
     assert "RAWRAW" in shipped
     assert "<li>one" in report.source
     assert report.source.count("data:image/png") == len(list(report.folder.glob("figures/image-*.png"))) == 2
+    assert report.source.count("<img") == 3
 
     defaults = {}
     exec(nbformat.reads(shipped, 4).cells[1].source, {}, defaults)

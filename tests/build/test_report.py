@@ -24,8 +24,10 @@ def contents(folder):
 
 
 def shown(path):
+    """A notebook's prose, and the Markdown of its outputs, which holds their figures too."""
     cells = nbformat.read(path, 4).cells
-    return [output.data.get("text/markdown") for cell in cells for output in cell.get("outputs", ())]
+    outputs = [output.data.get("text/markdown") for cell in cells for output in cell.get("outputs", ())]
+    return [cell.source for cell in cells if cell.cell_type == "markdown"] + list(filter(None, outputs))
 
 
 def figure_text(folder):
@@ -151,14 +153,16 @@ def test_a_moved_report_is_rebuilt_in_place_from_its_own_plan(built, tools, tmp_
     assert set(re.findall(r'href="#([^"]+)"', brief.source)) <= set(re.findall(r' id="([^"]+)"', brief.source))
 
 
-def test_a_moved_chapter_runs_alone_under_papermill_and_shows_the_same(built, tmp_path):
+def test_a_moved_notebook_with_other_overrides_shows_what_a_fresh_build_shows(built, tools, tmp_path):
     """The build ran it on a kernel that had run others, and on a study that was handed over."""
     notebooks = shutil.copytree(built.folder, tmp_path / "moved") / "notebooks"
     scripts = Path(sys.executable).parent
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
-    command = [scripts / "papermill", "05-corrections.ipynb", "again.ipynb"]
+    command = [scripts / "papermill", "11-findings.ipynb", "again.ipynb", "-p", "overrides", "unit=pair"]
     subprocess.run(command, cwd=notebooks, env=environment, check=True, capture_output=True)
-    assert shown(notebooks / "again.ipynb") == shown(notebooks / "05-corrections.ipynb")
+    assert tools.run(*built.arguments, "unit=pair", "-o", tmp_path / "fresh", cwd=built.home).returncode == 0
+    assert shown(notebooks / "again.ipynb") == shown(tmp_path / "fresh/notebooks/11-findings.ipynb")
+    assert shown(notebooks / "again.ipynb") != shown(notebooks / "11-findings.ipynb")
 
 
 def test_executed_notebooks_are_valid_and_free_of_pandocs_syntax(built):

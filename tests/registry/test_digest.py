@@ -19,6 +19,7 @@ NOT_RULES = {
     "Plan.data",
     "Plan.simulated",
     "Plan.claims",
+    "Plan.notes",
     "Power.pilot",
     "Layout.attributes",
     "Layout.sheet",
