@@ -67,9 +67,7 @@ class Results:
         found = [each for each in self.findings if all(getattr(each, key) == name for key, name in names.items())]
         if len(found) != 1:
             choices = listed(["/".join(each.spec.key) for each in found or self.findings])
-            raise InputError(
-                f"{len(found)} findings have those names. By family/comparison/endpoint/pocket: {choices}."
-            )
+            raise InputError(f"{len(found)} findings have those names. The choices are {choices}.")
         return found[0]
 
     def to_dict(self) -> dict[str, Any]:

@@ -15,4 +15,4 @@ def test_the_flagships_cells_are_what_its_generator_writes(tmp_path):
 def test_the_flagship_is_registered_simulated_and_tests_both_endpoints():
     results = sapkit.analyze(sapkit.example("documentation-experiment"))
     assert (results.registered, results.simulated) == (True, True)
-    assert [finding.status for finding in results.analysis.confirmatory] == ["tested", "tested"]
+    assert [finding.status for finding in results.findings if finding.role == "confirmatory"] == ["tested", "tested"]

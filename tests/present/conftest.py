@@ -8,6 +8,7 @@ from matplotlib.text import Text
 import sapkit
 from sapkit.build.chapters import select_chapters
 from sapkit.present.blocks import Block, Blocks, Figure
+from sapkit.present.style import to_svg
 
 
 @dataclass
@@ -22,6 +23,9 @@ class Read:
     def figures(self):
         return [block for block in self.blocks() if isinstance(block, Figure)]
 
+    def drawings(self):
+        return [to_svg(block.figure) for block in self.figures()]
+
     def text(self, chapter=""):
         """Prose, tables, captions and the words inside figures."""
         chosen = [block for name, own in self.chapters.items() if chapter in name for block in own]
@@ -31,7 +35,8 @@ class Read:
 
 @pytest.fixture
 def read(monkeypatch):
-    def read(study, only="", every_cell=False):
+    def read(study, only="", every_cell=False, edit=None):
+        """`edit` maps the start of a cell to a line that is run after it."""
         if every_cell:
             monkeypatch.setattr("sapkit.build.chapters._holds", lambda *_: True)
         monkeypatch.setattr(sapkit, "open_study", lambda *_: study, raising=False)
@@ -47,6 +52,7 @@ def read(monkeypatch):
                 *steps, last = ast.parse(cell.source).body
                 exec(ast.unparse(steps), scope)
                 value = (eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), scope)
+                exec("\n".join(line for start, line in (edit or {}).items() if cell.source.startswith(start)), scope)
                 if "notebook-only" in cell.metadata.get("tags", ()):
                     continue
                 assert value is None or isinstance(value, Block | Blocks)

@@ -1,82 +1,145 @@
-"""The sentences that qualify a verdict."""
+"""The first page, the sentences that qualify a verdict, and the same in the terminal."""
+
+import re
 
 import numpy as np
 import pandas as pd
+import pypandoc
 import pytest
-from studies import agent_cells, agent_plan, case, plan, seeds
+from studies import VETO, agent_cells, agent_plan, case, plan, seeds
 
 import sapkit
-from sapkit.present.blocks import unmarked
-from sapkit.present.caveats import caveats
-from sapkit.present.terminal import study_text
+from sapkit.analyses.sensitivity.fragility import leave_one_out
+from sapkit.cli import main
+from sapkit.export.terminal import study_markdown, study_text
+from sapkit.present.blocks import literal
+from sapkit.present.terminal import tidy
 from sapkit.words.numbers import interval, number, p_value, percent
 
+JARGON = r"(?i)\b(cells?|pockets?|estimands?|endpoints?|famil(y|ies)|confirmatory|attrition|units?|disposition)\b"
 
-def said(study):
-    return unmarked(" ".join(caveats(study))).replace("\xa0", " ")
+
+@pytest.fixture
+def said(read):
+    return lambda study: read(study, "summary").text() + read(study, "findings").text()
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
+    ("name", "phrases"),
     [
-        ("five-pairs", "With 5 pairs, no result on score could be significant: the smallest possible p is 0.0625"),
-        ("identical-arms", "The arms were identical on reliability"),
-        ("identical-arms", "rules out the treatment being better by more than 19.4 points"),
-        ("ranks-against-mean", "the mean points the other way"),
-        ("tango-published", "excludes zero, but the test does not reject"),
-        (
-            "ten-tasks-in-general",
-            "With the pair as the unit, for a claim about these tasks only, the verdict would be supported",
-        ),
-        (
-            "ten-tasks-in-general",
-            "the bound, −27.8 points, is not above the margin of −5 points. The bound is stricter",
-        ),
-        (
-            "documentation-supported",
-            "With the task as the unit, for a claim about tasks in general, the verdict would be vetoed",
-        ),
+        ("five-pairs", ["With 5 pairs, no result on score could have been clear: the smallest possible p is 0.0625"]),
+        ("identical-arms", ["The arms were identical on reliability", "for tasks in general, the results rule out"]),
+        ("ranks-against-mean", ["the mean points the other way"]),
+        ("tango-published", ["excludes zero, yet the result is unclear"]),
+        ("ten-tasks-in-general", ["counting each run, the verdict would be supported", "as much as 27.8 points"]),
+        ("documentation-vetoed", ["No loss is shown either", "The task set was not registered"]),
     ],
 )
-def test_cases(name, words):
-    assert words in said(case(f"paired/{name}"))
+def test_cases(said, name, phrases):
+    text = said(case(f"paired/{name}"))
+    assert [phrase for phrase in phrases if phrase not in text] == []
 
 
 def test_a_trade_off():
     study = sapkit.open_study(agent_plan(rules={"attrition": 1}), agent_cells(repeats=10, rates=(0.95, 0.5), factor=2))
-    assert "trade-off: the treatment is significantly better on reliability, and significantly worse on cost" in said(
-        study
+    assert study.results.reason == (
+        "new is worse than old on cost. That decides it, although new is better than old on reliability."
     )
 
 
-def test_a_saving_among_successes_that_failures_eat_up():
-    cells = agent_cells(repeats=20, rates=(0.45, 0.45))
-    cells = cells.assign(tokens=np.where((cells.arm == "new") & ~cells.success, 3 * cells.tokens, cells.tokens))
-    assert "Over all cells it is not shown" in said(sapkit.open_study(agent_plan(), cells))
+def test_a_saving_among_successes_that_failures_eat_up(said):
+    cells = agent_cells(repeats=20, rates=(0.45, 0.45), factor=0.6)
+    cells["success"] = cells["seed"] < 12
+    cells = cells.assign(tokens=np.where((cells.arm == "new") & ~cells.success, 9 * cells.tokens, cells.tokens))
+    study = sapkit.open_study(agent_plan(rules={"guards": False}), cells)
+    assert "Over all runs the difference is" in said(study)
 
 
-def test_a_result_that_rests_on_three_tasks():
-    cells = agent_cells(tasks=17).assign(success=lambda f: (f.arm == "new") | ~f.task.isin(["t1", "t4", "t9"]))
-    assert "rests on 3 of 17 tasks: t1, t4 and t9" in said(sapkit.open_study(agent_plan(), cells))
+def three_tasks_fixed(**keys):
+    cells = agent_cells(tasks=17, factor=1).assign(
+        success=lambda f: (f.arm == "new") | ~f.task.isin(["t1", "t4", "t9"])
+    )
+    return sapkit.open_study(agent_plan(rules=VETO | {"attrition": 0.2}, **keys), cells)
 
 
-def test_each_comparison_has_its_verdict():
+def test_the_first_page_gives_the_answer_in_plain_words_and_what_would_settle_it(read):
+    first = read(three_tasks_fixed(), "summary")
+    text = first.text()
+    assert text.index("Is new better than old on reliability or cost?") < text.index("Not shown")
+    assert "the whole gain comes from 3 of the 17 tasks" in text
+    assert all(value in text for value in ("100.0%", f"{100 * 14 / 17:.1f}%", f"+{100 * 3 / 17:.1f} points"))
+    assert re.search(r"To settle it, a new study would need about [\d,]+ tasks", text)
+    assert not re.findall(JARGON, text)
+    (figure,) = first.figures()
+    assert {label.get_text() for label in figure.figure.axes[0].get_yticklabels()[:3]} == {"t1", "t4", "t9"}
+
+
+def test_labels_stand_in_for_names(read):
+    study = three_tasks_fixed(arms={"new": {"label": "Falcon"}, "old": {"label": "Heron"}})
+    assert not re.findall(r"\bold\b|\bnew\b(?! study)", read(study, "summary").text())
+
+
+def test_the_first_figure_leads_with_what_decided(read):
+    rng, arms = np.random.default_rng(0), [f"m{index:02}" for index in range(16)]
+    runs = pd.DataFrame(
+        {"arm": arm, "task": task, "score": rng.normal() + 9 * (arm == "m15")} for arm in arms for task in range(12)
+    )
+    keys = {"arms": dict.fromkeys(arms), "comparisons": {"primary": {"each_against": "m00"}}}
+    (figure,) = read(sapkit.open_study(plan(**keys), runs), "summary").figures()
+    assert figure.figure.axes[0].get_yticklabels()[0].get_text() == "m15 vs m00"
+
+
+def test_each_comparison_has_its_verdict(said):
     cells = seeds(np.arange(10) * 1.1 + 5, np.arange(10))
     cells = pd.concat([cells, cells[cells.arm == "new"].assign(arm="twin")])
-    comparisons = {own: {"treatment": "new", "comparator": own} for own in ("old", "twin")}
+    comparisons = {arm: {"treatment": "new", "comparator": arm} for arm in ("old", "twin")}
     study = sapkit.open_study(plan(comparisons=comparisons, family={"comparisons": ["old", "twin"]}), cells)
-    assert "supported for old; inconclusive for twin" in said(study)
+    assert "supported for new against old; inconclusive for new against twin" in said(study)
 
 
-def test_a_veto_says_whether_harm_was_shown():
-    assert "Harm is not shown either" in case("paired/documentation-vetoed").results.reason
+def test_holes_that_decide_are_named_with_the_remedy(said):
+    cells = agent_cells(tasks=16, repeats=1).assign(
+        success=lambda f: (f.arm == "new") | (f.task.str[1:].astype(int) > 7)
+    )
+    cells = cells[(cells.arm == "old") | (cells.task.str[1:].astype(int) < 10)]
+    text = said(sapkit.open_study(plan({"reliability": {"kind": "binary", "column": "success"}}), cells))
+    assert "new has no row for 6 runs (on t10, t11, t12" in text
+    assert "list tasks by id in the plan, or write out the seeds" in text
 
 
-def test_the_terminal_shows_the_verdict_and_every_finding():
-    text = " ".join(study_text(case("paired/documentation-supported")).split())
+def test_the_authors_notes_are_printed_as_text(read):
+    notes = {"background": "Why *we* did $it$.", "discussion": "One.\n\nTwo.", "limits": "<b>Few</b> tasks."}
+    found = read(sapkit.open_study(plan(notes=notes), seeds(range(8), range(1, 9))))
+    assert literal(notes["background"]) in found.chapters["01-summary"][-1].markdown()
+    assert all(words in found.text("discussion") for words in ("One.\n\nTwo.", "Limits", "<b>Few</b> tasks."))
+
+
+def test_the_terminal_shows_the_verdict_every_finding_each_arm_and_its_lost_runs():
+    study = case("paired/documentation-supported")
+    text = " ".join(study_text(study).split())
     assert "Verdict: supported" in text
-    assert "The task set was not registered" in text
-    assert all(limits in text for limits in ("+0.1 to +20.4", "−8,680 to −1,331", "−12,551 to −3,513"))
+    assert all(f"{finding.p:.2g}" in text or finding.p < 1e-4 for finding in study.results.findings)
+    assert all(words in text for words in ("Each arm on cost", "90th percentile", "runs without a value"))
+
+
+def test_the_markdown_for_a_pull_request_is_clean_and_names_the_tasks():
+    text = study_markdown(three_tasks_fixed())
+    assert "> **Not shown. Verdict: inconclusive**" in text
+    assert re.search(r"^\| reliability \| 100\.0% \| 82\.4% \| \+17\.6 points \(.*\| unclear \|$", text, re.MULTILINE)
+    assert "3 tasks fixed: *t1*, *t4* and *t9*." in text
+    assert "\\" not in text
+
+
+def test_the_command_prints_that_markdown_and_still_gates(capsys):
+    assert main(["analyze", str(sapkit.example("documentation-experiment")), "--markdown", "--require", "against"]) == 1
+    assert capsys.readouterr().out.startswith("### The documentation experiment\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["*a*", "_a_", "[a](b)", "<b>", "a|b", "$x$", "`a`", "# a", "1. a", "- a", "a\\.", "&lt;"]
+)
+def test_tidy_markdown_still_shows_users_text_as_text(text):
+    assert pypandoc.convert_text(tidy(literal(text)), "plain", "gfm").strip() == text
 
 
 @pytest.mark.parametrize(
@@ -98,7 +161,7 @@ def test_rounding_never_misleads(shown, wanted):
     assert shown == wanted
 
 
-def test_tasks_that_only_one_arm_ran_are_counted_out():
+def test_tasks_that_only_one_arm_ran_are_counted_out(said):
     study = sapkit.open_study(agent_plan(), agent_cells().query("arm == 'old' or task not in ('t1', 't2', 't3')"))
     assert "leaves out 3 tasks for which only one arm has a value" in said(study)
-    assert study.sensitivity.left_out.tasks == 9
+    assert set(leave_one_out(study.plan, study.runs)["tasks"]) == {9}

@@ -129,10 +129,8 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
     ]
     if typical:
         notes.append(
-            (
-                f"For {names(typical)} the arms' figures are means, and the difference "
-                "is a typical one, which outliers barely move."
-            )
+            f"For {names(typical)} the arms' figures are means, and the difference "
+            "is a typical one, which outliers barely move."
         )
     most = max(finding.tasks or 0 for finding in chosen)
     if len({(finding.comparison, finding.pocket) for finding in chosen}) == 1:

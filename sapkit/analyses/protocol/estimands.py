@@ -108,7 +108,7 @@ def _filled_columns(rows: list[dict[str, str]]) -> pd.DataFrame:
 
 
 def comparisons(plan: Plan, registered: pd.DataFrame) -> Table | None:
-    """`registered` has a row for each comparison: its `treatment`, `comparator`, whether it is `paired`, and its `roles`."""
+    """`registered` has a row for each comparison, with its `treatment`, `comparator`, `paired` and `roles`."""
     generated = (registered.index == registered["treatment"] + "_vs_" + registered["comparator"]).all()
     rows = [
         {

@@ -174,10 +174,8 @@ def costs(plan: Plan, means: pd.DataFrame) -> Blocks:
             bounds = literal(f"{scale.bare(low)} to {scale.difference(high)}")
             blocks.append(
                 Prose(
-                    (
-                        f"The trimming bounds are {bounds}. So among those runs the mean {sign}. "
-                        "The bounds do not allow for sampling error."
-                    )
+                    f"The trimming bounds are {bounds}. So among those runs the mean {sign}. "
+                    "The bounds do not allow for sampling error."
                 )
             )
     return Blocks(*blocks)
