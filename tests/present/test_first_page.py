@@ -9,19 +9,24 @@ import pytest
 from studies import VETO, agent_cells, agent_plan, case, plan, seeds
 
 import sapkit
+from sapkit.analyses.experiment.remarks import remarks
+from sapkit.analyses.experiment.tasks import task_register
 from sapkit.analyses.sensitivity.fragility import leave_one_out
 from sapkit.cli import main
 from sapkit.export.terminal import study_markdown, study_text
-from sapkit.present.blocks import literal
+from sapkit.present.blocks import literal, unmarked
 from sapkit.present.terminal import tidy
 from sapkit.words.numbers import interval, number, p_value, percent
 
 JARGON = r"(?i)\b(cells?|pockets?|estimands?|endpoints?|famil(y|ies)|confirmatory|attrition|units?|disposition)\b"
 
 
-@pytest.fixture
-def said(read):
-    return lambda study: read(study, "summary").text() + read(study, "findings").text()
+def said(study):
+    """All that the terminal prints, and every remark."""
+    plan, runs, analysis = study.plan, study.runs, study.analysis
+    frames = sapkit.vary(plan, runs), sapkit.to_lost_runs(plan, runs), task_register(plan, runs)
+    texts = remarks(plan, analysis.frame, analysis.verdicts, *frames)["text"]
+    return " ".join(" ".join([study_text(study), *map(unmarked, texts)]).split())
 
 
 @pytest.mark.parametrize(
@@ -35,7 +40,7 @@ def said(read):
         ("documentation-vetoed", ["No loss is shown either", "The task set was not registered"]),
     ],
 )
-def test_cases(said, name, phrases):
+def test_cases(name, phrases):
     text = said(case(f"paired/{name}"))
     assert [phrase for phrase in phrases if phrase not in text] == []
 
@@ -47,12 +52,12 @@ def test_a_trade_off():
     )
 
 
-def test_a_saving_among_successes_that_failures_eat_up(said):
+def test_a_saving_among_successes_that_failures_eat_up():
     cells = agent_cells(repeats=20, rates=(0.45, 0.45), factor=0.6)
     cells["success"] = cells["seed"] < 12
     cells = cells.assign(tokens=np.where((cells.arm == "new") & ~cells.success, 9 * cells.tokens, cells.tokens))
     study = sapkit.open_study(agent_plan(rules={"guards": False}), cells)
-    assert "Over all runs the difference is" in said(study)
+    assert "Over all runs the mean difference is +" in said(study)
 
 
 def three_tasks_fixed(**keys):
@@ -89,7 +94,7 @@ def test_the_first_figure_leads_with_what_decided(read):
     assert figure.figure.axes[0].get_yticklabels()[0].get_text() == "m15 vs m00"
 
 
-def test_each_comparison_has_its_verdict(said):
+def test_each_comparison_has_its_verdict():
     cells = seeds(np.arange(10) * 1.1 + 5, np.arange(10))
     cells = pd.concat([cells, cells[cells.arm == "new"].assign(arm="twin")])
     comparisons = {arm: {"treatment": "new", "comparator": arm} for arm in ("old", "twin")}
@@ -97,7 +102,7 @@ def test_each_comparison_has_its_verdict(said):
     assert "supported for new against old; inconclusive for new against twin" in said(study)
 
 
-def test_holes_that_decide_are_named_with_the_remedy(said):
+def test_holes_that_decide_are_named_with_the_remedy():
     cells = agent_cells(tasks=16, repeats=1).assign(
         success=lambda f: (f.arm == "new") | (f.task.str[1:].astype(int) > 7)
     )
@@ -109,9 +114,9 @@ def test_holes_that_decide_are_named_with_the_remedy(said):
 
 def test_the_authors_notes_are_printed_as_text(read):
     notes = {"background": "Why *we* did $it$.", "discussion": "One.\n\nTwo.", "limits": "<b>Few</b> tasks."}
-    found = read(sapkit.open_study(plan(notes=notes), seeds(range(8), range(1, 9))))
-    assert literal(notes["background"]) in found.chapters["01-summary"][-1].markdown()
-    assert all(words in found.text("discussion") for words in ("One.\n\nTwo.", "Limits", "<b>Few</b> tasks."))
+    study = sapkit.open_study(plan(notes=notes), seeds(range(8), range(1, 9)))
+    assert literal(notes["background"]) in read(study, "summary").chapters["01-summary"][-1].markdown()
+    assert all(words in read(study, "discussion").text() for words in ("One.\n\nTwo.", "Limits", "<b>Few</b> tasks."))
 
 
 def test_the_terminal_shows_the_verdict_every_finding_each_arm_and_its_lost_runs():
@@ -161,7 +166,7 @@ def test_rounding_never_misleads(shown, wanted):
     assert shown == wanted
 
 
-def test_tasks_that_only_one_arm_ran_are_counted_out(said):
+def test_tasks_that_only_one_arm_ran_are_counted_out():
     study = sapkit.open_study(agent_plan(), agent_cells().query("arm == 'old' or task not in ('t1', 't2', 't3')"))
     assert "leaves out 3 tasks for which only one arm has a value" in said(study)
     assert set(leave_one_out(study.plan, study.runs)["tasks"]) == {9}

@@ -84,7 +84,7 @@ def sentence(plan: Plan, finding: Finding) -> str:
         new, old = (literal(scale.level(rate)) for rate in (finding.average_treatment, finding.average_comparator))
         text = f"{head} was {new} with {treatment} and {old} with {comparator}, a difference of {value} {details}."
     else:
-        among = f", in runs where {name(terms.endpoint(plan, spec.given))} held" if spec.given else ""
+        among = f", in {literal(terms.runs_where(plan, spec.given))}" if spec.given else ""
         between = f"{treatment} {'over' if spec.ratio else 'minus'} {comparator}"
         text = f"{head}{among}: the {terms.plain_estimate_name(spec)}, {between}, was {value} {details}."
         if finding.median is not None:

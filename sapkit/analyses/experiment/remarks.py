@@ -72,7 +72,7 @@ class _Remarks:
         if not finding.holes_decide:
             return None
         rows = self.lost[self.lost["why"] == "no row"]
-        rows = rows[(rows[["family", "comparison", "endpoint", "pocket"]] == finding.spec.key).all(axis=1)]
+        rows = rows[(rows[["family", "comparison", "endpoint", "pocket"]] == list(finding.spec.key)).all(axis=1)]
         absent = [
             f"{name(terms.arm(self.plan, arm))} has no row for {count(len(runs), 'run')}"
             + when(self.plan.has_tasks, f" (on {names(runs['task'], most=4)})")
@@ -122,10 +122,13 @@ class _Remarks:
         overall = next((other for other in self._varied("all runs")[1] if other.spec.key == finding.spec.key), None)
         if not (given and finding.outcome == "better" and overall):
             return None
-        among = f"The gain on {self._on(finding)} is among runs where {name(terms.endpoint(self.plan, given))} held"
+        among = f"The gain on {self._on(finding)} is among {literal(terms.runs_where(self.plan, given))}"
+        scale, mean = effects.scale_of(self.plan, overall), overall.mean_difference
+        if mean is not None and overall.spec.sign * (mean - effects.null_value(overall)) < 0:
+            return f"{among}. Over all runs the mean difference is {literal(scale.difference(mean))}, the other way."
         if overall.outcome == "better":
             return None
-        estimate = literal(effects.scale_of(self.plan, overall).difference(overall.estimate))
+        estimate = literal(scale.difference(overall.estimate))
         return f"{among}. Over all runs the difference is {estimate}, which is {effects.reading(overall)}."
 
     def among_successes(self, finding: Finding) -> str | None:

@@ -90,7 +90,7 @@ def _methods(plan: Plan, chosen: list[Finding]) -> str:
 
 
 def sentences(plan: Plan, findings: pd.DataFrame) -> Prose | None:
-    """Each finding read in the data's own units. Of many, only the significant ones; of very many, only their number."""
+    """Each finding read in the data's own units. Of many, only the significant ones, or only their number."""
     every = rows_of(plan, findings)
     shown = every if len(every) <= _MOST_SENTENCES // 2 else [finding for finding in every if finding.significant]
     tally = f"{len(shown) or 'None'} of the {len(every):,} findings {verb(len(shown) or 1, 'is', 'are')} significant."
