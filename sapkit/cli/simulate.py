@@ -18,24 +18,40 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
-    from sapkit.plan import load_plan
+    import sapkit
+    from sapkit.analyses.forecast import scenarios, tables, words
+    from sapkit.analyses.forecast.document import to_document
+    from sapkit.present.terminal import text_of
+    from sapkit.simulation.scenarios import NO_SCENARIO
     from sapkit.study import draft_study
 
+    plan = draft_study(sapkit.load_plan(arguments.plan, _overrides(arguments))).plan
+    if (assumptions := sapkit.to_assumptions(plan)).empty:
+        raise sapkit.InputError(f"{plan.path}: {NO_SCENARIO}")
+    simulation = sapkit.simulate(plan, assumptions)
+    designs = None if arguments.no_grid else sapkit.compare_designs(plan, assumptions, simulation)
+    effects = None if arguments.no_grid else sapkit.detectable_effects(plan, assumptions)
+    if arguments.json:
+        print(json.dumps(to_document(plan, simulation, designs, effects), indent=2, allow_nan=False))
+        return 0
+    blocks = [
+        scenarios.table(plan, assumptions),
+        words.confounding(assumptions),
+        tables.verdicts(plan, simulation.to_frame()),
+        tables.decisive_findings(plan, simulation.power),
+        tables.other_findings(plan, simulation.power),
+    ]
+    if designs is not None and effects is not None:
+        blocks += [tables.designs(plan, designs), words.advice(plan, designs), words.detectable(plan, effects)]
+    print(text_of(blocks))
+    return 0
+
+
+def _overrides(arguments: argparse.Namespace) -> list[str]:
     overrides = list(arguments.overrides)
     if arguments.pilot:
         files = [str(Path(name).absolute()) for name in arguments.pilot]
         overrides.append(f"power.pilot={json.dumps(files, ensure_ascii=False)}")
     if arguments.studies:
         overrides.append(f"power.studies={arguments.studies}")
-    study = draft_study(load_plan(arguments.plan, overrides))
-    with tqdm(desc="Simulating", unit=" studies", unit_scale=True, leave=False, delay=0.5, mininterval=0.5) as bar:
-        simulation = study.simulate(search=not arguments.no_grid, progress=bar.update)
-    if arguments.json:
-        print(json.dumps(simulation.to_dict(), indent=2, allow_nan=False))
-    else:
-        from sapkit.present.terminal import simulation_text
-
-        print(simulation_text(study.plan, simulation))
-    return 0
+    return overrides

@@ -11,7 +11,7 @@ def owed_runs(spec: FindingSpec, sample: Sample) -> list[Bools]:
     """For each arm, the runs that it attempted and its holes. Arms that are not paired have no holes."""
     owed = [arm.attempted for arm in sample.arms]
     if spec.paired and sample.has_holes:
-        most = spec.seeds if sample.planned is None else None
+        most = spec.seeds and (spec.seeds if sample.planned is None else int(sample.planned.sum(axis=2).min()))
         owed = [arm | holes(arm, other, sample.seeds, most) for arm, other in (owed, owed[::-1])]
     if sample.has_blank_task:
         owed = [runs & (np.arange(runs.shape[1]) > 0)[:, None] for runs in owed]

@@ -1,7 +1,7 @@
 """The `power` block: the worlds in which the whole plan is simulated."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag
 
@@ -105,7 +105,6 @@ class Scenario(Described):
     """The share of runs that give no result: a number for every arm, or `{ARM: SHARE}`."""
     lost_failures: dict[Name, Share] = {}
     """`{ARM: SHARE}`: the share of an arm's bad binary outcomes that are logged as crashes."""
-
     rerun_failures: dict[Name, Share] = {}
     """`{ARM: SHARE}`: the share of an arm's bad binary outcomes that are voided and run once more."""
     unlogged: dict[Name, Share] = {}
@@ -117,8 +116,9 @@ class Scenario(Described):
     exactly its dearest runs. Its rate stays as stated."""
     dear_hard_tasks: Share | None = None
     """The correlation between a task's levels on any two endpoints, so that hard tasks are also dear."""
-    confounded: bool | None = None
-    """The spreads between tasks and between seeds are not known apart, so sapkit advises on neither."""
+    confounded: Literal["one_task", "one_run"] | None = None
+    """The spreads come from a pilot with one task, or with one run a task. It cannot tell tasks from seeds, so sapkit
+    advises on neither."""
 
     def without_bias(self) -> "Scenario":
         """With no losses that depend on a run's result."""

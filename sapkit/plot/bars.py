@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgb
 
 from sapkit.plot.axes import drawing, named_rows, panels
 from sapkit.present.style import INK, PALETTE, label
+from sapkit.words.numbers import percent
 
 
 @drawing
@@ -37,7 +38,8 @@ def shares(frame: pd.DataFrame, colours: Mapping[str, str] | None = None, *, ax:
         widths, colour = 100 * values.to_numpy(float), (colours or {}).get(part, PALETTE[index % len(PALETTE)])
         bars = axes.barh(range(len(frame)), widths, 0.72, left, color=colour, edgecolor="white", label=label(part))
         ink = INK if np.dot(to_rgb(colour), (0.3, 0.6, 0.1)) > 0.55 else "white"
-        axes.bar_label(bars, [f"{w:.0f}" * bool(w >= 5) for w in widths], label_type="center", color=ink, fontsize=7)
+        texts = [percent(share).removesuffix("%") if share >= 0.05 else "" for share in values]
+        axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
         left += widths
     named_rows(axes, names)
     axes.set(xlim=(0, 100), xlabel="Per cent")

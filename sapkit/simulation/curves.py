@@ -7,7 +7,7 @@ import pandas as pd
 from sapkit.caching import once_in_a_build
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats import closed_form
-from sapkit.stats.rank_power import STUDIES, rank_powers, signed_rank_power
+from sapkit.stats.rank_power import STUDIES, mc_error, rank_powers, signed_rank_power
 from sapkit.stats.stated import agrees
 
 CURVE_UNITS = (4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
@@ -25,19 +25,20 @@ def power_curves(
 ) -> pd.DataFrame:
     """The power of the plan's first signed-rank or t test on normal values, if it has one.
 
-    There is a row for each `effect` (in SDs), number of `units` and `level`: the family's, and its first corrected step.
-    The signed-rank test is simulated, with so many `studies`, and a t test is exact.
+    There is a row for each `effect` (in SDs), number of `units` and `level`: the family's, and its first step.
+    The signed-rank test is simulated, with so many `studies` and an `mc_error`, and a t test is exact.
     """
     rows = []
     if spec := curve_finding(plan):
         levels = list(dict.fromkeys((spec.alpha, plan.first_step(spec))))
         for effect, size in ((effect, size) for effect in effects for size in units):
             if spec.test == "wilcoxon":
-                powers = rank_powers(size, effect, levels, studies if size <= 1000 else 100, seed=0)
+                drawn = studies if size <= 1000 else 100
+                powers = [(power, mc_error(power, drawn)) for power in rank_powers(size, effect, levels, drawn, seed=0)]
             else:
-                powers = [closed_form.t_power(size, effect, level, spec.paired) if size >= 5 else 0 for level in levels]
-            rows += [(effect, size, level, power) for level, power in zip(levels, powers, strict=True)]
-    return pd.DataFrame(rows, columns=["effect", "units", "level", "power"])
+                powers = [(closed_form.t_power(size, effect, a, spec.paired) if size >= 5 else 0, 0) for a in levels]
+            rows += [(effect, size, level, *power) for level, power in zip(levels, powers, strict=True)]
+    return pd.DataFrame(rows, columns=["effect", "units", "level", "power", "mc_error"])
 
 
 def power_at_seeds(plan: Plan, effect: float = 1) -> pd.DataFrame:

@@ -18,6 +18,12 @@ from sapkit.stats.arrays import Floats
 CONFIDENCE = 0.8
 """The pessimistic scenario takes each effect and spread at its worse one-sided limit at this level."""
 
+_SEED_SHARE = 0.1
+"""The pessimist's share for seeds, of a variance that a pilot cannot divide between them and tasks."""
+
+_MOST_BETWEEN_TASKS = 0.95
+"""The largest share of a binary outcome's variance that a fit puts between tasks."""
+
 
 def fit_pilot(plan: Plan) -> dict[str, Scenario]:
     """The pilot's own picture of the primary pocket, and a pessimistic one, since small pilots flatter."""
@@ -26,17 +32,17 @@ def fit_pilot(plan: Plan) -> dict[str, Scenario]:
     primary = plan.decisive[0]
     arms = list(dict.fromkeys([primary.comparator, primary.treatment, *plan.compared_arms]))
     grid = Grid.of(cells, arms, primary.pocket, repeats=True)
-    fits = {name: _Fit.of(plan, cells, grid, name, plan.power.pilot[0]) for name in plan.needed_endpoints}
+    prices = [name for name in (plan.counting("money"), plan.counting("tokens")) if name and _has(cells, grid, name)]
+    fits = {name: _Fit.of(plan, cells, grid, name, plan.power.pilot[0]) for name in (*plan.needed_endpoints, *prices)}
     measured = [cells.raw[name] for name in plan.needed_endpoints if not plan.endpoints[name].given]
     ran = grid.fill(np.sum(measured, axis=0), cells.usable)  # a blank counts as a crash
     crashes = {arm: _crashed(runs) for arm, runs in zip(arms, ran, strict=True)}
     tasks = plan.power.tasks or plan.pocket(primary.pocket).task_count or (len(grid.tasks) or None)
     seeds = plan.power.seeds or plan.registered_seeds(primary.pocket) or grid.shape[2]
     repeated = any(arm.attempted.sum(axis=2).max() > 1 for arm in ran)
-    confounded = bool(tasks) and not (repeated and len(grid.tasks) > 1)
-    doubt = f" With {'one task' if repeated else 'one run a task'}, it cannot tell tasks from seeds." * confounded
+    confounded = "one_task" if len(grid.tasks) < 2 else None if repeated else "one_run"
     descriptions = {
-        PILOT: f"Fitted to {sum(map(len, grid.rows)):,} pilot runs.{doubt}",
+        PILOT: f"Fitted to {sum(map(len, grid.rows)):,} pilot runs.",
         PESSIMISTIC: f"The pilot's effects and spreads at their worse one-sided {CONFIDENCE:.0%} limits.",
     }
     return {
@@ -46,10 +52,15 @@ def fit_pilot(plan: Plan) -> dict[str, Scenario]:
             crashes=crashes,
             tasks=tasks,
             seeds=seeds,
-            confounded=confounded or None,
+            confounded=confounded if tasks and (tasks > 1 or confounded == "one_run") else None,
         )
         for name, description in descriptions.items()
     }
+
+
+def _has(cells: Cells, grid: Grid, name: str) -> bool:
+    """Whether every arm has the two values of an endpoint that a fit needs."""
+    return all(np.isfinite(arm.values).sum() > 1 for arm in grid.fill(cells.values[name], cells.usable))
 
 
 def _crashed(arm: ArmRuns) -> float:
@@ -69,7 +80,7 @@ class _Fit:
         endpoint = plan.endpoints[name]
         values = cells.raw[name] if endpoint.kind == "binary" else cells.values[name]
         runs = np.concatenate([arm.values for arm in grid.fill(values, cells.usable)])
-        if (arrays.count(runs.reshape(len(runs), -1)) < 2).any():
+        if not _has(cells, grid, name):
             raise InputError(f"{file}: an arm has fewer than two values of {name!r} to fit. Run a larger pilot.")
         costlike = endpoint.scale == "ratio" or endpoint.better == "lower" or endpoint.counts_tokens(name)
         relative = endpoint.kind == "continuous" and costlike and bool(np.nanmin(runs) > 0)
@@ -86,8 +97,11 @@ class _Fit:
         task_variance = _excess(np.nanmean(np.nan_to_num(arrays.variance(levels))), noise)
         effect_variance = _excess(arrays.variance(levels[1] - levels[0]), 2 * noise * (1 - correlation))
         difference_variance = effect_variance + 2 * noise * (1 - correlation)
-        if not freedom.any() and endpoint.kind == "continuous":  # one run a task: the two spreads cannot be told apart
-            within, effect_variance = effect_variance / 2, 0
+        if not freedom.any() and endpoint.kind == "continuous":
+            # With one run a task the two spreads cannot be told apart. The pessimist expects little from more seeds.
+            within = effect_variance / 2 * (_SEED_SHARE if pessimistic else 1)
+            task_variance, effect_variance = max(task_variance - within, 0), effect_variance - 2 * within
+            noise = within
         means = arrays.mean(levels)
         if pessimistic:
             tasks = levels.shape[1]
@@ -107,8 +121,12 @@ class _Fit:
         if endpoint.kind == "binary":
             edge = 0.5 / (counts.sum(axis=1).max() + 1)  # a flawless pilot does not show a rate of 1
             means = means.clip(edge, 1 - edge)
-            most = 0.95 * np.sqrt(means[0] * (1 - means[0]))
-            spreads = {"task_sd": min(spreads["task_sd"], most), "effect_sd": min(spreads["effect_sd"], most)}
+            whole = means[0] * (1 - means[0])
+            task_variance = min(task_variance, _MOST_BETWEEN_TASKS * whole)
+            if not freedom.any():  # what the tasks' rates leave to chance is already part of the arms' disagreement
+                effect_variance = max(effect_variance - 2 * (whole - task_variance), 0)
+            effect_variance = min(effect_variance, 2 * _MOST_BETWEEN_TASKS * whole)
+            spreads = {"task_sd": task_variance**0.5, "effect_sd": effect_variance**0.5}
         else:
             spreads["sd"] = max(within**0.5, 1e-9 * max(abs(means[0]), 1))
         effects = np.expm1(means - means[0]) if self.relative else means - means[0]

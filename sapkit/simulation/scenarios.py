@@ -44,7 +44,7 @@ class Simulation:
     `truth`). `mean_units` is the mean number of units analysed."""
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each scenario: its size, its `studies`, and the chance of `success`, of each verdict and scope."""
+        """One row for each scenario: its size, `studies`, and the chance of `success`, each verdict and each scope."""
         studies = self.studies
         happened = {verdict: studies["verdict"] == verdict for verdict in VERDICTS}
         happened |= {scope: studies["scope"] == scope for scope in ("general", "tested_tasks")}

@@ -16,9 +16,10 @@ from sapkit.simulation.design import MAX_RUNS, design_of
 from sapkit.simulation.scenarios import Simulation, studies_for, world_of
 from sapkit.simulation.trials import run_trials
 from sapkit.simulation.worlds import World
+from sapkit.stats.rank_power import mc_error
 
 _DESIGN_COLUMNS = ["scenario", "tasks", "seeds", "runs", "tokens", "money", "success", "studies"]
-_DESIGN_COLUMNS += ["in_grid", "planned", "doubles", "cheapest"]
+_DESIGN_COLUMNS += ["in_grid", "planned", "doubles", "cheapest", "mc_error"]
 
 
 def _planned_world(plan: Plan, assumptions: pd.DataFrame | None) -> tuple[str, World] | None:
@@ -59,7 +60,7 @@ def compare_designs(
 
     - `runs`, `tokens`, `money`: its price, for the arms and pockets of the decisive findings. The last two need an
       endpoint that counts them.
-    - `success`, `studies`: its chance of success, and how many studies that is from.
+    - `success`, `studies`, `mc_error`: its chance of success, how many studies that is from, and its error.
     - `in_grid`, `planned`: whether it is one of the grid's, and whether it is the plan's own.
     - `doubles`: `tasks` or `seeds`, if it is the plan with twice as many.
     - `cheapest`: whether it has the fewest runs of those in the grid that reach `power.wanted`.
@@ -75,9 +76,10 @@ def compare_designs(
     designs = _simulate_designs(plan, assumptions).copy()
     if designs.empty:
         return designs
-    if simulation is not None and (plan.confirmatory or len(plan.decisive) == len(plan.findings)):
+    if simulation is not None:
         exact = simulation.to_frame().set_index("scenario").loc[designs["scenario"].iloc[0]]
         designs.loc[designs["planned"], ["success", "studies"]] = exact["success"], exact["studies"]
+    designs["mc_error"] = list(map(mc_error, designs["success"], designs["studies"]))
     enough = designs[designs["in_grid"] & (designs["success"] >= (plan.power or Power()).wanted)]
     other_seeds = enough["seeds"] != designs.loc[designs["planned"], "seeds"].iloc[0]
     order = np.lexsort((-enough["success"], other_seeds, enough["runs"]))
@@ -95,27 +97,22 @@ def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFr
         return [-(-size // 2), size, 2 * size, 4 * size]
 
     task_counts: list[int | None] = [*sorted(set(power.grid.tasks or around(tasks)))] if tasks else [None]
-    seed_counts = [seeds] if planned.scenario.confounded else sorted(set(power.grid.seeds or around(seeds)))
+    seed_counts = sorted(set(power.grid.seeds or around(seeds)))
+    if confounded := planned.scenario.confounded:  # only single runs of other tasks are like the pilot's own
+        task_counts, seed_counts = task_counts if (confounded, seeds) == ("one_run", 1) else [tasks], [seeds]
     grid = [(t, s) for t in task_counts for s in seed_counts if (t or 1) * s <= MAX_RUNS]
-    doubled = {} if planned.scenario.confounded else {(tasks, 2 * seeds): "seeds"}
+    doubled = {} if confounded else {(tasks, 2 * seeds): "seeds"}
     doubled |= {(2 * tasks, seeds): "tasks"} if tasks and doubled else {}
     sizes = [size for size in dict.fromkeys([*grid, (tasks, seeds), *doubled]) if (size[0] or 1) * size[1] <= MAX_RUNS]
-    prices, rows = _prices(planned), []
+    prices, rows = planned.prices, []
     with progress.job("Trying other designs", "studies", studies * len(sizes)):
         for size in sizes:
             world = _resized(planned, *size)
             runs = len(world.arms) * int(world.design.attempted.sum())
             success = run_trials(world, studies, power.seed).success
-            marks = size in grid, size == (tasks, seeds), doubled.get(size), False
+            marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
             rows.append((name, *size, runs, *(runs * price for price in prices), success, studies, *marks))
     return pd.DataFrame(rows, columns=_DESIGN_COLUMNS).astype({"tasks": "Int64"})
-
-
-def _prices(world: World) -> list[float]:
-    """The mean tokens and money that a run costs, each NaN unless an endpoint counts it."""
-    plan, drawn = world.plan, world.draw(np.random.default_rng(0), 1 + 200_000 // world.size)
-    names = (plan.counting(what, plan.needed_endpoints) for what in ("tokens", "money"))
-    return [float(np.nanmean([drawn.raw[arm][name] for arm in world.arms])) if name else np.nan for name in names]
 
 
 @once_in_a_build

@@ -91,6 +91,13 @@ class World:
         paired = all(spec.paired for spec in self.specs)
         return Outcomes(self.plan, self.scenario, self.design, self.arms, paired)
 
+    @cached_property
+    def prices(self) -> tuple[float, ...]:
+        """The mean tokens and money that a run costs. Each is NaN unless an endpoint of the scenario counts it."""
+        names = [self.plan.counting(what, self.scenario.endpoints) for what in ("tokens", "money")]
+        drawn = self._outcomes.draw(np.random.default_rng(0), 1 + 200_000 // self.size) if any(names) else {}
+        return tuple(float(np.mean([arm.values for arm in drawn[name].values()])) if name else np.nan for name in names)
+
     def draw(self, rng: np.random.Generator, studies: int) -> Studies:
         by_name = self._outcomes.draw(rng, studies)
         raw, losses, means = {}, {}, {}

@@ -115,10 +115,9 @@ def verb(items: int, singular: str, plural: str) -> str:
 
 
 def chance(share: float, studies: int | None = None) -> str:
-    """A simulated share in per cent, with its Monte Carlo error if the number of studies is given."""
-    if not (studies and math.isfinite(share)):
-        return percent(share, 1)
-    return f"{number(100 * share, 1)} ± {number(100 * math.sqrt(share * (1 - share) / studies), 1)}"
+    """A simulated share, in whole per cent unless it is small. Given the number of studies, its error follows."""
+    text = percent(share, 1 if 0 < share < 0.05 else 0)
+    return f"{text} ± {number(100 * math.sqrt(share * (1 - share) / studies), 1)}" if studies else text
 
 
 def capital(text: str) -> str:

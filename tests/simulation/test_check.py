@@ -19,21 +19,21 @@ def test_six_units_cannot_reject_with_two_endpoints_under_holm():
 
 
 def test_a_parametric_test_needs_five_units():
-    own = plan({"score": {"test": "t"}}, columns={"task": []}, repetitions={"confirmatory": 3})
-    assert "at least 5 pairs" in check_plan(own).fatal[0].message
+    made = plan({"score": {"test": "t"}}, columns={"task": []}, repetitions={"confirmatory": 3})
+    assert "at least 5 pairs" in check_plan(made).fatal[0].message
 
 
 def test_one_hopeless_pocket_is_fatal_only_if_all_must_win():
     keys = {"tasks": 30, "pockets": {"few": {"tasks": ["a", "b"]}}, "family": {"pockets": ["all", "few"]}}
-    assert [own.fatal for own in check_plan(plan(**keys)).obstacles] == [False]
-    assert [own.fatal for own in check_plan(plan(**keys, rules={"success": "all"})).obstacles] == [True]
+    assert [one.fatal for one in check_plan(plan(**keys)).obstacles] == [False]
+    assert [one.fatal for one in check_plan(plan(**keys, rules={"success": "all"})).obstacles] == [True]
 
 
 @pytest.mark.parametrize(("tasks", "verdict"), [(72, "vetoed"), (73, "supported")])
 def test_the_count_that_clears_the_margin_is_the_one_that_the_analysis_needs(tasks, verdict):
-    own = agent_plan(tasks=tasks, rules=VETO)
-    assert sapkit.analyze(own, agent_cells(tasks=tasks, repeats=2, rates=(1, 1))).verdict == verdict
-    assert [("73 tasks" in o.message, o.fatal) for o in check_plan(own).obstacles] == [(True, False)] * (tasks < 73)
+    made = agent_plan(tasks=tasks, rules=VETO)
+    assert sapkit.analyze(made, agent_cells(tasks=tasks, repeats=2, rates=(1, 1))).verdict == verdict
+    assert [("73 tasks" in o.message, o.fatal) for o in check_plan(made).obstacles] == [(True, False)] * (tasks < 73)
 
 
 def test_a_silent_plan_gets_its_minimums():

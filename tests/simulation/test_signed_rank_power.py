@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 import sapkit
+from sapkit.simulation.curves import audit_power
 from sapkit.stats.rank_power import signed_rank_effect, signed_rank_pairs
 
 
@@ -32,14 +33,11 @@ def test_solving_for_pairs_and_for_the_effect():
 
 
 def test_the_flagships_stated_powers_are_confirmed_and_a_wrong_one_is_not():
-    assert [
-        (own.stated.power.value, own.agrees)
-        for own in sapkit.open_study(sapkit.example("documentation-experiment")).audit
-    ] == [(0.786, True), (0.613, True)]
-    (wrong,) = sapkit.open_study(
-        sapkit.example("documentation-experiment"), overrides="power.stated=[{pairs: 10, power: 0.9}]"
-    ).audit
-    assert (wrong.agrees, wrong.flips) == (False, True)
+    flagship = sapkit.example("documentation-experiment")
+    audit = audit_power(sapkit.load_plan(flagship))
+    assert audit[["stated", "agrees"]].to_numpy().tolist() == [[0.786, True], [0.613, True]]
+    wrong = audit_power(sapkit.load_plan(flagship, ["power.stated=[{pairs: 10, power: 0.9}]"]))
+    assert wrong[["agrees", "flips"]].to_numpy().tolist() == [[False, True]]
 
 
 @pytest.mark.parametrize("arguments", [{"pairs": 0}, {"pairs": 2.5}, {"alpha": 1}, {"effect": np.nan}])
