@@ -85,11 +85,12 @@ def scenarios_in(plan: Plan, assumptions: pd.DataFrame) -> dict[str, Scenario]:
 
 def _shared(rows: pd.DataFrame, keys: list[str]) -> dict[str, Any]:
     """The value that all the rows have in each column."""
-    shared = {}
+    shared: dict[str, Any] = {}
     for key in keys:
         if len(values := rows[key].dropna().unique().tolist()) > 1:
             raise InputError(f"the scenario {rows['scenario'].iloc[0]!r} has {values} as its {key}. Give it one value.")
-        shared |= dict.fromkeys([key] * len(values), values and values[0])
+        if values:
+            shared[key] = values[0]
     return shared
 
 

@@ -49,20 +49,20 @@ def lose(
     crashed, attempted, first_tries = None, planned, None
     if share := scenario.crashes_in(arm):
         crashed = some(share)
-    if share := scenario.lost_failures.get(arm):
+    if share := scenario.lost_failures.get(arm, 0):
         crashed = (some(share) & failed()) | (False if crashed is None else crashed)
-    if share := scenario.rerun_failures.get(arm):
+    if share := scenario.rerun_failures.get(arm, 0):
         again = some(share) & failed() & planned & (True if crashed is None else ~crashed)
         first_tries = {name: np.where(again, raw[name], np.nan) for name in binary}
         luck = rng.random(shape, dtype=np.float32)
         raw |= {name: np.where(again, luck < drawn[name].task_means, raw[name]) for name in binary}
-    if share := scenario.blank_worst.get(arm):
+    if share := scenario.blank_worst.get(arm, 0):
         for name, runs in drawn.items():
             if runs.badness is not None:
                 raw[name] = np.where(runs.badness > special.ndtri(1 - share), np.nan, raw[name])
     absent = ~planned if crashed is None else crashed | ~planned
     if crashed is not None:
-        attempted = planned & ~(crashed & some(share)) if (share := scenario.unlogged.get(arm)) else planned
+        attempted = planned & ~(crashed & some(share)) if (share := scenario.unlogged.get(arm, 0)) else planned
         crashed &= attempted
     if absent.any():
         raw = {name: np.where(absent, np.nan, values) for name, values in raw.items()}

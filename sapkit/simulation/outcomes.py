@@ -102,7 +102,7 @@ class Outcomes:
     def _levels(self, rng: np.random.Generator, studies: int) -> dict[str, Floats]:
         """For each endpoint, standard normals of (1 + arms, studies, tasks): the shared level, then each arm's."""
         shape = (len(self.arms) + 1, studies, self.design.attempted.shape[1])
-        levels = {name: rng.standard_normal(shape) for name in self.scenario.endpoints}
+        levels: dict[str, Floats] = {name: rng.standard_normal(shape) for name in self.scenario.endpoints}
         return (
             self._with_difficulty(levels, rng.standard_normal(shape[1:])) if self.scenario.dear_hard_tasks else levels
         )

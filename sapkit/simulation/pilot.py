@@ -1,6 +1,7 @@
 """Scenarios fitted to pilot runs by the method of moments."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,6 +41,7 @@ def fit_pilot(plan: Plan) -> dict[str, Scenario]:
     tasks = plan.power.tasks or plan.pocket(primary.pocket).task_count or (len(grid.tasks) or None)
     seeds = plan.power.seeds or plan.registered_seeds(primary.pocket) or grid.shape[2]
     repeated = any(arm.attempted.sum(axis=2).max() > 1 for arm in ran)
+    confounded: Literal["one_task", "one_run"] | None
     confounded = "one_task" if len(grid.tasks) < 2 else None if repeated else "one_run"
     descriptions = {
         PILOT: f"Fitted to {sum(map(len, grid.rows)):,} pilot runs.",
