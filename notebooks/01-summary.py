@@ -15,6 +15,7 @@ from sapkit import summary
 from sapkit.analyses.experiment import figures, first_page
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.tasks import task_register
+from sapkit.analyses.forecast.words import outlook
 from sapkit.present import show
 
 # %% tags=["parameters"]
@@ -66,7 +67,9 @@ None if plan.findings else figures.arms(plan, arms, "fig-answer")  # a plan may 
 first_page.plan_at_a_glance(plan, findings)
 
 # %%
-first_page.prospects(plan, findings, study.feasibility)
+# Until there are results, the plan's chance of success. The Power chapter explains the simulation.
+chances = outlook(plan, sapkit.simulate(plan, sapkit.to_assumptions(plan))) if findings.empty else None
+first_page.prospects(plan, findings, study.feasibility, chances)
 
 # %% tags=["not-brief"]
 show.paragraphs(plan.notes.background, lead="**Background**")

@@ -11,9 +11,11 @@
 
 # %%
 import sapkit
+from sapkit.analyses.experiment.first_page import obstacles
 from sapkit.analyses.forecast import figures, scenarios, tables, words
 from sapkit.analyses.forecast.minimums import to_minimums
 from sapkit.decision.feasibility import check_plan
+from sapkit.present import show
 from sapkit.simulation.curves import audit_power, power_at_seeds, power_curves
 
 # %% tags=["parameters"]
@@ -44,7 +46,7 @@ minimums = to_minimums(plan)  # one row for each test and margin: level, fewest,
 tables.minimums(plan, minimums)
 
 # %%
-words.obstacles(check_plan(plan))
+show.sentences(*obstacles(check_plan(plan)))
 
 # %% [markdown] tags=["if-curves"]
 # ## The power of one test

@@ -221,12 +221,13 @@ def obstacles(found: Feasibility) -> list[str]:
     return [*barred, *map(literal, found.tensions)]
 
 
-def prospects(plan: Plan, findings: pd.DataFrame, found: Feasibility) -> Prose | None:
-    """What the plan's counts allow, while there are no findings."""
+def prospects(plan: Plan, findings: pd.DataFrame, found: Feasibility, outlook: Prose | None) -> Prose | None:
+    """The simulated outlook and what the plan's counts allow, while there are no findings."""
     if len(findings) or not plan.findings:
         return None
     unsimulated = plan.decisive and not (plan.power and plan.power.simulates)
     return show.sentences(
+        outlook.text if outlook else None,
         *obstacles(found),
         *map(literal, found.minimums),
         when(unsimulated, "The plan has no scenario under `power`, so its chance of success is not simulated."),

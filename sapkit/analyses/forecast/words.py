@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from sapkit.analyses.forecast.terms import design, goal, price
-from sapkit.decision.feasibility import Feasibility
 from sapkit.plan import Plan
 from sapkit.plan.power import NO_EFFECT, Power
 from sapkit.present import show
@@ -60,14 +59,6 @@ def repetitions(plan: Plan) -> Prose | None:
             "not tested.",
         )
     )
-
-
-def obstacles(found: Feasibility) -> Prose | None:
-    """The rules that the plan cannot meet, and those that work against each other."""
-    unmet = (
-        f"**{'Cannot succeed' if one.fatal else 'Out of reach'}.** {literal(one.message)}" for one in found.obstacles
-    )
-    return show.sentences(*unmet, *map(literal, found.tensions))
 
 
 def audit(frame: pd.DataFrame) -> Prose | None:
