@@ -33,7 +33,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks
 
 calibration: $(READY)
-	$(BIN)/python -m benchmarks.calibration docs/calibration.md
+	$(BIN)/python -m benchmarks.calibration $(TABLES)
 
 reference: $(READY)
 	$(BIN)/python docs/generate.py
