@@ -2,8 +2,9 @@
 
 import json
 
+import pandas as pd
 import pytest
-from studies import CASES
+from studies import CASES, case_data
 
 from sapkit.cli import main
 
@@ -16,9 +17,13 @@ ROW_KEYS = {
 
 
 @pytest.mark.parametrize("file", sorted(CASES.glob("*/*/expected.json")), ids=lambda file: file.parent.name)
-def test_case(file, capsys):
+def test_case(file, capsys, tmp_path):
     case = json.loads(file.read_text())
-    data = ["--data", str(file.parent / case["data"])] if "data" in case else []
+    cells = case_data(file.parent)
+    if isinstance(cells, pd.DataFrame):
+        cells.to_csv(tmp_path / "cells.csv", index=False)
+        cells = tmp_path / "cells.csv"
+    data = ["--data", str(cells)] if cells else []
     status = main(["analyze", str(file.parent / "plan.yaml"), "--json", *data])
     out, err = capsys.readouterr()
     if "refusal" in case:
@@ -26,7 +31,8 @@ def test_case(file, capsys):
         assert all(word in err for word in case["refusal"])
         return
     got, wanted = json.loads(out), case["results"]
-    assert (status, got["format"], got["registered"], got["verdict"]) == (0, 1, False, wanted["verdict"])
+    assert (status, got["format"], got["registered"]) == (0, 1, False)
+    assert all(got[key] == value for key, value in wanted.items() if key not in ROW_KEYS), got["reason"]
     for table in ROW_KEYS.keys() & wanted.keys():
         rows = {tuple(row[key] for key in ROW_KEYS[table]): row for row in got[table]}
         assert len(rows) == len(wanted[table])

@@ -8,18 +8,22 @@ import pytest
 from studies import RELIABILITY, agent_cells, agent_plan, case, finding, plan, seeds
 
 import sapkit
+from sapkit.analyses.experiment.tasks import task_register
 
 
 def test_row_order_and_seed_labels_change_nothing():
-    cells, own = agent_cells(), agent_plan()
+    cells, planned = agent_cells(), agent_plan()
     relabelled = cells.assign(seed=np.random.default_rng(0).permutation(len(cells))).sample(frac=1, random_state=1)
-    assert sapkit.analyze(own, relabelled).findings == sapkit.analyze(own, cells).findings
+    assert sapkit.analyze(planned, relabelled).findings == sapkit.analyze(planned, cells).findings
 
 
 @pytest.mark.parametrize("test", ["wilcoxon", "t", "permutation", "bootstrap", "iqm"])
 def test_row_order_changes_no_test_of_pairs(test):
-    cells, own = agent_cells(), plan({"tokens": {"test": test}}, unit="pair")
-    assert sapkit.analyze(own, cells.sample(frac=1, random_state=1)).to_json() == sapkit.analyze(own, cells).to_json()
+    cells, planned = agent_cells(), plan({"tokens": {"test": test, "better": "lower"}}, unit="pair")
+    assert (
+        sapkit.analyze(planned, cells.sample(frac=1, random_state=1)).to_json()
+        == sapkit.analyze(planned, cells).to_json()
+    )
 
 
 @pytest.mark.parametrize("test", ["wilcoxon", "bootstrap", "permutation"])
@@ -38,30 +42,34 @@ def test_a_sparse_third_arm_and_its_comparison_leave_the_others_alone(test):
 
 
 def test_every_row_has_one_disposition():
-    cells = case("paired/documentation-supported").cells
-    frame = cells.frame
+    frame = case("paired/documentation-supported").runs
     complete = (frame.status == "complete") & (frame.operator_invalidated == "false")
     analysed = complete & (frame.valid_for_primary_analysis == "true") & frame.run_set.isin(["rs2", "rs3"])
-    assert cells.tally().to_numpy().sum() == len(frame)
-    assert (cells.usable == analysed).all()
-    assert (cells.included == analysed & frame.arm.isin(["documented", "stripped", "control"])).all()
+    assert set(frame.disposition) == {"included", "excluded", "described"}
+    assert ((frame.why == "") == (frame.disposition == "included")).all()
+    assert ((frame.disposition == "included") == analysed & frame.arm.isin(["documented", "stripped", "control"])).all()
 
 
 def test_crashes_stay_in_the_counts():
     cells = seeds([1] * 5 + [None] * 5, [0] * 20, "success").assign(
         status=lambda f: np.where(f.success.isna(), "crashed", "ok")
     )
-    new, old = sapkit.open_study(plan({"reliability": RELIABILITY}, inclusion={"status": "ok"}), cells).summaries
+    new, old = sapkit.open_study(
+        plan({"reliability": RELIABILITY}, inclusion={"status": "ok"}), cells
+    ).arms.itertuples()
     assert (new.attempted, new.excluded, new.runs, new.mean) == (10, 5, 5, 1)
     assert old.ci_high == pytest.approx(0.161, abs=5e-4)
 
 
 def test_a_budget_fails_an_overspent_success_and_blanks_an_unmeasured_one():
     cells = seeds([1, 1, 1, 0, 1], [1] * 5, "success").assign(a=[0.1, 0.2, None, None, 0] * 2, b=0.2)
-    own = plan(
-        {"reliability": RELIABILITY | {"within": {"cost": 0.3}}, "cost": {"sum": ["a", "b"], "given": "reliability"}}
+    planned = plan(
+        {
+            "reliability": RELIABILITY | {"within": {"cost": 0.3}},
+            "cost": {"sum": ["a", "b"], "given": "reliability", "better": "lower"},
+        }
     )
-    values = sapkit.open_study(own, cells).cells.values
+    values = sapkit.open_study(planned, cells).cells.values
     assert values["reliability"][:5] == pytest.approx([1, 0, np.nan, 0, 1], nan_ok=True)
     assert values["cost"][:5] == pytest.approx([0.3, np.nan, np.nan, np.nan, 0.2], nan_ok=True)
 
@@ -71,24 +79,25 @@ def test_a_task_may_be_several_columns_and_unique_only_within_its_pocket():
     assert sapkit.analyze(agent_plan(columns={"task": ["suite", "task"]}), cells).findings[0].units == 24
     in_pocket = agent_plan(pockets={"b": {"where": {"suite": "b"}}}, family={"pockets": ["b"]})
     assert sapkit.analyze(in_pocket, cells).findings[0].p == sapkit.analyze(agent_plan(), agent_cells(1)).findings[0].p
-    with pytest.raises(sapkit.InputError, match="is also at"):
+    with pytest.raises(sapkit.InputError, match="120 runs have more than one row"):
         sapkit.analyze(agent_plan(), cells)
 
 
 def test_a_pocket_of_ids_selects_them():
-    own = agent_plan(pockets={"few": {"tasks": ["t1", "t2", "t3"]}}, family={"pockets": ["few"]})
-    assert sapkit.analyze(own, agent_cells()).findings[0].units == 3
+    planned = agent_plan(pockets={"few": {"tasks": ["t1", "t2", "t3"]}}, family={"pockets": ["few"]})
+    assert sapkit.analyze(planned, agent_cells()).findings[0].units == 3
 
 
 def test_a_registered_task_swapped_for_another_is_named():
-    checks = sapkit.open_study(agent_plan(tasks=[*(f"t{n}" for n in range(1, 12)), "hard"]), agent_cells()).cross_checks
-    assert (checks.absent_tasks, checks.unregistered_tasks) == (["hard"], ["t0"])
+    study = sapkit.open_study(agent_plan(tasks=[*(f"t{n}" for n in range(1, 12)), "hard"]), agent_cells())
+    assert task_register(study.plan, study.runs).to_numpy().tolist() == [["hard", "absent"], ["t0", "unlisted"]]
+    assert study.results.findings[0].units == 11
 
 
 def test_an_excluded_row_without_a_task_is_no_task():
     cells = pd.concat([agent_cells().assign(status="ok"), pd.DataFrame([{"arm": "new", "seed": 0, "status": "lost"}])])
-    own = agent_plan(tasks=12, repetitions={"confirmatory": 5}, inclusion={"status": "ok"})
-    assert sapkit.analyze(own, cells).findings[0].status == "tested"
+    planned = agent_plan(tasks=12, repetitions={"confirmatory": 5}, inclusion={"status": "ok"})
+    assert sapkit.analyze(planned, cells).findings[0].status == "tested"
 
 
 def test_spare_seeds_on_one_task_do_not_make_up_for_another():

@@ -1,104 +1,94 @@
-"""Random ragged studies, against a slow and literal reading of the rules in exact arithmetic."""
+"""Random ragged studies, against the slow and literal reading of the rules in oracle.py."""
 
-import math
 import random
 from collections import Counter
 from fractions import Fraction
-from statistics import mean, median, variance
+from functools import cache
 
+import oracle
 import pandas as pd
 import pytest
-from scipy import stats
 from studies import COST, RELIABILITY, plan
 
 import sapkit
+from sapkit.data.samples import Samples
+from sapkit.decision.evidence import Evidence, Weighed
+from sapkit.decision.verdict import Decision, Ground
 
-BUDGET = 9
+STUDIES = range(120)
 
 
 def random_rows(rng):
-    rows = []
-    for task in range(rng.randint(2, 9)):
-        for arm in ("new", "old"):
-            for seed in rng.sample(range(5), rng.randint(0 if task else 1, 5)):
-                row = {"task": f"t{task}", "seed": seed, "arm": arm, "status": "ok"}
-                row["success"] = rng.choices([True, False, None], [6 + 3 * (arm == "new"), 3, 1])[0]
-                row["tokens"] = None if rng.random() < 0.05 else Fraction(rng.randint(1, 33), 10) * 3
-                fate = rng.random() if task else 1
-                rows += [row | {"status": "void"}] * (fate < 0.15) + [row] * (fate > 0.08)
+    """Runs that may be absent, blank, voided, run again, or lost to an outage of one seed."""
+    rows, seeds, mess = [], rng.choice([1, 2, 3, 5]), rng.choice([0, 0.02, 0.05, 0.15])
+    rates = dict(zip(oracle.ARMS, rng.choice([(0.9, 0.9), (1, 1), (0.95, 0.3), (0.9, 0.6), (0.5, 0.9)]), strict=True))
+    prices = {"new": rng.choice([12, 20, 32, 45]), "old": 32}
+    outage = (rng.choice(oracle.ARMS), 0) if rng.random() < 0.2 else None
+    labels = {"new": range(seeds), "old": rng.choice([range(seeds)] * 4 + [range(seeds + 2), range(1, seeds + 1)])}
+    for task in range(rng.randint(2, 13)):
+        for arm in oracle.ARMS:
+            for seed in labels[arm]:
+                for attempt in range(2):
+                    row = {"task": f"t{task}", "seed": seed, "arm": arm, "status": "ok"}
+                    row["success"] = None if rng.random() < mess else rng.random() < rates[arm]
+                    row["tokens"] = None if rng.random() < mess else 3 * rng.randint(prices[arm] // 3, prices[arm])
+                    if not attempt and ((arm, seed) == outage or rng.random() < mess):
+                        rows.append(row | {"status": "void"})
+                    elif attempt and (not task or rng.random() > mess):
+                        rows.append(row)
     return rows
 
 
-def value(row, endpoint):
-    success = row["success"] and (None if row["tokens"] is None else row["tokens"] <= BUDGET)
-    if row["status"] != "ok" or success is None:
-        return None
-    return Fraction(success) if endpoint == "reliability" else row["tokens"] if success else None
+@cache
+def random_study(seed):
+    rng = random.Random(seed)
+    rules = oracle.Rules(
+        unit=rng.choice(["task", "task", "pair"]),
+        test=rng.choice(["wilcoxon", "wilcoxon", "t"]),
+        guards=rng.random() < 0.85,
+        success=rng.choice(["any", "any", "any", "all"]),
+        margin=rng.choice([None, None, -0.1, -0.35]),
+        seeds=rng.choice([None, None, None, 2, 3]),
+    )
+    rows = random_rows(rng)
+    if rules.unit == "task" and rng.random() < 0.2:
+        rows = [{key: value for key, value in row.items() if key != "seed"} for row in rows]
+    return rows, rules, oracle.analyse(rows, rules)
 
 
-def sign_p(signed):
-    sums = Counter({0: 1})
-    for weight in filter(None, signed):
-        sums = Counter({k + weight: n for k, n in sums.items()}) + Counter({k - weight: n for k, n in sums.items()})
-    return min(1, Fraction(2 * sum(n for k, n in sums.items() if k >= abs(sum(signed))), sums.total())), sum(signed)
+def opened(rows, rules):
+    """Tokens are given in tenths, so that sapkit has to find the ties that floating point blurs."""
+    veto = {"non_inferiority": {"endpoint": "reliability", "margin": rules.margin}} if rules.margin else {}
+    registered = plan(
+        {"reliability": RELIABILITY | {"within": {"cost": oracle.BUDGET / 10}}, "cost": COST | {"test": rules.test}},
+        unit=rules.unit,
+        inclusion={"status": "ok"},
+        repetitions={"confirmatory": rules.seeds, "tolerance": float(rules.tolerance)},
+        rules={"attrition": float(oracle.ATTRITION), "guards": rules.guards, "success": rules.success} | veto,
+    )
+    return sapkit.open_study(registered, pd.DataFrame(rows).assign(tokens=lambda frame: frame.tokens / 10))
 
 
-def rank_p(differences):
-    kept = [d for d in differences if d]
-    doubled = [2 * sum(abs(e) < abs(d) for e in kept) + sum(abs(e) == abs(d) for e in kept) + 1 for d in kept]
-    return sign_p([rank if d > 0 else -rank for rank, d in zip(doubled, kept, strict=True)])
+def close(value):
+    return pytest.approx(float(value), rel=1e-7, abs=1e-9) if isinstance(value, Fraction | float | int) else value
 
 
-def score_p(units, rates):
-    n, most = sum(min(map(len, unit)) for unit in units), max(len(own) for unit in units for own in unit)
-    wins, losses = n * mean(a * (1 - b) for a, b in rates), n * mean((1 - a) * b for a, b in rates)
-    plain = ((wins + losses) / n - ((wins - losses) / n) ** 2) / (n - 1)
-    effect = max(1, variance(a - b for a, b in rates) / len(units) / plain) if plain and most > 1 else 1
-    z = (wins - losses) / math.sqrt((wins + losses) * effect) if wins + losses else 0
-    return 2 * stats.t.sf(abs(z), len(units) - 1), z
+@pytest.mark.parametrize("seed", STUDIES)
+def test_findings_verdict_and_scope(seed):
+    rows, rules, (findings, verdict, scope) = random_study(seed)
+    study = opened(rows, rules)
+    for finding, fields in zip(study.analysis.findings, findings, strict=True):
+        tenths = ("estimate", "ci_low", "ci_high") if finding.endpoint == "cost" else ()
+        wanted = {key: value / 10 if value and key in tenths else value for key, value in fields.items()}
+        assert {key: getattr(finding, key) for key in wanted} == {key: close(value) for key, value in wanted.items()}
+    assert (study.analysis.verdict, study.analysis.scope) == (verdict, scope)
+
+    specs, samples = study.plan.findings, Samples(study.cells)
+    quick = Decision(study.plan, specs, Evidence.stack([Weighed(study.plan, s, samples.of(s)) for s in specs]))
+    assert Ground(quick.ground()[0]).verdict == verdict
+    assert scope is None or (rules.unit == "task" and quick.holds_in_general()[0]) == (scope == "general")
 
 
-def expected(rows, endpoint, unit):
-    cells = {arm: {(r["task"], r["seed"]) for r in rows if r["arm"] == arm} for arm in ("new", "old")}
-    groups = {}
-    for row in rows:
-        if (own := value(row, endpoint)) is not None:
-            key = row["task"] if unit == "task" else (row["task"], row["seed"])
-            groups.setdefault(key, ([], []))[row["arm"] == "old"].append(own)
-    slots = [len(own if unit == "task" else cells["new"] | cells["old"]) for own in cells.values()]
-    a, b = (Fraction(sum(len(group[side]) for group in groups.values()), slots[side]) for side in (0, 1))
-    units = [group for group in groups.values() if all(group)]
-    found = {"units": len(units), "pairs": sum(min(map(len, own)) for own in units), "attrition_gap": abs(a - b)}
-    if len(units) < 2:
-        return found | {"status": "untestable", "p": None}
-    uneven = any(len(a) != len(b) for a, b in units)
-    if endpoint == "reliability":
-        rates, most = [(mean(a), mean(b)) for a, b in units], max(len(own) for group in units for own in group)
-        first = sign_p([int(math.copysign(math.floor(abs(most * (a - b)) + Fraction(1, 2)), a - b)) for a, b in rates])
-        second = score_p(units, rates) if uneven else first
-        found["estimate"] = mean(a - b for a, b in rates)
-    else:
-        differences = [median(a) - median(b) for a, b in units]
-        first = rank_p(differences)
-        second = (
-            rank_p([mean(Fraction((x > y) - (x < y)) for x in a for y in b) for a, b in units]) if uneven else first
-        )
-        found["estimate"] = median((d + e) / 2 for i, d in enumerate(differences) for e in differences[i:])
-        if abs(a - b) > Fraction(1, 4):
-            return found | {"status": "descriptive", "p": None}
-    return found | {"status": "tested", "p": max(first[0], second[0]) if first[1] * second[1] > 0 else 1}
-
-
-@pytest.mark.parametrize("unit", ["task", "pair"])
-@pytest.mark.parametrize("seed", range(60))
-def test_findings(seed, unit):
-    rows = random_rows(random.Random(seed))
-    endpoints = {"reliability": RELIABILITY | {"within": {"cost": BUDGET}}, "cost": COST}
-    own = plan(endpoints, unit=unit, inclusion={"status": "ok"}, rules={"attrition": 0.25})
-    for finding in sapkit.analyze(own, pd.DataFrame(rows).astype({"tokens": float})).findings:
-        wanted = {
-            k: float(v) if isinstance(v, Fraction) else v for k, v in expected(rows, finding.endpoint, unit).items()
-        }
-        assert (finding.status, finding.p is None) == (wanted.pop("status"), wanted["p"] is None)
-        wanted = {key: value for key, value in wanted.items() if value is not None}
-        assert {key: getattr(finding, key) for key in wanted} == pytest.approx(wanted, rel=1e-9, abs=1e-12)
+def test_the_random_studies_reach_every_verdict_and_scope():
+    reached = Counter(random_study(seed)[2][1:] for seed in STUDIES)
+    assert len(reached) == 6, reached

@@ -1,67 +1,72 @@
-"""Each sensitivity analysis against the plain analysis of cells changed by hand."""
+"""Each sensitivity analysis against the plain analysis of runs changed by hand."""
 
 import numpy as np
 import pytest
 from studies import COST, RELIABILITY, VETO, agent_cells, agent_plan, plan
 
 import sapkit
-from sapkit.analyses.sensitivity.selection import trimming_bounds
-
-
-def estimates(results):
-    return [(finding.estimate, finding.p) for finding in results.findings]
+from sapkit.analyses.sensitivity.fragility import fewest_flips, leave_one_out
+from sapkit.analyses.sensitivity.selection import costs_three_ways, success_strata, trimming_bounds
+from sapkit.analyses.sensitivity.variations import other_rules
 
 
 def test_variations():
     cells = agent_cells(3).assign(cache_read_tokens=lambda f: 500 * (f.index % 7))
     cells = cells.assign(success=cells.success.astype(object).mask(cells.index % 11 == 0))
-    own = plan({"reliability": RELIABILITY, "cost": COST | {"units": "tokens"}})
-    found = sapkit.open_study(own, cells).sensitivity.variations
+    planned = plan({"reliability": RELIABILITY, "cost": COST | {"units": "tokens"}})
     by_hand = {
-        "The pair as the unit": sapkit.analyze(own.changed(unit="pair"), cells),
-        "Lost cells count as bad outcomes": sapkit.analyze(own, cells.fillna({"success": False})),
-        "All cells, whatever their outcome": sapkit.analyze(
-            plan({"reliability": RELIABILITY, "cost": COST | {"given": None}}), cells
-        ),
-        "Cache reads included": sapkit.analyze(own, cells.assign(tokens=cells.tokens + cells.cache_read_tokens)),
+        "other unit": sapkit.analyze(planned.changed(unit="pair"), cells),
+        "lost runs fail": sapkit.analyze(planned, cells.fillna({"success": False})),
+        "all runs": sapkit.analyze(plan({"reliability": RELIABILITY, "cost": COST | {"given": None}}), cells),
+        "cache reads": sapkit.analyze(planned, cells.assign(tokens=cells.tokens + cells.cache_read_tokens)),
     }
-    assert {key: estimates(value) for key, value in found.items()} == {k: estimates(v) for k, v in by_hand.items()}
+    found = dict(list(sapkit.vary(planned, cells).groupby("variation")))
+    assert found.keys() == by_hand.keys()
+    for name, results in by_hand.items():
+        assert found[name]["verdict"].iloc[0] == results.verdict
+        assert found[name][["estimate", "p"]].to_numpy() == pytest.approx(
+            results.to_frame()[["estimate", "p"]].to_numpy()
+        )
+
+
+def test_other_margins_and_units_give_what_such_a_plan_would():
+    cells, planned = agent_cells(1, tasks=25, repeats=4, factor=0.5), agent_plan(rules=VETO)
+    rows = other_rules(planned, sapkit.analyze(planned, cells).to_frame(), sapkit.vary(planned, cells))
+    assert rows["verdict"].nunique() > 1
+    for row in rows.itertuples():
+        veto = {"non_inferiority": VETO["non_inferiority"] | {"margin": -row.margin}}
+        assert row.verdict == sapkit.analyze(agent_plan(unit=row.unit, rules=veto), cells).verdict
 
 
 @pytest.mark.parametrize("unit", ["task", "pair"])
 def test_leaving_one_task_out(unit):
-    cells, own = agent_cells(2, tasks=7, repeats=6, factor=0.8 if unit == "task" else 0.92), agent_plan(unit=unit)
-    study = sapkit.open_study(own.changed(tasks=7, repetitions={"confirmatory": 6}), cells)
-    without = {task: sapkit.analyze(own, cells[cells.task != task]) for task in sorted(set(cells.task))}
-    left, costs = study.sensitivity.left_out, [results.findings[1].estimate for results in without.values()]
-    assert dict(left.changes) == {t: r.verdict for t, r in without.items() if r.verdict != study.results.verdict}
-    assert left.estimates[study.plan.findings[1]] == (min(costs), max(costs))
+    cells = agent_cells(2, tasks=8, repeats=6, factor=0.66 if unit == "task" else 0.8)
+    cells = cells.drop(index=[1, 14, 40])
+    planned = agent_plan(unit=unit)
+    left = leave_one_out(planned.changed(tasks=8, repetitions={"confirmatory": 6}), cells).query("endpoint == 'cost'")
+    without = [sapkit.analyze(planned, cells[cells.task != task]) for task in left["task"]]
+    assert left["verdict"].nunique() > 1
+    assert left["verdict"].tolist() == [results.verdict for results in without]
+    assert left["estimate"].tolist() == [results.findings[1].estimate for results in without]
 
 
 def test_flips_on_a_table_that_can_be_worked_by_hand():
     """Nine wins to none give p = 0.004. One new loss gives 0.021, and two give 0.065."""
     cells = agent_cells(tasks=30, repeats=1).assign(success=lambda f: (f.arm == "new") | (f.index >= 18))
-    flips = sapkit.open_study(plan({"reliability": RELIABILITY}), cells).sensitivity.flips
-    assert (flips.cells, flips.available, flips.verdict) == (2, 30, "inconclusive")
+    (found,) = fewest_flips(plan({"reliability": RELIABILITY}), cells).itertuples()
+    assert (found.flips, found.available, found.verdict) == (2, 30, "inconclusive")
 
 
 def test_strata_and_costs():
-    cells = agent_cells(5, rates=(0.8, 0.6))
-    (found,) = sapkit.open_study(agent_plan(unit="pair", rules=VETO), cells).sensitivity.selections
+    cells, planned = agent_cells(5, rates=(0.8, 0.6)), agent_plan(unit="pair", rules=VETO)
     wide = cells.pivot(index=["task", "seed"], columns="arm")
     a, b, spent = wide.success.new, wide.success.old, wide.tokens.sum(axis=1)
-    strata = [a & b, a & ~b, ~a & b, ~a & ~b]
-    assert found.pair_shares == pytest.approx([own.mean() for own in strata])
-    assert found.cost_shares == pytest.approx([spent[own].sum() / spent.sum() for own in strata])
-    assert found.per_success == pytest.approx((wide.tokens.new.sum() / a.sum(), wide.tokens.old.sum() / b.sum()))
+    strata, found = [a & b, a & ~b, ~a & b, ~a & ~b], success_strata(planned, cells)
+    assert found["pairs"].tolist() == pytest.approx([pairs.mean() for pairs in strata])
+    assert found["spending"].tolist() == pytest.approx([spent[pairs].sum() / spent.sum() for pairs in strata])
+    per_success = [wide.tokens.new.sum() / a.sum(), wide.tokens.old.sum() / b.sum()]
+    assert costs_three_ways(planned, cells)["per_success"].tolist() == pytest.approx(per_success)
 
 
 def test_trimming_bounds_drop_the_surplus_from_either_end():
     assert trimming_bounds([np.array([1.0, 2, 3, 10]), np.array([4.0, 6])], [5, 5]) == pytest.approx((1.5 - 5, 6.5 - 5))
-
-
-def test_pass_at_k_and_pass_hat_k():
-    cells = agent_cells(tasks=2, repeats=4).assign(success=lambda f: (f.task == "t0") | (f.seed < 2))
-    summary = sapkit.open_study(plan({"reliability": RELIABILITY}), cells).summaries[0]
-    assert summary.pass_all == pytest.approx([3 / 4, (1 + 1 / 6) / 2, 1 / 2, 1 / 2])
-    assert summary.pass_at == pytest.approx([3 / 4, (1 + 5 / 6) / 2, 1, 1])

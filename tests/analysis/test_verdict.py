@@ -9,8 +9,8 @@ import sapkit
 
 
 def condition(quantity, comparison, number):
-    own = {"finding": {"endpoint": "score"}, "quantity": quantity, "comparison": comparison, "number": number}
-    return {"failure_conditions": {"small": own}}
+    rule = {"finding": {"endpoint": "score"}, "quantity": quantity, "comparison": comparison, "number": number}
+    return {"failure_conditions": {"small": rule}}
 
 
 @pytest.mark.parametrize(
@@ -46,9 +46,10 @@ def test_significantly_better_passes_the_veto_whatever_the_bound():
 def test_each_comparison_has_its_own_verdict():
     cells = seeds(np.arange(10) * 1.1 + 5, np.arange(10))
     cells = pd.concat([cells, cells[cells.arm == "new"].assign(arm="best", score=lambda f: f.score * 2)])
-    comparisons = {own: {"treatment": "new", "comparator": own} for own in ("old", "best")}
+    comparisons = {arm: {"treatment": "new", "comparator": arm} for arm in ("old", "best")}
     results = sapkit.analyze(plan(comparisons=comparisons, family={"comparisons": ["old", "best"]}), cells)
-    assert (results.verdict, results.analysis.comparisons) == ("against", (("old", "supported"), ("best", "against")))
+    verdicts = results.analysis.verdicts.set_index("comparison")["verdict"].to_dict()
+    assert (results.verdict, verdicts) == ("against", {"": "against", "old": "supported", "best": "against"})
 
 
 def test_half_the_tokens_is_a_ratio_of_one_half():
@@ -73,8 +74,8 @@ def test_equivalence_holds_exactly_when_the_interval_is_inside_the_margins(test,
 
 def test_a_few_flawless_tasks_do_not_show_equivalence_for_tasks_in_general():
     def verdict(tasks):
-        own = plan({"reliability": RELIABILITY}, family={"equivalence": {"reliability": 0.05}})
-        return sapkit.analyze(own, agent_cells(tasks=tasks, repeats=20, rates=(1, 1))).verdict
+        planned = plan({"reliability": RELIABILITY}, family={"equivalence": {"reliability": 0.05}})
+        return sapkit.analyze(planned, agent_cells(tasks=tasks, repeats=20, rates=(1, 1))).verdict
 
     assert (verdict(72), verdict(73)) == ("inconclusive", "supported")
 
@@ -91,8 +92,8 @@ def test_unpaired_runs_need_no_seeds():
 
 
 def test_a_cost_far_beyond_its_equivalence_margin_is_harm():
-    own = plan({"tokens": {"better": "lower", "scale": "ratio"}}, family={"equivalence": {"tokens": 1.1}})
-    assert [sapkit.analyze(own, agent_cells(factor=factor)).verdict for factor in (3, 1 / 3)] == [
+    planned = plan({"tokens": {"better": "lower", "scale": "ratio"}}, family={"equivalence": {"tokens": 1.1}})
+    assert [sapkit.analyze(planned, agent_cells(factor=factor)).verdict for factor in (3, 1 / 3)] == [
         "against",
         "inconclusive",
     ]

@@ -68,7 +68,9 @@ def test_no_discordant_pair():
 
 def test_the_bootstrap_keeps_the_pairs():
     found = finding([11, 22, 31, 42, 51, 62], [10, 20, 30, 40, 50, 60], test="bootstrap")
-    assert (found.ci_low, found.ci_high) == pytest.approx((1.2, 1.8), abs=0.04)
+    # The differences are three 1s and three 2s. Of the 64 resamples, 2 are constant and 12 have five of one value,
+    # so the 5% point of the statistic is that of the latter: (1 / 3) / (1 / 6) = 2 standard errors.
+    assert (found.ci_low, found.ci_high) == pytest.approx((1.5 - 2 * 0.05**0.5, 1.5 + 2 * 0.05**0.5))
 
 
 @pytest.mark.parametrize("test", ["permutation", "bootstrap"])

@@ -78,7 +78,7 @@ def test_critical_ranks_match_the_published_table():
 def test_coverage_by_inversion_agrees_with_the_limits(seed):
     differences = np.random.default_rng(seed).normal(0.5, 1, (200, 12))
     _, low, high = ranks.hodges_lehmann(differences, 0.2)
-    assert (ranks.shift_covers(differences, 0.3, 0.2) == ((low <= 0.3) & (high >= 0.3))).all()
+    assert (ranks.shift_side(differences, 0.3, 0.2) == 1 * (low > 0.3) - (high < 0.3)).all()
 
 
 @SEEDS
@@ -113,12 +113,12 @@ def test_permutation_matches_scipy_and_its_interval_inverts_it(seed, sizes):
 
     def scipy_p(difference):
         def statistic(first, *rest, axis):
-            return first.mean(axis) - sum(own.mean(axis) for own in rest)
+            return first.mean(axis) - sum(sample.mean(axis) for sample in rest)
 
         kind = "samples" if len(sizes) == 1 else "independent"
         return stats.permutation_test([samples[0] - difference, *samples[1:]], statistic, permutation_type=kind).pvalue
 
-    test, (_, low, high) = resampling.permutation([own[None] for own in samples], Stream(0), 0.05)
+    test, (_, low, high) = resampling.permutation([sample[None] for sample in samples], Stream(0), 0.05)
     assert test.p[0] == pytest.approx(scipy_p(0))
     assert (
         min(scipy_p(low[0] + 1e-6), scipy_p(high[0] - 1e-6))
@@ -132,15 +132,16 @@ def test_sampled_tests_and_intervals_match_scipy(sizes):
     rng = np.random.default_rng(1)
     samples = [rng.normal(0.3 - 0.4 * index, 1, size) for index, size in enumerate(sizes)]
 
-    def statistic(first, *rest, axis):
-        return first.mean(axis) - sum(own.mean(axis) for own in rest)
-
-    wanted = stats.bootstrap(samples, statistic, method="percentile", n_resamples=50_000, rng=rng)
-    test, (_, low, high) = resampling.bootstrap([own[None] for own in samples], Stream(0), 0.05)
-    assert (low[0], high[0]) == pytest.approx(wanted.confidence_interval, abs=0.1 * wanted.standard_error)
+    test, (_, low, high) = resampling.bootstrap([sample[None] for sample in samples], Stream(0), 0.05)
     t = stats.ttest_1samp(samples[0], 0) if len(sizes) == 1 else stats.ttest_ind(*samples, equal_var=False)
+    assert (low[0], high[0]) == pytest.approx(tuple(t.confidence_interval()), abs=0.02)
+    inside, outside = (
+        resampling.bootstrap([sample[None] for sample in samples], Stream(0), 0.05, low[0] + step)[0].p[0]
+        for step in (1e-9, -1e-9)
+    )
+    assert inside > 0.05 >= outside
     assert test.p[0] == pytest.approx(t.pvalue, abs=0.015)
-    permuted, _ = resampling.permutation([own[None] for own in samples], Stream(0), 0.05)
+    permuted, _ = resampling.permutation([sample[None] for sample in samples], Stream(0), 0.05)
     assert permuted.p[0] == pytest.approx(t.pvalue, abs=0.015)
 
 
@@ -166,7 +167,7 @@ def test_iqm_is_the_trimmed_mean_and_its_error_is_the_sampling_sd(resample_tasks
 @SEEDS
 def test_pass_hat_k_counts_subsets(seed):
     outcomes = (np.random.default_rng(seed).random((8, 5)) < 0.6).astype(float)
-    wanted = [np.mean([all(own) for task in outcomes for own in combinations(task, k)]) for k in range(1, 6)]
+    wanted = [np.mean([all(sample) for task in outcomes for sample in combinations(task, k)]) for k in range(1, 6)]
     assert all_of(outcomes, 10) == pytest.approx(wanted)
 
 
