@@ -40,7 +40,7 @@ def test_other_margins_and_units_give_what_such_a_plan_would():
 
 @pytest.mark.parametrize("unit", ["task", "pair"])
 def test_leaving_one_task_out(unit):
-    cells = agent_cells(2, tasks=8, repeats=6, factor=0.66 if unit == "task" else 0.8)
+    cells = agent_cells(2, tasks=8, repeats=6, factor=0.68 if unit == "task" else 0.8)
     cells = cells.drop(index=[1, 14, 40])
     planned = agent_plan(unit=unit)
     left = leave_one_out(planned.changed(tasks=8, repetitions={"confirmatory": 6}), cells).query("endpoint == 'cost'")
