@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from sapkit.analyses.experiment.steps import to_units as to_units
     from sapkit.analyses.experiment.steps import to_verdict as to_verdict
     from sapkit.analyses.experiment.tasks import to_tasks as to_tasks
+    from sapkit.analyses.leaderboard.forecast import size_leaderboard as size_leaderboard
+    from sapkit.analyses.leaderboard.forecast import to_gaps as to_gaps
+    from sapkit.analyses.leaderboard.pairs import compare_pairs as compare_pairs
+    from sapkit.analyses.leaderboard.ranking import to_rank_groups as to_rank_groups
+    from sapkit.analyses.leaderboard.ranking import to_ranks as to_ranks
+    from sapkit.analyses.leaderboard.scores import to_profiles as to_profiles
+    from sapkit.analyses.leaderboard.scores import to_scores as to_scores
+    from sapkit.analyses.leaderboard.scores import to_task_scores as to_task_scores
     from sapkit.analyses.sensitivity.variations import vary as vary
     from sapkit.errors import InputError as InputError
     from sapkit.plan import Plan as Plan
@@ -40,6 +48,10 @@ _NAMES = {
     "analyses.experiment.next_study": ["size_next_study"],
     "analyses.experiment.steps": ["correct", "test", "to_lost_runs", "to_runs", "to_units", "to_verdict"],
     "analyses.experiment.tasks": ["to_tasks"],
+    "analyses.leaderboard.forecast": ["size_leaderboard", "to_gaps"],
+    "analyses.leaderboard.pairs": ["compare_pairs"],
+    "analyses.leaderboard.ranking": ["to_rank_groups", "to_ranks"],
+    "analyses.leaderboard.scores": ["to_profiles", "to_scores", "to_task_scores"],
     "analyses.sensitivity.variations": ["vary"],
     "errors": ["InputError"],
     "plan": ["Plan", "load_plan"],

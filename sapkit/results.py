@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from sapkit.analyses.contract.stages import ContractResult
     from sapkit.analyses.experiment.analysis import Analysis
     from sapkit.analyses.experiment.finding import Finding
+    from sapkit.analyses.leaderboard.ranking import Standings
     from sapkit.analyses.sizing.benchmark import BenchmarkSizing
     from sapkit.registry.state import Registration
 
 FORMAT = 1
 
-_TABLES = ("findings", "axes", "sizing", "precision", "arms")
+_TABLES = ("findings", "axes", "sizing", "precision", "leaderboard", "arms")
 _NAMES = ("family", "comparison", "endpoint", "pocket", "role", "treatment", "comparator")
 _SHOWN = ("family", "comparison", "endpoint", "pocket", "status", "units", "estimate", "ci_low", "ci_high", "p")
 
@@ -46,6 +47,7 @@ class Results:
     contract: "ContractResult | None" = None
     sizing: "BenchmarkSizing | None" = None
     claims: "Claims | None" = None
+    standings: "Standings | None" = None
     arms: pd.DataFrame = field(default_factory=pd.DataFrame)
     """From `to_arms`."""
 
@@ -85,7 +87,7 @@ class Results:
             "registration": self.registration.to_dict(),
         }
         body: dict[str, Any] = {name: [] for name in _TABLES} | {"arms": self.arms.to_dict("records")}
-        for part in (self.analysis, self.contract, self.sizing, self.claims):
+        for part in (self.analysis, self.contract, self.sizing, self.claims, self.standings):
             body |= part.to_dict() if part else {}
         return _plain(head | body | head)
 
@@ -94,7 +96,7 @@ class Results:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each finding; failing those, each axis, each sizing row, or each arm's summary."""
+        """One row for each finding; failing those, each axis, each sizing row, each ranked arm, or each arm's summary."""
         content = self.to_dict()
         return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 
@@ -111,6 +113,8 @@ class Results:
         frame = self.to_frame()
         if self.findings:
             frame = frame[[*_SHOWN, "p_adjusted"]]
+        elif "tier" in frame:
+            frame = frame[["arm", "score", "ci_low", "ci_high", "rank_best", "rank_worst", "tier"]]
         return frame.astype(object).map(_text)
 
     def __repr__(self) -> str:

@@ -34,6 +34,7 @@ from sapkit.results import Results
 if TYPE_CHECKING:
     from sapkit.analyses.claims.standing import Claims
     from sapkit.analyses.contract.stages import ContractResult
+    from sapkit.analyses.leaderboard.ranking import Standings
     from sapkit.analyses.sizing.benchmark import BenchmarkSizing
     from sapkit.decision.feasibility import Feasibility
 
@@ -110,6 +111,15 @@ class Study:
         return decide_contract(self.plan, self.table)
 
     @cached_property
+    def standings(self) -> "Standings | None":
+        """The leaderboard's ranks, and who beats whom."""
+        if not (self.plan.leaderboard and self.cells):
+            return None
+        from sapkit.analyses.leaderboard.ranking import Standings
+
+        return Standings.of(self.cells)
+
+    @cached_property
     def claims(self) -> "Claims | None":
         if not self.plan.claims:
             return None
@@ -181,6 +191,7 @@ class Study:
             contract=self.contract,
             sizing=self.sizing,
             claims=self.claims,
+            standings=self.standings,
             arms=self.arms,
         )
 

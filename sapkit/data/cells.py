@@ -99,7 +99,7 @@ def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cel
     if by_hand is not None:
         set_aside(Disposition("excluded", "inclusion", "excluded by hand"), by_hand)
     labels = {name: part for name, part in (("arm", arms), ("task", tasks), ("seed", seeds)) if part is not None}
-    analysed = dict.fromkeys(spec.pocket for spec in plan.findings) or ["all"]
+    analysed = plan.analysed_pockets or ["all"]
     unlabelled = any(np.asarray(part == "")[fate == 0].any() for part in (arms, tasks) if part is not None)
     if not unlabelled:  # which is refused below, for its own reason
         set_aside(
@@ -181,9 +181,10 @@ def _set_aside(
     for name, values in plan.inclusion.items():
         rows = ~matching(frame, {name: values}, f"{files}, for inclusion")
         yield Disposition("excluded", "inclusion", f"{name} is not {' or '.join(values)}"), rows
-    if plan.findings:
-        yield Disposition("described", "unused", "arm in no comparison"), ~arms.isin(plan.compared_arms)
-        analysed = np.zeros(len(frame), dtype=bool)
+    if plan.findings or plan.leaderboard:
+        ranked = np.array([plan.ranks(arm) for arm in arms.categories])[arms.codes]
+        yield Disposition("described", "unused", "arm in no comparison"), ~(arms.isin(plan.compared_arms) | ranked)
+        analysed = ranked & pockets["all"]
         for pocket in dict.fromkeys(spec.pocket for spec in plan.findings):
             read = {arm for spec in plan.findings if spec.pocket == pocket for arm in (spec.treatment, spec.comparator)}
             analysed |= pockets[pocket] & arms.categories.isin(read)[arms.codes]

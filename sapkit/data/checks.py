@@ -8,6 +8,7 @@ import pandas as pd
 from sapkit.data.filters import loosely
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
+from sapkit.plan.leaderboard import NEEDS_TASKS
 from sapkit.readers.table import Table
 
 if TYPE_CHECKING:
@@ -22,18 +23,20 @@ def check_cells(plan: Plan, cells: "Cells", table: Table) -> None:
     files = files_of(table)
     _check_labels(plan, cells, table)
     _check_tasks(cells, files)
+    _check_leaderboard(plan, cells, files)
     _check_values(plan, cells, table, files)
 
 
 def check_arms(plan: Plan, present: list[str], files: str) -> None:
-    """A compared arm must be there, and no unknown arm may look like a slip for it."""
-    compared = {loosely(arm): arm for arm in plan.compared_arms}
-    for arm in plan.compared_arms:
+    """An arm that the plan compares or ranks must be there, and no unknown arm may look like a slip for it."""
+    named = dict.fromkeys([*plan.compared_arms, *(plan.leaderboard.arms if plan.leaderboard else ())])
+    compared = {loosely(arm): arm for arm in (*filter(plan.ranks, present), *named)}
+    for arm in named:
         if arm not in present:
             column = plan.columns.arm
             raise InputError(f"{files}: no row has the arm {arm!r} in column {column!r}. {suggest(arm, present)}")
     for arm in present:
-        if loosely(arm) in compared and arm not in plan.compared_arms and arm not in plan.arms:
+        if compared.get(loosely(arm), arm) != arm and arm not in named and arm not in plan.arms:
             raise InputError(
                 f"{files}: the arms {arm!r} and {compared[loosely(arm)]!r} differ only in case or punctuation. "
                 "Spell them alike, or list both under `arms`."
@@ -44,6 +47,16 @@ def _check_labels(plan: Plan, cells: "Cells", table: Table) -> None:
     for names, labels in (((plan.columns.arm,), cells.arms), (plan.columns.task, cells.tasks)):
         if labels is not None and labels.categories[0] == "" and (blank := (labels.codes == 0) & cells.usable).any():
             raise InputError(f"{table.locate(int(blank.argmax()))}: the column {listed(names)} is blank. Fill it in.")
+
+
+def _check_leaderboard(plan: Plan, cells: "Cells", files: str) -> None:
+    if plan.leaderboard and cells.tasks is None:
+        raise InputError(
+            f"{files}: {NEEDS_TASKS}, and there is no column {listed(plan.columns.task)}. Name it under columns.task. "
+            "If the arms share only their seeds, name the seed's column there."
+        )
+    if plan.leaderboard and not any(map(plan.ranks, cells.arms.categories)):
+        raise InputError(f"{files}: every arm is retired, so the leaderboard has none to rank. Remove a `retired`.")
 
 
 def _check_tasks(cells: "Cells", files: str) -> None:

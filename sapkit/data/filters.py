@@ -48,6 +48,12 @@ def among(column: pd.Series, values: Sequence[str], place: str) -> Bools:
     return np.array(hits, dtype=bool)[labels.codes]
 
 
+def unmatched(values: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """The plan's values that are none of these labels."""
+    present = set(map(_plain, labels)) if values else set()
+    return [value for value in values if _plain(value) not in present]
+
+
 def matching(frame: pd.DataFrame, where: Mapping[str, Sequence[str]], place: str) -> Bools:
     """The rows that meet every condition. A filter that matches no row is an error."""
     kept = np.ones(len(frame), dtype=bool)

@@ -164,13 +164,19 @@ class Samples:
 
     def of(self, spec: FindingSpec, values: Mapping[str, Floats] | None = None) -> Sample:
         """`values` replace the rows' own, for the endpoints that they name."""
-        cells, grid = self.cells, self.grid(spec)
-        measured = (values or {}).get(spec.endpoint, cells.values[spec.endpoint])
-        arms = grid.fill(measured, cells.usable)
-        if spec.binary:
-            voided = grid.voided(measured == spec.bad, cells.usable)
-            arms = [arm._replace(voided=marks) for arm, marks in zip(arms, voided, strict=True)]
-        elif spec.given:
-            raw = grid.spread(cells.raw[spec.endpoint], cells.usable)
-            arms = [arm._replace(raw=unconditional) for arm, unconditional in zip(arms, raw, strict=True)]
-        return Sample(arms[0], arms[1], grid.tasks, grid.seeds)
+        grid = self.grid(spec)
+        treatment, comparator = arms_on(self.cells, grid, spec, (values or {}).get(spec.endpoint))
+        return Sample(treatment, comparator, grid.tasks, grid.seeds)
+
+
+def arms_on(cells: Cells, grid: Grid, spec: FindingSpec, measured: Floats | None = None) -> list[ArmRuns]:
+    """Each of a grid's arms on a finding's endpoint. `measured` replaces the rows' own values."""
+    measured = cells.values[spec.endpoint] if measured is None else measured
+    arms = grid.fill(measured, cells.usable)
+    if spec.binary:
+        voided = grid.voided(measured == spec.bad, cells.usable)
+        arms = [arm._replace(voided=marks) for arm, marks in zip(arms, voided, strict=True)]
+    elif spec.given:
+        raw = grid.spread(cells.raw[spec.endpoint], cells.usable)
+        arms = [arm._replace(raw=unconditional) for arm, unconditional in zip(arms, raw, strict=True)]
+    return arms

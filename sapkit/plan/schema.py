@@ -28,6 +28,7 @@ from sapkit.plan.experiment import (
 )
 from sapkit.plan.findings import FindingSpec, expand
 from sapkit.plan.layout import Layout
+from sapkit.plan.leaderboard import Leaderboard
 from sapkit.plan.notes import Notes
 from sapkit.plan.power import Power
 from sapkit.plan.registration import Shakedown, Sources
@@ -87,6 +88,8 @@ class Plan(Block):
     """Segments of the runs, of which one is analysed."""
     rules: Rules = Rules()
     """The success rule, the veto, the attrition rule and the guards."""
+    leaderboard: Leaderboard | None = None
+    """A ranking of many arms on one endpoint."""
     power: Power | None = None
     """Scenarios under which the whole plan is simulated."""
     sizing: Sizing | None = None
@@ -184,10 +187,21 @@ class Plan(Block):
         """The arms that some finding uses, in order of first use."""
         return tuple(dict.fromkeys(arm for spec in self.findings for arm in (spec.treatment, spec.comparator)))
 
+    @property
+    def analysed_pockets(self) -> list[str]:
+        """The pockets that a finding or the leaderboard reads."""
+        return list(dict.fromkeys([*(spec.pocket for spec in self.findings), *["all"] * bool(self.leaderboard)]))
+
+    def ranks(self, arm: str) -> bool:
+        """Whether an arm is on the leaderboard."""
+        if not (self.leaderboard and arm) or (arm in self.arms and self.arms[arm].retired):
+            return False
+        return arm in self.leaderboard.arms or not self.leaderboard.arms
+
     def uses_arm(self, arm: str) -> bool:
-        """Whether an arm is part of the study. A plan that compares nothing describes every arm."""
+        """Whether an arm is part of the study. A plan that compares and ranks nothing describes every arm."""
         named = arm in self.compared_arms or arm in self.arms or any(claim.arm == arm for claim in self.claims.values())
-        return named or not self.findings
+        return named or self.ranks(arm) or not (self.findings or self.leaderboard)
 
     @cached_property
     def _failure_conditions(self) -> dict[tuple[str, ...], dict[str, FailureCondition]]:

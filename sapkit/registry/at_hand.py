@@ -80,13 +80,14 @@ def _of_the_study(plan: Plan, frame: pd.DataFrame) -> Bools:
     rows = meeting(plan.inclusion) & meeting({FAULT: ("",), SIMULATED: ("",)})
     if boundaries := plan.boundaries:
         rows &= meeting({boundaries.column: boundaries.segments[boundaries.pool]})
-    if not plan.findings:
+    if not (plan.findings or plan.leaderboard):
         return rows
     pockets = []
-    for pocket in map(plan.pocket, dict.fromkeys(spec.pocket for spec in plan.findings)):
+    for pocket in map(plan.pocket, plan.analysed_pockets):
         listed = {plan.columns.task[0]: pocket.task_ids} if pocket.task_ids and len(plan.columns.task) == 1 else {}
         pockets.append(meeting(pocket.where) & meeting(listed))
-    return rows & meeting({plan.columns.arm: plan.compared_arms}) & np.logical_or.reduce(pockets)
+    arms = (*plan.compared_arms, *filter(plan.ranks, frame[plan.columns.arm].unique()))
+    return rows & meeting({plan.columns.arm: arms}) & np.logical_or.reduce(pockets)
 
 
 def _has_outcome(plan: Plan, frame: pd.DataFrame) -> Bools:

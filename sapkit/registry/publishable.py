@@ -30,7 +30,7 @@ def publishable(plan: Plan, table: Table) -> Table:
         return replace(table, notes=_notes(table.notes, []))
     frame = table.frame
     arms = labels_of(frame[plan.columns.arm])
-    others = [arm for arm in arms.categories if not _uses_arm(plan, arm)]
+    others = [arm for arm in arms.categories if not plan.uses_arm(arm)]
     unplanned = arms.isin(others)
     frame = frame[~unplanned].reset_index(drop=True)
     if FAULT in frame:
@@ -40,11 +40,6 @@ def publishable(plan: Plan, table: Table) -> Table:
     if rows := int(unplanned.sum()):
         notes += (f"Rows of arms that the plan does not name are left out of this report ({rows:,} in all).",)
     return replace(table, frame=frame, notes=notes)
-
-
-def _uses_arm(plan: Plan, arm: str) -> bool:
-    named = arm in plan.compared_arms or arm in plan.arms or any(claim.arm == arm for claim in plan.claims.values())
-    return named or not plan.findings
 
 
 def without_free_text(frame: pd.DataFrame, filters: dict[str, list[str]]) -> pd.DataFrame:

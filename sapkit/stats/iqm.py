@@ -24,6 +24,13 @@ def _weighted(values: Floats, weights: Floats) -> Floats:
     return (passed @ (values - np.append(values[1:], 0)) - cut * values[0]) / (1 - 2 * cut)
 
 
+def interquartile_mean(runs: Floats) -> float:
+    """Of one arm's (tasks, runs), with tasks weighing equally."""
+    sizes, values = count(runs), runs[~np.isnan(runs)]
+    order = np.argsort(values, kind="stable")
+    return float(_weighted(values[order], 1 / np.repeat(sizes, sizes)[None, order])[0])
+
+
 def _times_drawn(rng: np.random.Generator, draws: int, sizes: Ints) -> Floats:
     """How often each member of consecutive strata is drawn, per draw from its stratum.
 
@@ -47,7 +54,7 @@ def _replicates(runs: Floats, stream: Stream, resample_tasks: bool) -> tuple[flo
             parts.append(_weighted(ordered, _times_drawn(rng, draws, np.array([len(runs)]))[:, task] / sizes[task]))
         else:
             parts.append(_weighted(ordered, _times_drawn(rng, draws, sizes)[:, order]))
-    return float(_weighted(ordered, 1 / sizes[None, task])[0]), np.concatenate(parts)
+    return interquartile_mean(runs), np.concatenate(parts)
 
 
 def iqm_difference(first: Floats, second: Floats, stream: Stream, *, resample_tasks: bool) -> MeanDifference:

@@ -73,6 +73,11 @@ def two_sided(tail: Floats) -> Floats:
     return np.clip(2 * tail, np.finfo(float).tiny, 1)
 
 
+def coin_tail(limit: Ints, size: Ints) -> Floats:
+    """The tail for equal weights: the chance of at most `limit` heads in `size` fair tosses."""
+    return special.bdtr(limit, size, 0.5)
+
+
 def sign_test(signed_weights: Ints) -> Test:
     """Test that each weight's sign is a fair coin. Zeros carry no evidence. Equal weights give McNemar's exact test."""
     weights = np.abs(signed_weights)
@@ -80,7 +85,7 @@ def sign_test(signed_weights: Ints) -> Test:
     largest = np.maximum(weights.max(axis=1), 1)
     limit = (total - np.abs(lean)) // 2
     exact = np.ones(len(weights), dtype=bool)
-    tail = special.bdtr(limit // largest, size, 0.5)
+    tail = coin_tail(limit // largest, size)
     unequal = np.flatnonzero(total != size * largest)
     if len(unequal):
         divisor = np.gcd.reduce(weights[unequal], axis=1)

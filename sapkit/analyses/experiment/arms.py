@@ -95,20 +95,29 @@ def _figures(plan: Plan, key: tuple[str, str, str], runs: ArmRuns) -> dict[str, 
         "units": len(values),
         "over": "tasks" if by_task else "runs",
         "task_share": between_share(runs.values)[0],
-        "pass_at": tuple((1 - all_of(1 - runs.values[0], MOST_REPEATS)).tolist()) if repeated else (),
-        "pass_all": tuple(all_of(runs.values[0], MOST_REPEATS).tolist()) if repeated else (),
+        **(pass_rates(runs.values[0]) if repeated else {"pass_at": (), "pass_all": ()}),
     }
     if len(values):
         quantiles = np.quantile(values, [0, 0.5, 0.9, 1])
         figures |= dict(zip(("minimum", "median", "p90", "maximum"), quantiles, strict=True), mean=values.mean())
     if len(values) > FEW_UNITS:
-        low, high, method = _interval(plan, key, values, has_repeats=size > len(values))
+        low, high, method = mean_interval(plan, key, values, has_repeats=size > len(values))
         figures |= {"sd": np.sqrt(arrays.variance(values)), "ci_low": low, "ci_high": high}
         figures["method"] = None if np.isnan(low) else method
     return figures
 
 
-def _interval(plan: Plan, key: tuple[str, str, str], values: Floats, *, has_repeats: bool) -> tuple[float, float, str]:
+def pass_rates(runs: Floats) -> dict[str, Any]:
+    """pass@k and pass^k of one arm's (tasks, runs)."""
+    return {
+        "pass_at": tuple((1 - all_of(1 - runs, MOST_REPEATS)).tolist()),
+        "pass_all": tuple(all_of(runs, MOST_REPEATS).tolist()),
+    }
+
+
+def mean_interval(
+    plan: Plan, key: tuple[str, str, str], values: Floats, *, has_repeats: bool
+) -> tuple[float, float, str]:
     """A rate's limits never rise when a run fails. An estimated design effect would make them do so near 100%."""
     endpoint, alpha = plan.endpoints[key[1]], plan.alpha
     if endpoint.kind == "binary" and has_repeats:
@@ -116,7 +125,8 @@ def _interval(plan: Plan, key: tuple[str, str, str], values: Floats, *, has_repe
     if endpoint.kind == "binary":
         low, high = wilson(values.sum(), len(values), alpha)
         return float(low), float(high), "Wilson"
-    if endpoint.distribution == "normal" or len(values) > MOST_RESAMPLED:
+    ranked_on = plan.leaderboard and plan.leaderboard.endpoint == key[1]  # whose pairs get the t test
+    if endpoint.distribution == "normal" or len(values) > MOST_RESAMPLED or ranked_on:
         interval, method = MeanDifference.paired(values[None]).interval(alpha), "t"
     else:
         _, interval = bootstrap([values[None]], Stream(zlib.crc32(repr(key).encode())), alpha)

@@ -1,0 +1,1 @@
+"""Leaderboards: many arms ranked on one endpoint, with an interval for each rank."""
