@@ -130,9 +130,10 @@ class Study:
     @cached_property
     def feasibility(self) -> "Feasibility":
         """The rules that cannot be met whatever the data."""
+        from sapkit.analyses.leaderboard.forecast import check_leaderboard
         from sapkit.decision.feasibility import check_plan
 
-        return check_plan(self.plan)
+        return check_leaderboard(self.plan, check_plan(self.plan))
 
     @cached_property
     def sizing(self) -> "BenchmarkSizing | None":

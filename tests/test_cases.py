@@ -13,6 +13,7 @@ ROW_KEYS = {
     "axes": ("axis",),
     "sizing": ("question", "delta"),
     "precision": ("stratum", "at"),
+    "leaderboard": ("arm",),
 }
 
 

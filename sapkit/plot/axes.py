@@ -70,3 +70,8 @@ def named_rows(axes: Axes, names: Sequence[str]) -> None:
 
 def lines_in(texts: Sequence[str]) -> int:
     return max(text.count("\n") + 1 for text in texts)
+
+
+def shortened(name: str) -> str:
+    """A long name on one line keeps its two ends, which tell most names apart."""
+    return name if "\n" in name or len(name) <= 30 else f"{name[:14]}…{name[-15:]}"

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 
-from sapkit.plot.axes import column, drawing, lines_in, panels
+from sapkit.plot.axes import column, drawing, lines_in, panels, shortened
 from sapkit.present.style import BLUE, INK, ORANGE, RED, label
 
 _PALE = "#F4F7FA"
@@ -55,13 +55,8 @@ def heat_grid(frame: pd.DataFrame, rows: str, columns: str, value: str, *, ax: A
             axes.text(j + 0.5, i + 0.5, lines, ha="center", va="center", color=ink, fontsize=6.8)
         if outlined:
             axes.add_patch(Rectangle((j + 0.015, i + 0.05), 0.97, 0.9, fill=False, edgecolor=ORANGE, linewidth=2))
-    axes.set_xticks(np.arange(len(foot)) + 0.5, map(_cut, foot_names), rotation=90 * crowded)
-    axes.set_yticks(np.arange(len(side)) + 0.5, map(_cut, side_names))
+    axes.set_xticks(np.arange(len(foot)) + 0.5, map(shortened, foot_names), rotation=90 * crowded)
+    axes.set_yticks(np.arange(len(side)) + 0.5, map(shortened, side_names))
     axes.tick_params(length=0, labelsize=min(7, 330 / max(len(side), len(foot))))
     axes.set(xlabel=label(columns, 60), ylabel=label(rows, 10 + 5 * len(side)))
     return axes
-
-
-def _cut(name: str) -> str:
-    """A long name on one line keeps its two ends, which tell most names apart."""
-    return name if "\n" in name or len(name) <= 30 else f"{name[:14]}…{name[-15:]}"

@@ -1,16 +1,18 @@
 """How many tasks separate two arms that differ by a given gap."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sapkit.analyses.leaderboard.board import board_of, pair_spec
 from sapkit.data.runs import Runs
-from sapkit.decision.feasibility import fewest_units
+from sapkit.decision.feasibility import Feasibility, Obstacle, fewest_units
 from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
 from sapkit.plan.power import Power
 from sapkit.stats import arrays, closed_form
+from sapkit.words.numbers import count
 
 GAP_COLUMNS = ["arms", "gap", "sd", "sd_from", "power"]
 
@@ -83,6 +85,27 @@ def _usual_gaps(spec: FindingSpec, sd: float) -> list[float]:
 def first_level(alpha: float, arms: int) -> float:
     """Holm's first step over all the pairs. A pair that reaches it is separated whatever the others show."""
     return alpha / math.comb(arms, 2)
+
+
+def tasks_to_separate(plan: Plan, arms: int) -> int:
+    """With fewer tasks, no results let any of so many arms beat another."""
+    fewest = fewest_units(pair_spec(plan), first_level(plan.alpha, arms))
+    assert fewest is not None, "neither test resamples"
+    return fewest
+
+
+def check_leaderboard(plan: Plan, found: Feasibility) -> Feasibility:
+    """What `check_plan` found, with the leaderboard's own obstacle or minimum."""
+    if not plan.leaderboard:
+        return found
+    arms, tasks = planned_arms(plan), plan.pocket("all").task_count
+    fewest = tasks_to_separate(plan, arms or 2)
+    among = f"among {arms:,}" if arms else "even if there are only two"
+    if tasks and tasks < fewest:
+        message = f"With {count(tasks, 'task')}, no arm can beat another {among}. That takes {fewest} tasks or more."
+        return replace(found, obstacles=(*found.obstacles, Obstacle("leaderboard", message)))
+    minimum = f"On the leaderboard, an arm needs at least {fewest} tasks to beat another {among}."
+    return found if tasks else replace(found, minimums=(*found.minimums, minimum))
 
 
 def size_leaderboard(plan: PlanLike, gaps: pd.DataFrame) -> pd.DataFrame:

@@ -78,7 +78,7 @@ def to_scores(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     One row for each `arm`, from the best score to the worst, and then the arms that are not `ranked`:
 
     - `score`, `ci_low`, `ci_high`, `method`: the score, and its own interval, which is not corrected.
-    - `tasks`, `tasks_lacking`, `tasks_counted`: the leaderboard's tasks, those that the arm lacks, and those that count.
+    - `tasks`, `tasks_lacking`, `tasks_counted`: all the tasks, those that the arm lacks, and those that count.
     - `runs`, `lost`: the runs that it owes, and those lost. These have `no_row`, have `no_value`, or are failures
       that were voided and `run_again`.
     - `mean_rank`, `median`, `iqm`: for a continuous endpoint, the mean of its ranks on the tasks, the median of its
@@ -189,7 +189,7 @@ def to_profiles(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     if not board or board.spec.binary or not len(board.ranked):
         return pd.DataFrame(columns=PROFILE_COLUMNS)
     values, sign = board.runs.values[board.ranked][:, board.counted], board.spec.sign
-    thresholds = np.unique(np.nanquantile(values, np.linspace(0, 1, _THRESHOLDS), method="nearest"))
+    thresholds = np.unique(sign * np.nanquantile(sign * values, np.linspace(0, 1, _THRESHOLDS), method="nearest"))
     counts = arrays.count(values)
     shares = [((sign * values > sign * threshold).sum(axis=2) / counts).mean(axis=1) for threshold in thresholds]
     columns = board.arms[board.ranked].repeat(len(thresholds)), np.tile(thresholds, len(values)), np.ravel(shares, "F")

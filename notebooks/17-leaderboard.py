@@ -1,0 +1,165 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown] tags=["if-leaderboard"]
+# # Leaderboard {#sec-leaderboard}
+#
+# Any list of scores can be sorted. This chapter says how much of the order would survive another sample of tasks. It
+# tests every pair of arms, and gives each arm the ranks that those tests leave open. A leaderboard has no verdict.
+
+# %%
+import sapkit
+from sapkit.analyses.leaderboard import captions, tables, words
+
+# %% tags=["parameters"]
+plan = sapkit.example("language-models")
+data = ""
+overrides = ""
+
+# %%
+study = sapkit.open_study(plan, data, overrides)
+plan = study.plan
+runs = study.runs  # one row for each run; everything below is computed from it
+words.rules(plan)
+
+# %% [markdown]
+# ## Scores
+#
+# Runs of one task are not independent evidence about other tasks. So the runs of arm $a$ on task $i$ are first reduced
+# to their mean, $\bar{x}_{ai}$, and its *score* is the mean of these over the $T$ tasks,
+# $s_a = \frac{1}{T} \sum_i \bar{x}_{ai}$. Tasks then weigh equally, however often each was run.
+
+# %% tags=["notebook-only"]
+sapkit.to_task_scores(plan, runs).query("counted == True").groupby("arm")["value"].mean().head()
+
+# %% [markdown]
+# An arm *owes* every run that it attempted, and every run that another arm made with a seed that it also uses. An owed
+# run without a value is *lost*, and losing runs must not help. So unless the plan turns its guards off, a rate counts a
+# lost run as the bad outcome, as public leaderboards do, and likewise a failure that was voided and run again. Any
+# other score is over the tasks that every ranked arm has. An arm that lacks too many tasks is listed and not ranked.
+
+# %%
+scores = sapkit.to_scores(plan, runs)
+tables.lost_runs(plan, scores)
+
+# %% [markdown]
+# ## Who beats whom
+#
+# Two scores share their tasks, so their own intervals say little about their difference. Each pair is tested on its
+# differences, task by task: rates by McNemar's test or its extension to repeats [@mcnemar1947], and measurements by the
+# paired $t$ test [@student1908]. Both test the mean that is ranked, whereas tests of ranks can run in a circle. With
+# $A$ arms there are $m = A(A-1)/2$ pairs, and Holm's method multiplies the $j$-th smallest p by $m - j + 1$
+# [@holm1979]. An arm *beats* another if the adjusted p is at most the plan's level.
+
+# %% [markdown] tags=["if-ranked-means"]
+# For a measurement, two checks can raise a pair's p. If the arm that is ahead has lost values, the guards repeat the
+# test on all the tasks, with each lost value of either arm at the worst that was seen. If one arm has over a quarter
+# more values than the other, a test that only counts which runs are better must agree.
+
+# %%
+pairs = sapkit.compare_pairs(plan, runs)
+pairs["p_adjusted"] = sapkit.adjust(pairs["p"], "holm")
+ranks = sapkit.to_ranks(scores, pairs)
+captions.who_beats_whom(plan, ranks, pairs)
+
+# %% tags=["notebook-only"]
+pairs.head()
+
+# %% [markdown]
+# ## The ranking
+#
+# If $w$ arms beat an arm and it beats $b$, its true rank lies between $1 + w$ and $A - b$. These *possible ranks* are
+# all right unless some test is wrong, which the correction guards against. So they hold for all arms together
+# [@mogstad2024]. An arm that none beats may be the best, and is in *tier* 1. Any other is one tier below the lowest arm
+# that beats it. A tier is not a claim that its arms are equal.
+
+# %%
+words.separated(plan, ranks, pairs)
+
+# %%
+words.remarks(plan, ranks, pairs)
+
+# %%
+captions.ranking(plan, ranks)
+
+# %%
+tables.ranking(plan, ranks)
+
+# %% [markdown] tags=["if-frontier"]
+# ## Score against cost
+#
+# An arm is on the *frontier* if no other is at least as good and at least as cheap, and better in one of the two. Its
+# cost is the mean over all the runs that it attempted, since failed and excluded runs are paid for too. The frontier
+# reads the estimates, and is not a test.
+
+# %%
+captions.frontier(plan, ranks)
+
+# %%
+words.frontier(plan, ranks)
+
+# %% [markdown] tags=["if-ranked-means"]
+# ## Other summaries
+#
+# A few tasks with large values can decide a mean. The *median* of the task means and the *interquartile mean*, of the
+# middle half of all runs, are less easily moved. A *performance profile* gives the share of an arm's runs that pass
+# each value [@agarwal2021]. These describe the arms, and the tests stay those of the mean.
+
+# %%
+tables.summaries(plan, ranks)
+
+# %%
+words.disagreement(plan, ranks)
+
+# %%
+profiles = sapkit.to_profiles(plan, runs)
+captions.profiles(plan, profiles)
+
+# %% [markdown] tags=["if-ranked-means"]
+# An arm's *mean rank* is the mean of its places on the single tasks. The usual diagram joins arms whose mean ranks lie
+# within a critical difference [@demsar2006], but that depends on which other arms took part, and can separate two arms
+# that split the tasks evenly [@benavoli2016]. Here the bars come from the tests of the pairs.
+
+# %%
+captions.mean_ranks(plan, ranks, pairs)
+
+# %% [markdown] tags=["if-ranked-repeats"]
+# ## Repeated runs
+#
+# If $c$ of a task's $n$ runs pass, then $k$ of them drawn at random all pass with chance $\binom{c}{k} / \binom{n}{k}$,
+# and at least one does with chance $1 - \binom{n-c}{k} / \binom{n}{k}$. Over the tasks these average to *pass\^k*,
+# which matters when every attempt must work, and *pass\@k*, which matters when a success can be picked out.
+
+# %%
+tables.pass_rates(plan, ranks)
+
+# %% [markdown] tags=["if-cells"]
+# ## Task by task
+#
+# Arms with like scores may succeed on different tasks.
+
+# %%
+task_scores = sapkit.to_task_scores(plan, runs)
+tables.by_task(plan, task_scores, ranks)
+
+# %% [markdown]
+# ## How many tasks separate two arms
+#
+# Suppose that two arms truly differ by a gap $\delta$, and that their difference has the SD $\sigma$ across tasks. To
+# pass Holm's first step with chance $1 - \beta$, they need about
+# $T = (z_{\alpha / 2m} + z_{\beta})^2 \sigma^2 / \delta^2$ tasks. Half the gap takes four times the tasks, while more
+# arms add few. The counts allow for each test's small samples, and suppose that no run is lost. Where most other pairs
+# are far apart, fewer will do.
+
+# %%
+gaps = sapkit.to_gaps(plan, runs)  # arms, gap, sd, power: edit it to ask about another study
+sizes = sapkit.size_leaderboard(plan, gaps)
+tables.forecast(plan, sizes)
+
+# %%
+words.forecast(plan, sizes)
