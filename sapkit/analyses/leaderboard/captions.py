@@ -1,5 +1,7 @@
 """A leaderboard's figures as the report shows them: in the plan's labels and units, each with its caption."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from sapkit import plot
@@ -12,7 +14,7 @@ from sapkit.present import show
 from sapkit.present.blocks import Figure
 from sapkit.present.style import PALETTE, label
 from sapkit.words import terms
-from sapkit.words.numbers import level, number, when
+from sapkit.words.numbers import decimals, level, number, when
 
 _IN_LEGEND = 10
 
@@ -47,7 +49,7 @@ def who_beats_whom(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Figu
     caption = "Who beats whom. A blue square says that the row's arm beats the column's, and an orange one the reverse."
     if len(arms) <= figures.MOST_WRITTEN:
         gaps = pairs["difference"]
-        scale = scale.for_interval(0, (gaps - scale.ratio).abs().max())
+        scale = replace(scale, places=decimals((gaps - scale.ratio).abs().max()))
         reverse = 1 / gaps if scale.ratio else -gaps
         pairs = pairs.assign(text=gaps.map(scale.bare), text_reversed=reverse.map(scale.bare))
         caption += f" Each number is the row's score {'over' if scale.ratio else 'minus'} the column's"

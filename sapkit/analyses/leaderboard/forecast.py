@@ -14,7 +14,7 @@ from sapkit.plan.power import Power
 from sapkit.stats import arrays, closed_form
 from sapkit.words.numbers import count
 
-GAP_COLUMNS = ["arms", "gap", "sd", "sd_from", "power"]
+GAP_COLUMNS = ["arms", "gap", "sd", "sd_from", "runs", "power"]
 
 _USUAL_ARMS = [5, 20, 100]
 _USUAL_RATE_GAPS = [0.02, 0.05, 0.1, 0.2]
@@ -38,6 +38,7 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     - `sd`: the SD across tasks of the difference between two arms.
     - `sd_from`: `plan`; `results`, for the median over neighbours in the ranking; `independent`, for unrelated arms
       that succeed half the time; or `unknown`, where it is 1 and the gaps are in SDs.
+    - `runs`: of each task in each arm, which `sd` already allows for.
     - `power`: the wanted chance that a given pair is separated.
 
     Examples
@@ -45,8 +46,8 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     >>> import sapkit
     >>> leaderboard = {"endpoint": "points", "arms": [*"abc"], "gaps": 2, "sd": 5}
     >>> sapkit.to_gaps({"endpoints": {"points": {}}, "leaderboard": leaderboard})
-       arms  gap   sd sd_from  power
-    0     3  2.0  5.0    plan    0.8
+       arms  gap   sd sd_from  runs  power
+    0     3  2.0  5.0    plan     1    0.8
     """
     plan = as_plan(plan)
     if not plan.leaderboard:
@@ -65,7 +66,8 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     gaps = _USUAL_GAPS_IN_SDS if source == "unknown" else plan.leaderboard.gaps or _usual_gaps(spec, sd)
     named = ranked if ranked > 1 else planned_arms(plan)
     rows = [(arms, float(gap), sd, source) for arms in ([named] if named else _USUAL_ARMS) for gap in sorted(gaps)]
-    return pd.DataFrame(rows, columns=GAP_COLUMNS[:-1]).assign(power=(plan.power or Power()).wanted)
+    repeats = spec.seeds or (max(1, int(np.median(board.runs.attempted.sum(axis=2)))) if board and ranked else 1)
+    return pd.DataFrame(rows, columns=GAP_COLUMNS[:-2]).assign(runs=repeats, power=(plan.power or Power()).wanted)
 
 
 def planned_arms(plan: Plan) -> int | None:
@@ -139,9 +141,9 @@ def size_leaderboard(plan: PlanLike, gaps: pd.DataFrame) -> pd.DataFrame:
 def _tasks(spec: FindingSpec, row: dict, level: float) -> int:
     gap, sd, power = row["gap"], row["sd"], row["power"]
     if spec.binary:
-        # Single runs that gain so much on average must differ on at least that share of the tasks.
-        disagreement = min(1, max(sd**2 + gap**2, gap / (spec.seeds or 1)))
-        tasks = closed_form.mcnemar_size(gap, disagreement, power, level) + math.ceil(1 / gap)
+        # To gain so much on average, the arms must differ by at least one run on enough of the tasks.
+        disagreement = min(1, max(sd**2 + gap**2, gap / row["runs"]))
+        tasks = closed_form.mcnemar_size(gap, disagreement, power, level) + math.ceil(1 / (gap * row["runs"]))
     else:
         gap = math.log(gap) if spec.ratio and row["sd_from"] != "unknown" else gap
         tasks = closed_form.t_size(min(gap / sd, 100), power, level)

@@ -77,7 +77,8 @@ def answer(plan: Plan, ranks: pd.DataFrame) -> Callout | None:
     if len(leaders) == len(arms):
         title = "No arm is shown to be better than another."
     elif len(leaders) > 1:
-        title = f"Any of {len(leaders):,} arms may be the best: {terms.arms_named(plan, leaders, 5)}."
+        which = "Either of two" if len(leaders) == 2 else f"Any of {len(leaders):,}"
+        title = f"{which} arms may be the best: {terms.arms_named(plan, leaders, 5)}."
     else:
         title = f"{leader} ranks first."
     rivals = "the other arm" if others == 1 else f"all {others:,} other arms"
