@@ -16,6 +16,7 @@ from sapkit.analyses.experiment import figures, first_page
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.tasks import task_register
 from sapkit.analyses.forecast.words import outlook
+from sapkit.analyses.leaderboard.first_page import leaders
 from sapkit.present import show
 
 # %% tags=["parameters"]
@@ -36,6 +37,13 @@ runs = study.runs
 findings = sapkit.correct(plan, sapkit.test(plan, runs))
 verdict = sapkit.to_verdict(plan, findings, runs)
 summary.answer(study)
+
+# %%
+# The Leaderboard chapter explains these steps. The ranking comes first, unless the plan has a verdict.
+pairs = sapkit.compare_pairs(plan, runs)
+ranks = sapkit.to_ranks(sapkit.to_scores(plan, runs), pairs)
+ranking = leaders(plan, ranks, pairs, sapkit.size_leaderboard(plan, sapkit.to_gaps(plan, runs)))
+None if plan.confirmatory else ranking
 
 # %%
 # The columns average_treatment, average_comparator, estimate, ci_low, ci_high and significant.
@@ -61,7 +69,7 @@ next_study
 first_page.to_settle_it(plan, verdict, next_study)
 
 # %%
-None if plan.findings else figures.arms(plan, arms, "fig-answer")  # a plan may only describe its arms
+None if plan.findings or plan.leaderboard else figures.arms(plan, arms, "fig-answer")  # it only describes its arms
 
 # %%
 first_page.plan_at_a_glance(plan, findings)
@@ -70,6 +78,9 @@ first_page.plan_at_a_glance(plan, findings)
 # Until there are results, the plan's chance of success. The Power chapter explains the simulation.
 chances = outlook(plan, sapkit.simulate(plan, sapkit.to_assumptions(plan))) if findings.empty else None
 first_page.prospects(plan, findings, study.feasibility, chances)
+
+# %%
+ranking if plan.confirmatory else None
 
 # %% tags=["not-brief"]
 show.paragraphs(plan.notes.background, lead="**Background**")

@@ -6,7 +6,7 @@
 #     name: python3
 # ---
 
-# %% [markdown] tags=["if-cells"]
+# %% [markdown] tags=["if-cells", "unless-only-ranked"]
 # # Findings {#sec-findings}
 
 # %%

@@ -6,7 +6,7 @@
 #     name: python3
 # ---
 
-# %% [markdown] tags=["if-sensitivity"]
+# %% [markdown] tags=["if-sensitivity", "unless-only-ranked"]
 # # Sensitivity {#sec-sensitivity}
 
 # %%

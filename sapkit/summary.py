@@ -1,6 +1,7 @@
 """The box that opens a report of any kind: the answer, and how far it can be trusted."""
 
 from sapkit.analyses.experiment import first_page
+from sapkit.analyses.leaderboard import words as leaderboard
 from sapkit.analyses.registration.words import status
 from sapkit.present.blocks import Callout, Tone, literal
 from sapkit.study import Study
@@ -42,6 +43,8 @@ def answer(study: Study) -> Callout:
         title, body = _title(results.verdict, results.scope), literal(results.reason)
         body = when(results.post_hoc_verdict, "*As recorded:* ") + body
         body += f" {first_page.scope(plan, analysis.frame, results.scope)}" if analysis else ""
+    elif study.standings:
+        title, body = leaderboard.answer(plan, study.standings.ranks)
     elif study.table:
         title, body = "No verdict", literal(results.reason)
     elif plan.endpoints or plan.contract:

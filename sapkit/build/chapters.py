@@ -1,6 +1,7 @@
 """Which chapters a report has, in what order, and what becomes of each cell."""
 
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,7 @@ UNREPORTED = "sapkit_unreported"
 # With magics on, jupytext would turn a comment such as `# cat scores` into code.
 _PERCENT = {"extension": ".py", "format_name": "percent", "comment_magics": False}
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
-_SUMMARY, _FINDINGS, _REFERENCES, _PROVENANCE = 1, 11, 14, 15
+_SUMMARY, _FINDINGS, _REFERENCES, _PROVENANCE, _DISCUSSION = 1, 11, 14, 15, 16
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def _position(name: str, built_in: bool, *, with_results: bool) -> tuple[int, in
     """A chapter's part of the report, and its place there.
 
     The parts are the summary, the plan's chapters, the results (which go before the plan once there are any), the
-    author's unnumbered chapters and the end matter. Built-in chapters numbered past the end matter are results.
+    author's unnumbered chapters and the end matter. Built-in chapters numbered past the end matter are results,
+    which the discussion closes.
     """
     match = re.match(r"\d+", name)
     if not match:
@@ -83,7 +85,7 @@ def _position(name: str, built_in: bool, *, with_results: bool) -> tuple[int, in
         part = 1 if with_results else 3
     else:
         part = 5
-    return part, number, name
+    return part, sys.maxsize if built_in and number == _DISCUSSION else number, name
 
 
 def _read(path: Path) -> Chapter:

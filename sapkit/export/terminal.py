@@ -7,6 +7,8 @@ from sapkit.analyses.experiment.next_study import size_next_study
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.steps import to_lost_runs
 from sapkit.analyses.experiment.tasks import task_register, to_tasks
+from sapkit.analyses.leaderboard import first_page as leaderboard
+from sapkit.analyses.leaderboard.forecast import size_leaderboard, to_gaps
 from sapkit.analyses.sensitivity.variations import vary
 from sapkit.present import show
 from sapkit.present.blocks import Block, Blocks, literal, one_line
@@ -18,6 +20,10 @@ from sapkit.words.numbers import count, when
 
 def _first_page(study: Study) -> list[Block | Blocks | None]:
     blocks: list[Block | Blocks | None] = [answer(study)]
+    if standings := study.standings:
+        ranking = leaderboard.as_text(study.plan, standings.ranks, standings.pairs)
+    else:
+        ranking = _leaderboard_forecast(study)
     if (analysis := study.analysis) and study.cells and study.table:
         plan, findings, verdict = study.plan, analysis.frame, analysis.verdicts
         runs = study.cells
@@ -25,13 +31,18 @@ def _first_page(study: Study) -> list[Block | Blocks | None]:
         said = remarks(plan, findings, verdict, vary(plan, runs), lost, task_register(plan, runs), study.table.alerts)
         blocks += [first_page.table(plan, findings), first_page.also(said)]
         blocks.append(first_page.to_settle_it(plan, verdict, size_next_study(plan, findings, study.arms)))
+    blocks.insert(len(blocks) if study.plan.confirmatory else 1, ranking)
     return blocks
+
+
+def _leaderboard_forecast(study: Study) -> Blocks:
+    return leaderboard.ahead_of_the_runs(study.plan, size_leaderboard(study.plan, to_gaps(study.plan)))
 
 
 def study_text(study: Study) -> str:
     """The first page, then every finding, each arm's figures and its lost runs."""
     plan, blocks = study.plan, _first_page(study)
-    if study.analysis:
+    if study.analysis and not plan.only_ranks:
         findings = study.analysis.frame
         blocks += [
             tables.families(plan, findings),
@@ -47,7 +58,7 @@ def study_markdown(study: Study) -> str:
     plan, blocks = study.plan, _first_page(study)
     if study.cells:
         blocks.append(task_table.changes(plan, to_tasks(plan, study.cells)))
-        blocks.append(None if plan.findings else arm_tables.details(plan, study.arms))
+        blocks.append(None if plan.findings or plan.only_ranks else arm_tables.details(plan, study.arms))
     return markdown_of(plan.title, blocks)
 
 
@@ -61,4 +72,4 @@ def check_text(study: Study, path: str) -> str:
         f"{'Cannot succeed' if each.fatal else 'Out of reach'} ({each.key}). {each.message}" for each in found.obstacles
     ]
     lines += [f"Minimum. {text}" for text in found.minimums] + [f"Note. {text}" for text in found.tensions]
-    return "\n".join(map(one_line, lines))
+    return "\n\n".join(filter(None, ["\n".join(map(one_line, lines)), text_of([_leaderboard_forecast(study)])]))

@@ -192,6 +192,13 @@ class Plan(Block):
         """The pockets that a finding or the leaderboard reads."""
         return list(dict.fromkeys([*(spec.pocket for spec in self.findings), *["all"] * bool(self.leaderboard)]))
 
+    @property
+    def only_ranks(self) -> bool:
+        """Whether the leaderboard shows all that the plan measures."""
+        if not (board := self.leaderboard) or self.findings:
+            return False
+        return self.endpoints.keys() <= {board.endpoint, board.cost}
+
     def ranks(self, arm: str) -> bool:
         """Whether an arm is on the leaderboard."""
         if not (self.leaderboard and arm) or (arm in self.arms and self.arms[arm].retired):

@@ -11,6 +11,7 @@ from sapkit.words.numbers import capital, count, name, series, verb, when
 
 NO_RESULTS = "There are no results yet."
 NOTHING_CONFIRMATORY = "The plan marks no comparison as deciding, so it gives no verdict."
+ONLY_RANKS = "A leaderboard ranks its arms, and gives no verdict."
 
 _MOST_NAMED = 3
 _MOST_LETTERS = 260

@@ -279,7 +279,9 @@ def verdict_of(plan: Plan, findings: pd.DataFrame, unmet: tuple[str, ...] = ()) 
     confirmatory = findings[findings["role"] == "confirmatory"]
     if len(findings) and len(_whole_families(plan, confirmatory)) != len(plan.confirmatory):
         raise InputError("a verdict reads every confirmatory finding, and the frame lacks some. Keep them all.")
-    rows: list[tuple[str | None, ...]] = [("", "none", None, None, reasons.NOTHING_CONFIRMATORY)]
+    rows: list[tuple[str | None, ...]] = [
+        ("", "none", None, None, reasons.ONLY_RANKS if plan.leaderboard else reasons.NOTHING_CONFIRMATORY)
+    ]
     if plan.findings and findings.empty:
         rows = [("", "none", None, None, reasons.NO_RESULTS)]
     elif plan.confirmatory and unmet:

@@ -107,10 +107,14 @@ class Board:
         return (lacking <= self.plan.repetitions.tolerance) & self.has.any(axis=1)
 
     @cached_property
+    def has_lost(self) -> Bools:
+        return self.lost.sum(axis=(1, 2)) > 0
+
+    @cached_property
     def counted(self) -> Bools:
         """The tasks that the scores are over."""
         shared = fills_lost_runs(self.plan) | self.has[self.complete].all(axis=0)
-        return shared & self.complete.any()
+        return np.asarray(shared & self.complete.any())
 
     @cached_property
     def ranked(self) -> Ints:
@@ -166,7 +170,7 @@ def _owed(cells: Cells, spec: FindingSpec, grid: Grid, anyone: Bools) -> _Owed:
     # Arms need not share seeds, so most places of the common grid may be empty.
     order = np.argsort(~owed, axis=2, kind="stable")[..., : max(1, owed.sum(axis=2).max())]
     values, raw, owed = (np.take_along_axis(np.asarray(part), order, axis=2) for part in (values, batch.raw, owed))
-    return _Owed(values, raw, owed, lost, batch.attempted.any(axis=2))
+    return _Owed(values, raw, owed, lost, batch.attempted.sum(axis=2) > 0)
 
 
 def _stacked(parts: list[np.ndarray], tasks: int, empty: float) -> np.ndarray:

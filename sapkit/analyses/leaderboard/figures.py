@@ -95,7 +95,7 @@ def who_beats_whom(pairs: pd.DataFrame, ranks: pd.DataFrame, *, ax: Axes | None 
     --------
     >>> pairs = pd.DataFrame({"ahead": ["a"], "behind": ["b"], "beats": [True]})
     >>> [tick.get_text() for tick in who_beats_whom(pairs, pd.DataFrame({"arm": ["a", "b"]})).get_yticklabels()]
-    ['a  1', 'b  2']
+    ['a (1)', 'b (2)']
     """
     arms = pd.Index(ranks["arm"])
     pairs = pairs[pairs["ahead"].isin(arms) & pairs["behind"].isin(arms)]
@@ -109,8 +109,8 @@ def who_beats_whom(pairs: pd.DataFrame, ranks: pd.DataFrame, *, ax: Axes | None 
     row, other = np.indices(outcome.shape).reshape(2, -1)
     squares = pd.DataFrame({"row": row, "column": other, "outcome": 0.8 * outcome.ravel(), "text": text.ravel()})
     axes = heat_grid(squares, "row", "column", "outcome", ax=ax)
-    numbers = [str(place) for place in range(1, len(arms) + 1)]
-    axes.set_yticklabels([f"{name}  {place}" for name, place in zip(_names(ranks), numbers, strict=True)])
+    numbers = [f"({place})" for place in range(1, len(arms) + 1)]
+    axes.set_yticklabels([f"{name} {place}" for name, place in zip(_names(ranks), numbers, strict=True)])
     axes.set_xticklabels(numbers, rotation=0)
     axes.set(xlabel="", ylabel="")
     return axes
@@ -122,7 +122,8 @@ def _large_matrix(outcome: np.ndarray, ranks: pd.DataFrame, ax: Axes | None) -> 
     shades = {"Is beaten by the column's arm": RED, "Not separated": LIGHT, "Beats the column's arm": BLUE}
     sharp = np.kron(outcome, np.ones((scale := max(1, 800 // len(ranks)), scale)))  # a viewer may smooth the pixels
     extent = (-0.5, len(ranks) - 0.5, len(ranks) - 0.5, -0.5)
-    axes.imshow(sharp, ListedColormap(list(shades.values())), vmin=-1, vmax=1, interpolation="none", extent=extent)
+    colours = ListedColormap(list(shades.values())).with_extremes(bad="white")
+    axes.imshow(sharp, colours, vmin=-1, vmax=1, interpolation="none", extent=extent)
     _rows(axes, ranks)
     axes.set_xticks(*_counted(len(ranks)))
     axes.set_xlabel(_DOWN_THE_RANKING)
@@ -158,8 +159,9 @@ def mean_ranks(groups: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             low - margin if on_left else high + margin,
         )
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=0.7)
-        written, side = (f"{name}  {text} ", "right") if on_left else (f" {text}  {name}", "left")
-        axes.annotate(written, (edge, depth), ha=side, va="center", annotation_clip=False)
+        written, side = (f"{name} ({text})" if text else name), "right" if on_left else "left"
+        nudge: dict[str, Any] = {"xytext": (-3 if on_left else 3, 0), "textcoords": "offset points"}
+        axes.annotate(written, (edge, depth), ha=side, va="center", annotation_clip=False, **nudge)
     depths, reach = 0.5 + 0.45 * np.arange(len(bars)), margin / 5
     axes.hlines(depths, bars["mean_rank"] - reach, bars["bar_end"] + reach, color=INK, linewidth=2.2, zorder=3)
     axes.set(xlim=(low - margin, high + margin), ylim=(start + left - 0.5, 0), yticks=[], xlabel="Mean rank")

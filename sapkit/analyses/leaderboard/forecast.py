@@ -67,6 +67,7 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     named = ranked if ranked > 1 else planned_arms(plan)
     rows = [(arms, float(gap), sd, source) for arms in ([named] if named else _USUAL_ARMS) for gap in sorted(gaps)]
     repeats = spec.seeds or (max(1, int(np.median(board.runs.attempted.sum(axis=2)))) if board and ranked else 1)
+    repeats = 1 if source == "independent" else repeats
     return pd.DataFrame(rows, columns=GAP_COLUMNS[:-2]).assign(runs=repeats, power=(plan.power or Power()).wanted)
 
 

@@ -82,10 +82,10 @@ def _needs_no_check(board: Board, ahead: Ints, behind: Ints) -> Bools:
     """The pairs whose p is the textbook test's on one value for each task and arm."""
     counts = arrays.count(board.runs.values[:, board.counted])
     if board.spec.binary:
-        single = (counts == 1).all(axis=1)
+        single = (counts != 1).sum(axis=1) == 0
         return single[ahead] & single[behind]
     pattern = pd.factorize(np.array([row.tobytes() for row in counts], dtype=object))[0]
-    return (pattern[ahead] == pattern[behind]) & ~board.lost.any(axis=(1, 2))[ahead]
+    return (pattern[ahead] == pattern[behind]) & ~board.has_lost[ahead]
 
 
 def _all_at_once(board: Board, first: Ints, second: Ints) -> Test:
@@ -99,7 +99,7 @@ def through_the_engine(board: Board, ahead: Ints, behind: Ints) -> tuple[Floats,
     The checks for lost values read every task, so an arm gains nothing by losing the tasks that it does worst on.
     """
     spec, counted = board.spec, ArmRuns(board.runs.values[:, board.counted], board.runs.attempted[:, board.counted])
-    has_lost = board.lost.any(axis=(1, 2)) & (board.plan.rules.guards and not spec.binary)
+    has_lost = board.has_lost & (board.plan.rules.guards and not spec.binary)
     alone, p = np.full((2, len(ahead)), np.nan)
     step = max(1, _BATCH_VALUES // board.runs.values[0].size)
     with progress.job("Comparing", "pairs", len(ahead)):

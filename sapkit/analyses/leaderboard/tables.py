@@ -10,12 +10,10 @@ from sapkit.words import terms
 from sapkit.words.numbers import ABSENT, capital, count, level, name, number, percent, when
 from sapkit.words.scale import Scale
 
-FIRST_PAGE = 10
-"""The arms that the first page shows."""
 LEADING = 20
 """The arms that a table shows when it is not the ranking itself."""
 
-_ARMS_ACROSS = 7
+_ARMS_ACROSS, _MOST_LOSERS = 7, 10
 _ALL_TASKS, _SOME_TASKS = 60, 25
 
 
@@ -65,7 +63,7 @@ def lost_runs(plan: Plan, ranks: pd.DataFrame) -> Table | None:
         return None
     headings = dict(zip(LOSSES, ["No row", "Excluded or blank", "Failed, and run again"], strict=True))
     columns = {"runs": "Runs owed", "lost": "Lost"} | {key: text for key, text in headings.items() if losers[key].any()}
-    shown = losers.iloc[:LEADING]
+    shown = losers.iloc[:_MOST_LOSERS]
     frame = shown[list(columns)].rename(columns=columns).assign(**{"Tasks lacking": shown["tasks_lacking"]})
     frame.insert(0, "Arm", [terms.arm(plan, arm) for arm in shown["arm"]])
     some = part(len(shown), len(losers), "The {} arms that lost the most, of {} that lost any")

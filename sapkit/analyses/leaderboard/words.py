@@ -7,12 +7,10 @@ from sapkit.analyses.leaderboard.forecast import tasks_to_separate
 from sapkit.plan import Plan
 from sapkit.plan.leaderboard import Leaderboard
 from sapkit.present import show
-from sapkit.present.blocks import Callout, Prose, literal
+from sapkit.present.blocks import Prose, literal
 from sapkit.words import terms
 from sapkit.words.numbers import capital, count, exact, level, name, percent, points, series, verb, when
 from sapkit.words.scale import Scale
-
-NO_VERDICT = "A leaderboard ranks its arms, and gives no verdict."
 
 
 def block_of(plan: Plan) -> Leaderboard:
@@ -66,32 +64,37 @@ def rules(plan: Plan) -> Prose | None:
     )
 
 
-def answer(plan: Plan, ranks: pd.DataFrame) -> Callout | None:
-    """Who may be the best."""
-    if ranks.empty:
-        return None
+def answer(plan: Plan, ranks: pd.DataFrame) -> tuple[str, str]:
+    """Who may be the best, as a title without its full stop, and the sentences under it."""
     if len(arms := ranked(ranks)) < 2:
-        return Callout("There is no ranking.", _why_no_ranking(plan, ranks), tone="caution")
+        return "There is no ranking", _why_no_ranking(plan, ranks)
     first, leaders, others = arms.iloc[0], arms["arm"][arms["tier"] == 1], len(arms) - 1
     leader, beaten = terms.arms_named(plan, [first["arm"]]), len(arms) - first["rank_worst"]
     if len(leaders) == len(arms):
-        title = "No arm is shown to be better than another."
+        title = "No arm is shown to be better than another"
     elif len(leaders) > 1:
         which = "Either of two" if len(leaders) == 2 else f"Any of {len(leaders):,}"
-        title = f"{which} arms may be the best: {terms.arms_named(plan, leaders, 5)}."
+        title = f"{which} arms may be the best: {terms.arms_named(plan, leaders, 5)}"
     else:
-        title = f"{leader} ranks first."
+        title = f"{leader} ranks first"
     rivals = "the other arm" if others == 1 else f"all {others:,} other arms"
     rivals = rivals if beaten == others else f"{beaten:,} of the {others:,} other arms"
     shared = when((arms["place"] == 1).sum() > 1, "joint ")
-    return Callout(
-        title,
+    body = (
         f"On {name(score_name(plan))} over {count(first['tasks_counted'], 'task')}, {leader} has the {shared}best "
         f"score, {literal(scale_of(plan).level(first['score']))}{when(beaten, f', and beats {rivals}')}. "
         + when(len(leaders) == 1 and beaten < others, "Each of the rest is beaten by some arm. ")
-        + when(len(leaders) > 1, "The order of arms that no test separates may be chance, and they need not be equal."),
-        tone="good" if len(leaders) == 1 else "neutral",
+        + when(len(leaders) > 1, "The order of arms that no test separates may be chance, and they need not be equal.")
     )
+    return title, body.rstrip()
+
+
+def beside_a_verdict(plan: Plan, ranks: pd.DataFrame) -> Prose | None:
+    """The answer as a paragraph, where a verdict has the box that opens the report."""
+    if ranks.empty or not plan.confirmatory:
+        return None
+    title, body = answer(plan, ranks)
+    return Prose(f"**The leaderboard.** {title}. {body}")
 
 
 def _why_no_ranking(plan: Plan, ranks: pd.DataFrame) -> str:
@@ -109,13 +112,15 @@ def _tolerated(plan: Plan, ranks: pd.DataFrame) -> pd.Series:
     return plan.repetitions.tolerance * ranks["tasks"]
 
 
-def remarks(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame, most: int | None = None) -> Prose | None:
+def remarks(
+    plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame, most: int | None = None, lead: str | None = None
+) -> Prose | None:
     """What a reader of the ranking would otherwise miss, the weightiest first."""
     if ranks.empty:
         return None
     said = [_too_few(plan, ranks), _unranked(plan, ranks), _fewer_tasks(plan, ranks), _held_back(plan, pairs)]
     said += [_lost(plan, ranks), _untested(plan, ranks, pairs)]
-    return show.sentences(*list(filter(None, said))[:most])
+    return show.sentences(*list(filter(None, said))[:most], lead=lead)
 
 
 def _too_few(plan: Plan, ranks: pd.DataFrame) -> str:
