@@ -96,7 +96,7 @@ class Results:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each finding; failing those, each axis, each sizing row, each ranked arm, or each arm's summary."""
+        """One row for each finding; failing those, each axis, sizing row or ranked arm, or each arm's summary."""
         content = self.to_dict()
         return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 

@@ -1,15 +1,15 @@
-"""Invented results, with the values that rliable, autorank and statsmodels give (peer_values.py)."""
+"""Invented results, with the values that rliable, autorank and statsmodels give (cases/peers)."""
 
 import json
-from pathlib import Path
 
 import boards
 import numpy as np
 import pytest
+from studies import CASES
 
 import sapkit
 
-STUDIES = json.loads(Path(__file__).with_name("peer_values.json").read_text())["studies"]
+STUDIES = json.loads((CASES / "peers" / "peer_values.json").read_text())["studies"]
 
 
 @pytest.mark.parametrize("sign", [1, -1], ids=["higher", "lower"])
