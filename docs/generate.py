@@ -1,12 +1,18 @@
-"""Write the pages that follow from the code: the plan reference, its JSON Schema, and the commands."""
+"""Write the pages that follow from the code: the plan reference, its JSON Schema, the commands and the API."""
 
 import argparse
+import ast
+import inspect
+import itertools
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import sapkit
+from sapkit import plot
+from sapkit.analyses.experiment.finding import COLUMNS
 from sapkit.cli import build_parser
 from sapkit.plan import Plan
 from sapkit.plan.comparison_sets import ComparisonSet
@@ -32,7 +38,7 @@ For completion in an editor, copy [plan.schema.json](plan.schema.json) beside th
 """
 
 COMMANDS_INTRO = """\
-# Commands and API
+# Commands
 
 | Exit status | Means |
 |---|---|
@@ -41,43 +47,27 @@ COMMANDS_INTRO = """\
 | 2 | Bad input. One message names the file, the place, the value and the remedy |
 
 `PLAN` is a file, or a folder that holds `plan.yaml`. `make reference` writes this page from the code.
+"""
 
-## Python
+API_INTRO = """\
+# Python and `results.json`
 
-```python
-import sapkit
-
-plan = sapkit.load_plan(sapkit.example("documentation-experiment"))
-results = sapkit.analyze(plan)  # or analyze(plan, data), with paths or a DataFrame
-print(results.verdict, results.reason)
-print(results.to_frame()[["comparison", "endpoint", "estimate", "p_adjusted"]])
-
-study = sapkit.open_study(plan)  # the cells, and all that the chapters show
-differences = study.units(results.findings[1])["difference"]
-print(sapkit.signed_rank(differences).p, sapkit.hodges_lehmann(differences).ci_low)
-print(sapkit.signed_rank_power(pairs=10, effect=1, alpha=0.05, studies=20_000, seed=0).power)
-```
-
-Bad input raises `sapkit.InputError`. `load_plan`, `analyze` and `open_study` take `overrides`, a list of `KEY=VALUE`.
+[Work in a notebook](notebooks.md) shows these in use, and `help(NAME)` adds an example to each. Bad input raises
+`sapkit.InputError`. `make reference` writes this page from the code.
 
 ## results.json
 
 `sapkit analyze --json` prints it, and `results.to_dict()` returns it. It is strict JSON, with `null` for a number that
-does not exist. It always has `format` (1), `verdict`, `reason`, `registered`, `post_hoc_verdict`, `simulated`, and the
-lists `findings`, `axes`, `sizing` and `precision`. With results it adds `arms`, and with claims `claims`.
+does not exist. It always has `format` (1), `verdict`, `scope`, `reason`, `registered`, `post_hoc_verdict` and
+`simulated`, and the lists `findings`, `arms`, `axes`, `sizing` and `precision`. A plan's other blocks add their own.
 
-| Field of a finding | Holds |
-|---|---|
-| `family`, `comparison`, `endpoint`, `pocket` | Which finding it is |
-| `status`, `reason` | `tested`, `descriptive` or `untestable`, and why it is not tested |
-| `method` | The test, and whether it is exact |
-| `units`, `pairs` | What the test counted; the cells that could be paired |
-| `estimate`, `ci_low`, `ci_high` | Treatment minus comparator, or over it if `scale` is `ratio`. Rates are shares |
-| `p`, `p_adjusted`, `significant`, `leans` | The test, and whether it points to `better`, `worse` or `equivalent` |
-| `median`, `cliffs_delta`, `cohens_d`, `relative_improvement` | Effect sizes, where the test has them |
-| `attrition_gap` | The difference between `observed_treatment` and `observed_comparator` |
-| `bound`, `non_inferior` | Under the margin rule. `bound` is positive in the treatment's favour |
-"""
+## A finding
+
+These are the columns of `sapkit.correct`, the attributes of a `sapkit.Finding`, and the fields in `results.json`.
+Differences are treatment minus comparator, or treatment over comparator if `scale` is `ratio`. Rates are shares.
+
+| Column | Holds |
+|---|---|"""
 
 
 def schema() -> Schema:
@@ -168,10 +158,35 @@ def commands(parser: argparse.ArgumentParser) -> Iterator[str]:
             yield f"| `{usage}` | {(action.help or '') % vars(action)} |"
 
 
+def finding_columns() -> Iterator[str]:
+    """From the sentence under each attribute of `Finding`."""
+    body = ast.parse(inspect.getsource(sapkit.Finding)).body[0].body
+    for attribute, below in itertools.pairwise(body):
+        if isinstance(attribute, ast.AnnAssign) and attribute.target.id in COLUMNS:
+            yield f"| `{attribute.target.id}` | {' '.join(below.value.value.split())} |"
+
+
+def function(name: str, found: Any) -> str:
+    """Its signature without types, and its docstring as Markdown, up to the example."""
+    signature = inspect.signature(found)
+    bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
+    text = re.split(r"\n+(?:Examples\n-+|>>>)", inspect.getdoc(found))[0]
+    text = re.sub(r"^([\w, ]+) : ", r"- `\1`: ", re.sub(r"Parameters\n-+\n", "", text), flags=re.MULTILINE)
+    text = re.sub(r"Returns\n-+\n(.)", lambda first: f"**Returns** {first[1].lower()}", text)
+    return f"\n## {name}\n\n`{name}{signature.replace(parameters=bare, return_annotation=signature.empty)}`\n\n{text}"
+
+
+def api_reference() -> str:
+    public = {f"{home.__name__}.{name}": getattr(home, name) for home in (sapkit, plot) for name in home.__all__}
+    functions = [function(name, found) for name, found in public.items() if inspect.isfunction(found)]
+    return "\n".join([API_INTRO, *finding_columns(), *functions]) + "\n"
+
+
 def pages() -> dict[str, str]:
     return {
         "plan.md": plan_reference(),
         "plan.schema.json": json.dumps(lenient(schema()), indent=1) + "\n",
+        "api.md": api_reference(),
         "commands.md": "\n".join([COMMANDS_INTRO.rstrip(), *commands(build_parser())]) + "\n",
     }
 

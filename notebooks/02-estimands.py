@@ -12,7 +12,7 @@
 # %%
 import sapkit
 from sapkit.analyses.protocol import estimands
-from sapkit.present import show
+from sapkit.present.blocks import Prose
 from sapkit.words import rules
 
 # %% tags=["parameters"]
@@ -51,7 +51,7 @@ estimands.diagram(plan)
 # The *unit* is what a test counts as one independent piece of evidence, and it sets how far a claim can reach.
 
 # %%
-show.sentences(rules.unit_rule(plan).sentence, lead="This study's unit:")
+Prose(f"**In this study:** {rules.unit_rule(plan).sentence}")
 
 # %% [markdown] tags=["if-by-task"]
 # Runs of one task resemble each other, and say little about other tasks. So when the unit is the task, each arm is

@@ -16,7 +16,13 @@ def example_names() -> list[str]:
 
 
 def example(name: str) -> str:
-    """The path of an example's plan."""
+    """The path of a bundled example's plan.
+
+    Examples
+    --------
+    >>> example("documentation-experiment").endswith("plan.yaml")
+    True
+    """
     if name not in example_names():
         raise InputError(f"there is no example {name!r}. {suggest(name, example_names())}")
     return str(EXAMPLES / name / "plan.yaml")

@@ -7,7 +7,22 @@ from sapkit.stats.arrays import Bools, Floats
 
 
 def adjust(p: ArrayLike, method: str) -> Floats:
-    """Adjust by `holm`, `bh`, `bonferroni` or `none`. A missing p keeps its place as 1, and stays missing."""
+    """Adjust one family's p-values for their number.
+
+    Parameters
+    ----------
+    p : The p-values. A missing one keeps its place as 1, and stays missing.
+    method : `holm`, `bh` (Benjamini and Hochberg), `bonferroni` or `none`.
+
+    Returns
+    -------
+    The adjusted p-values, in the same order.
+
+    Examples
+    --------
+    >>> adjust([0.04, 0.01], "holm").tolist()
+    [0.04, 0.02]
+    """
     raw = np.asarray(p, dtype=float)
     size = raw.shape[-1]
     order = np.argsort(raw, axis=-1)

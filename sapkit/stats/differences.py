@@ -44,6 +44,16 @@ def signed_rank(differences: ArrayLike) -> SignedRank:
     Assumes independent differences, symmetric about zero under the null. Zeros are dropped, ties get midranks, and
     differences that agree to about 12 digits are ties. Past 1,000 non-zero differences p is approximate.
 
+    Parameters
+    ----------
+    differences : One number for each pair.
+
+    Returns
+    -------
+    The `.p`, the `.direction` of the statistic, the number of `.nonzero` differences, and the `.method`.
+
+    Examples
+    --------
     >>> signed_rank([1, 1, 2, 2, 2, 3, -2, 3]).p
     0.0625
     """
@@ -58,6 +68,17 @@ def hodges_lehmann(differences: ArrayLike, *, alpha: float = 0.05) -> HodgesLehm
 
     Assumes independent differences, symmetric about the shift. Zeros are kept.
 
+    Parameters
+    ----------
+    differences : One number for each pair.
+    alpha : The interval's level is at least 1 - alpha.
+
+    Returns
+    -------
+    The `.estimate`, its limits `.ci_low` and `.ci_high`, and the `.level` that they achieve.
+
+    Examples
+    --------
     >>> hodges_lehmann([1, 1, 4]).estimate
     1.75
     """

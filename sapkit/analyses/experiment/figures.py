@@ -21,12 +21,12 @@ _MOST_LETTERS = 560
 """Of all the rows' labels, which wrap; more would make a figure taller than a page."""
 
 
-def _axis(plan: Plan, spec: FindingSpec) -> str:
+def _axis(plan: Plan, spec: FindingSpec, favoured: str) -> str:
     scale = Scale.of(plan, spec.endpoint)
     units = "ratio" if spec.ratio else scale.difference_units or scale.currency
     better = "right" if spec.sign > 0 else "left"
     what = terms.endpoint(plan, spec.endpoint) + when(units, f" ({units})")
-    return f"{what}; further {better} favours the first arm"
+    return f"{what}; further {better} favours {favoured}"
 
 
 def for_forest(plan: Plan, findings: pd.DataFrame) -> pd.DataFrame:
@@ -34,9 +34,11 @@ def for_forest(plan: Plan, findings: pd.DataFrame) -> pd.DataFrame:
     specs = [finding.spec for finding in rows_of(plan, findings)]
     factor = [Scale.of(plan, spec.endpoint).factor for spec in specs]
     margins = [terms.margin_limits(spec) for spec in specs]
+    treatments = {terms.arm(plan, spec.treatment) for spec in specs}
+    favoured = treatments.pop() if len(treatments) == 1 else "the first arm"
     frame = findings.assign(
         label=[terms.finding_name(plan, spec, with_endpoint=False) for spec in specs],
-        panel=[_axis(plan, spec) for spec in specs],
+        panel=[_axis(plan, spec, favoured) for spec in specs],
         margin_low=pd.array([low for low, _ in margins], float),
         margin_high=pd.array([high for _, high in margins], float),
     )

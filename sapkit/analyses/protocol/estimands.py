@@ -24,7 +24,7 @@ def to_estimands(plan: Plan) -> pd.DataFrame:
             terms.endpoint(plan, key),
             capital("; ".join({terms.population(plan, spec.pocket): None for spec in specs})) + ".",
             series({terms.contrast(plan, spec): None for spec in specs}, most=4) + ".",
-            f"{capital(terms.definition(plan, key))}. {capital(plan.endpoints[key].better)} is better.",
+            f"{terms.definition(plan, key)}; {plan.endpoints[key].better} is better.",
             " ".join(_events(plan, specs[0])),
             _summary(specs[0]),
         )
