@@ -20,7 +20,7 @@ from sapkit.decision.reading import Limit, Reading
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats.arrays import Bools, Floats, Interval
-from sapkit.stats.corrections import significant
+from sapkit.stats.corrections import significant, thresholds
 from sapkit.stats.resampling import RESAMPLES, Stream
 
 
@@ -97,7 +97,8 @@ class Weighed:
             if spec.equivalence:
                 tests = [replace(observed, units=lost_values.treatment_at_worst(units)).test]
             else:
-                tests = lost_values.checks(units, observed.stream)
+                levels = thresholds(spec.alpha, len(self.plan.family_of(spec)), spec.correction)
+                tests = lost_values.checks(units, observed.stream, None if self.full else levels)
             p[checked] = np.max([np.where((test.direction > 0) & (test.p <= 1), test.p, 1) for test in tests], axis=0)
         return p
 

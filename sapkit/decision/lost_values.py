@@ -1,6 +1,7 @@
 """The two checks that a continuous gain must pass when the treatment has lost values."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -19,16 +20,17 @@ def treatment_lost_values(units: Units) -> Bools:
     return (owed & np.isnan(units.sample.treatment.values)).any(axis=(1, 2))
 
 
-def checks(units: Units, stream: Stream) -> list[Test]:
+def checks(units: Units, stream: Stream, levels: Floats | None = None) -> list[Test]:
     """One test on every included run's raw value, and one on the values that the finding uses.
 
-    Without a `given` they are the same. Their direction is positive in the treatment's favour.
+    Without a `given` they are the same. Their direction is positive in the treatment's favour. If their p-values will
+    only be compared with some `levels`, they need only be on the right side of each.
     """
     arms, owed = units.sample.arms, owed_runs(units.spec, units.sample)
     versions = [[arm.values for arm in arms]]
     if raw := [arm.raw for arm in arms if arm.raw is not None]:
         versions.insert(0, raw)
-    check = _by_places if method_of(units.spec).reads == "ranks" else _by_worst_value
+    check = partial(_by_places, levels=levels) if method_of(units.spec).reads == "ranks" else _by_worst_value
     return [check(units, values, owed, stream) for values in versions]
 
 
@@ -41,7 +43,7 @@ def _by_worst_value(units: Units, values: list[Floats], owed: list[Bools], strea
     return test._replace(direction=spec.sign * test.direction)
 
 
-def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: Stream) -> Test:
+def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: Stream, levels: Floats | None) -> Test:
     """A test of the runs' capped places within their task. Unpaired arms share no task, so all are ranked together."""
     spec, shape = units.spec, values[0].shape
     costs = np.concatenate(values, axis=2) * -spec.sign
@@ -51,7 +53,7 @@ def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: St
     scores = units.sample.with_values(np.split(-places.reshape(costs.shape), 2, axis=2))
     scored = Units(replace(spec, ratio=False, reduce="mean"), scores)
     if spec.paired:
-        return ranks.signed_rank(scored.differences)
+        return ranks.signed_rank(scored.differences, levels)
     return resampling.permutation(scored.samples, stream, spec.alpha)[0]
 
 

@@ -44,6 +44,12 @@ def adjust(p: ArrayLike, method: str) -> Floats:
     return np.where(np.isnan(raw), np.nan, adjusted)
 
 
+def thresholds(alpha: float, size: int, method: str) -> Floats:
+    """Every level with which a correction may compare one of so many p-values."""
+    rank = np.arange(1, size + 1)
+    return {"holm": alpha / rank, "bh": alpha * rank / size}.get(method, np.array([alpha, alpha / size]))
+
+
 def significant(p_adjusted: ArrayLike, alpha: float | Floats) -> Bools:
     """`p_adjusted <= alpha`, with values equal on paper equal. A missing p is not significant."""
     return np.asarray(p_adjusted, dtype=float) <= alpha * (1 + 1e-12)

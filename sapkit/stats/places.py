@@ -21,12 +21,12 @@ def capped_places(costs: Floats, owed: Bools) -> Floats:
     ordered = np.take_along_axis(keys, order, axis=-1)
     size = np.maximum(owed.sum(axis=-1, keepdims=True), 1)
     middle = (size + 1) / 2
-    first, last = tie_bounds(ordered)
-
-    def sum_up_to(place: np.ndarray) -> Floats:
-        uncapped = np.minimum(place, (size + 1) // 2)
-        return uncapped * (uncapped + 1) / 2 + (place - uncapped) * middle
-
+    first, last, middle = np.broadcast_arrays(*tie_bounds(ordered), middle, ordered)[:3]
+    places = np.minimum((first + last) / 2, middle)
+    across = np.nonzero((first < middle) & (last > middle))  # ties of which only some are capped
+    first, last, middle = first[across], last[across], middle[across]
+    uncapped = np.floor(middle) - first + 1
+    places[across] = middle - uncapped * (middle - (first + np.floor(middle)) / 2) / (last - first + 1)
     scores = np.empty_like(keys)
-    np.put_along_axis(scores, order, (sum_up_to(last) - sum_up_to(first - 1)) / ((last - first + 1) * size), axis=-1)
+    np.put_along_axis(scores, order, places / size, axis=-1)
     return np.where(owed, scores, np.nan)

@@ -43,8 +43,11 @@ def _by_magnitude(differences: Floats) -> tuple[Floats, Bools]:
     return sort_flagged(magnitudes, differences > 0)
 
 
-def signed_rank(differences: Floats) -> Test:
-    """The exact signed-rank test: zeros are dropped and ties get midranks. Differences must already be snapped."""
+def signed_rank(differences: Floats, levels: Floats | None = None) -> Test:
+    """The exact signed-rank test: zeros are dropped and ties get midranks. Differences must already be snapped.
+
+    `levels` is as for `sign_test`.
+    """
     ordered, positive = _by_magnitude(differences)
     tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
     size = count(ordered) * ~tied
@@ -54,7 +57,7 @@ def signed_rank(differences: Floats) -> Test:
     p, direction = signs.two_sided(tail), np.sign(above - below).astype(float)
     if tied.any():
         weights = doubled_midranks(ordered[tied])
-        p[tied], direction[tied], exact[tied] = signs.sign_test(np.where(positive[tied], weights, -weights))
+        p[tied], direction[tied], exact[tied] = signs.sign_test(np.where(positive[tied], weights, -weights), levels)
     return Test(p, direction, exact)
 
 

@@ -20,6 +20,9 @@ EXACT_UNITS = 1000
 _EXACT_WORK = EXACT_UNITS**3
 _BATCH_CELLS = 100_000
 _RESCALE = 512
+_MOST_SPIKY = 0.05
+_FEWEST_DISTINCT = 12
+"""The series needs weights that count for 20 equal ones, and enough different ones for their sums to have no steps."""
 
 
 def _subset_sums(weights: Ints, width: int) -> Iterator[tuple[Floats, float]]:
@@ -78,8 +81,24 @@ def coin_tail(limit: Ints, size: Ints) -> Floats:
     return special.bdtr(limit, size, 0.5)
 
 
-def sign_test(signed_weights: Ints) -> Test:
-    """Test that each weight's sign is a fair coin. Zeros carry no evidence. Equal weights give McNemar's exact test."""
+def _series_tail(weights: Ints, limit: Ints, levels: Floats) -> tuple[Floats, Bools]:
+    """Edgeworth's series for the tail of ascending weights, and whether p is too far from each level to be in doubt."""
+    squares = weights.astype(float) ** 2
+    variance = squares.sum(axis=1)
+    score = (2.0 * limit + 1 - weights.sum(axis=1)) / np.sqrt(variance)
+    spikiness = np.einsum("ij,ij->i", squares, squares) / variance**2
+    score *= 1 + spikiness * (score**2 - 3) / 12
+    doubt = 4 / np.sqrt(variance) + (spikiness * score**2) ** 2
+    clear = (np.abs(score[:, None] - special.ndtri(levels / 2)) > doubt[:, None]).all(axis=1)
+    smooth = (spikiness < _MOST_SPIKY) & (np.count_nonzero(np.diff(weights), axis=1) >= _FEWEST_DISTINCT)
+    return special.ndtr(score), clear & smooth
+
+
+def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
+    """Test that each weight's sign is a fair coin. Zeros carry no evidence. Equal weights give McNemar's exact test.
+
+    If p will only be compared with some `levels`, one that is far from them all may be approximate.
+    """
     weights = np.abs(signed_weights)
     size, total, lean = np.count_nonzero(weights, axis=1), weights.sum(axis=1), signed_weights.sum(axis=1)
     largest = np.maximum(weights.max(axis=1), 1)
@@ -93,6 +112,10 @@ def sign_test(signed_weights: Ints) -> Test:
         size, total, limit = size[unequal], total[unequal] // divisor, limit[unequal] // divisor
         exact[unequal] = feasible = (size <= EXACT_UNITS) | (size * total.astype(float) <= _EXACT_WORK / 2)
         tail[unequal] = _normal_tail(limit, total, (weights.astype(float) ** 2).sum(axis=1))
+        if levels is not None:
+            series, clear = _series_tail(weights, limit, levels)
+            tail[unequal[clear & feasible]] = series[clear & feasible]
+            exact[unequal] = feasible = feasible & ~clear
         for rows in _batches(np.flatnonzero(feasible), limit):
             tail[unequal[rows]] = _exact_tail(weights[rows], limit[rows])
     return Test(two_sided(tail), np.sign(lean).astype(float), exact)

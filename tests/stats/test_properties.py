@@ -183,3 +183,19 @@ def test_iqm_holds_its_level_with_few_runs(shape, resample_tasks):
     first, second = np.random.default_rng(0).normal(size=(2, 1000, *shape))
     found = iqm_difference(first, second, Stream(0, 200), resample_tasks=resample_tasks)
     assert np.mean(found.test().p <= 0.05) < 0.065
+
+
+@pytest.mark.parametrize("size", [25, 60, 140])
+@pytest.mark.parametrize("kind", ["ranks", "tied ranks", "few values", "nearly a lattice"])
+def test_a_p_that_is_only_compared_with_levels_is_on_the_exact_side_of_each(kind, size):
+    rng, levels = np.random.default_rng(size), np.array([0.05, 0.025, 0.001])
+    weights = {
+        "ranks": np.arange(1, size + 1),
+        "tied ranks": 2 * stats.rankdata(rng.integers(0, 20, (400, size)), axis=1),
+        "few values": 2 * stats.rankdata(rng.random((400, size)) < 0.9, axis=1),
+        "nearly a lattice": np.append(np.full(size - 2, 30), [1, 2]),
+    }[kind].astype(int)
+    signed = weights * np.where(rng.random((400, size)) < 0.5 + 1.2 / size**0.5, 1, -1)
+    exact, quick = signs.sign_test(signed), signs.sign_test(signed, levels)
+    assert ((exact.p[:, None] <= levels) == (quick.p[:, None] <= levels)).all()
+    assert kind != "tied ranks" or size < 100 or quick.exact.mean() < 0.1
