@@ -257,7 +257,7 @@ def open_study(plan: PlanLike, data: Data = None, overrides: Iterable[str] = ())
     names = [data] if isinstance(data, str | PathLike) else data or ()
     files = [Path(name) for name in names if name] or [plan.folder / name for name in plan.data]
     if found.archive and [file.resolve() for file in files] == [(plan.folder / CELLS).resolve()]:
-        table = replace(read_normalised(files, plan), notes=found.archive.notes)
+        table = replace(read_normalised(files, plan), notes=found.archive.notes, alerts=found.archive.alerts)
         return Study(found, table, dry_run=found.archive.dry_run)
     return Study(found, read_table(files, columns_of(plan), plan) if files else None)
 

@@ -60,6 +60,7 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument(
             f"--{role}", metavar="COLUMN", help=f"with --from: the {role}'s column, in place of a guess"
         )
+    parser.add_argument("--comparator", metavar="ARM", help="with --from: the arm that the others are measured against")
     add_reading_options(parser)
 
 
@@ -108,7 +109,7 @@ def _draft(arguments: argparse.Namespace, plan: Path) -> None:
     from sapkit.drafting.plan_text import NOT_REGISTERED, draft_plan
     from sapkit.study import open_study
 
-    told = {role: name for role in _TOLD if (name := getattr(arguments, role))}
+    told = {role: name for role in (*_TOLD, "comparator") if (name := getattr(arguments, role))}
     draft = draft_plan(arguments.files, plan.parent, given_layout(arguments), told)
     _write(plan, draft.text)
     print(
@@ -120,5 +121,5 @@ def _draft(arguments: argparse.Namespace, plan: Path) -> None:
         assert study.table and study.cells
     except InputError as error:
         raise InputError(f"{plan} does not run yet: {error}") from None
-    for note in study.table.notes:
+    for note in (*study.table.alerts, *study.table.notes):
         print(note)

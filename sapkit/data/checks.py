@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from sapkit.data.filters import loosely
 from sapkit.errors import InputError, listed, suggest
@@ -22,7 +21,6 @@ def files_of(table: Table) -> str:
 def check_cells(plan: Plan, cells: "Cells", table: Table) -> None:
     files = files_of(table)
     _check_labels(plan, cells, table)
-    _check_tasks(cells, files)
     _check_leaderboard(plan, cells, files)
     _check_values(plan, cells, table, files)
 
@@ -57,21 +55,6 @@ def _check_leaderboard(plan: Plan, cells: "Cells", files: str) -> None:
         )
     if plan.leaderboard and not any(map(plan.ranks, cells.arms.categories)):
         raise InputError(f"{files}: every arm is retired, so the leaderboard has none to rank. Remove a `retired`.")
-
-
-def _check_tasks(cells: "Cells", files: str) -> None:
-    """Tasks that differ only in case, and that no arm has both of, are one task that would not be paired."""
-    if cells.tasks is None:
-        return
-    folded = cells.tasks.categories.str.lower()
-    if not (alike := folded.duplicated(keep=False)).any():
-        return
-    rows = alike[cells.tasks.codes]
-    seen = pd.DataFrame({"arm": cells.arms.codes[rows], "task": cells.tasks.codes[rows]}).drop_duplicates()
-    seen["folded"] = folded[seen.task]
-    if (apart := ~seen.folded.isin(seen.folded[seen.duplicated(["arm", "folded"])])).any():
-        spellings = cells.tasks.categories[folded == seen.folded[apart].iloc[0]]
-        raise InputError(f"{files}: the arms spell one task differently: {listed(spellings)}. Spell it alike.")
 
 
 def _check_values(plan: Plan, cells: "Cells", table: Table, files: str) -> None:

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from sapkit.drafting.vocabulary import SEED_WORD
+from sapkit.readers.vocabulary import SEED_WORD
+
+FILE = "file"
+"""The column for a part of the name that is not the arm, the task or the seed."""
 
 
 def name_pattern(paths: Sequence[Path], lacking: Sequence[str]) -> str:
@@ -25,10 +28,10 @@ def _level(names: Sequence[str], free: list[str]) -> str:
     if len(set(names)) == 1:
         return names[0]
     words = [re.split(r"([_=]|[.-](?!\d))", name) for name in names]  # gpt-4.1 is one word
-    before = _shared([own[:-1] for own in words])
-    after = _shared([own[:before:-1] for own in words])
+    before = _shared([each[:-1] for each in words])
+    after = _shared([each[:before:-1] for each in words])
     head, tail = "".join(words[0][:before]), "".join(words[0][len(words[0]) - after :])
-    middles = ["".join(own[before : len(own) - after]) for own in words]
+    middles = ["".join(each[before : len(each) - after]) for each in words]
     numbered = [re.fullmatch(rf"(?:(.+?)([_.-]))??({SEED_WORD})?\d+", middle, re.I) for middle in middles]
     shapes = {found and (found[2] or "", found[3] or "") for found in numbered}
     if "seed" in free and len(shapes) == 1 and (shape := shapes.pop()):
@@ -42,7 +45,7 @@ def _level(names: Sequence[str], free: list[str]) -> str:
 
 
 def _gap(free: list[str]) -> str:
-    role = next((role for role in ("arm", "task") if role in free), None)
+    role = next((role for role in ("arm", "task", FILE) if role in free), None)
     if role:
         free.remove(role)
     return f"{{{role}}}" if role else "*"

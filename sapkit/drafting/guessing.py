@@ -1,38 +1,43 @@
-"""Which columns of some results are the arm, the task, the seed and the measurements. No guess goes unsaid."""
+"""How some results are laid out, and which columns are the arm, the task and the seed. No guess goes unsaid."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sapkit.drafting.file_names import name_pattern
-from sapkit.drafting.headers import arm_headers, seed_headers
-from sapkit.drafting.vocabulary import BOOKKEEPING, COSTS, OUTCOMES, ROLES, STATES, named_for, words_in
+from sapkit.drafting.columns import STATES, Kind, is_bookkeeping, is_prose, is_setting, kind_of
+from sapkit.drafting.file_names import FILE, name_pattern
+from sapkit.drafting.wide import arm_and_seed_headers, arm_headers, seed_headers
 from sapkit.errors import InputError, listed, suggest
-from sapkit.plan import Plan
-from sapkit.plan.experiment import Columns
 from sapkit.plan.layout import Layout, fields_of
 from sapkit.readers.files import find_files
 from sapkit.readers.formats import read_sheets
-from sapkit.readers.harness.runs import COLUMNS
+from sapkit.readers.harness.combining import COLUMNS
+from sapkit.readers.numbers import rough_numbers
 from sapkit.readers.reading import table_of
+from sapkit.readers.request import Request
 from sapkit.readers.sheet import Sheet, fold
 from sapkit.readers.table import Column, Table
-from sapkit.readers.values import MISSING, as_text, truth
+from sapkit.readers.values import as_text
+from sapkit.readers.vocabulary import COSTS, OUTCOMES, ROLES, named_for, words_in
 
-Kind = Literal["label", "number", "binary"]
-
-_MOST_ARMS = 30
+MOST_LEVELS = 30
+"""A column with more values than this is not taken for the arm, unless its name says so."""
 _SAMPLE = 10_000
+_ROW_NAMES = ("id", "idx", "index", "#", "#1", "no", "no.", "unnamed:0")
 
 
 @dataclass
 class Guess:
     sheets: list[Sheet]
     layout: dict[str, Any] = field(default_factory=dict)
+    told: set[str] = field(default_factory=set)
+    """The roles that the user named."""
     kinds: dict[str, Kind] = field(default_factory=dict)
     """The columns that have values."""
     roles: dict[str, list[str]] = field(default_factory=dict)
@@ -48,190 +53,204 @@ class Guess:
     def keys(self) -> list[str]:
         return [name for role in ROLES for name in self.roles.get(role, ())]
 
+    @property
+    def arm(self) -> str:
+        return self.roles["arm"][0]
+
     def spare(self, *kinds: Kind) -> list[str]:
-        """The columns of these kinds that have no role."""
-        return [name for name, kind in self.kinds.items() if kind in kinds and name not in self.keys]
+        """The columns that have no role, of these kinds or of any."""
+        return [name for name, kind in self.kinds.items() if kind in (kinds or [kind]) and name not in self.keys]
 
     def column(self, name: str, option: str) -> str:
         """The column that a user named, however they spaced it."""
-        found = next((own for own in self.kinds if fold(own) == fold(name)), None)
+        found = next((column for column in self.kinds if fold(column) == fold(name)), None)
         if found is None:
             raise InputError(f"{option}: no column {name!r} has values in every file. {suggest(name, self.kinds)}")
         return found
 
+    def written(self, name: str) -> pa.ChunkedArray:
+        """A column as text, across the files."""
+        parts = [as_text(sheet.table.column(at)) for sheet in self.sheets if (at := sheet.find(name)) is not None]
+        return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+
     def texts(self, name: str) -> pd.Series:
-        """A column's first distinct texts, across the files."""
+        """A column's first distinct texts."""
         if name not in self._texts:
-            parts = [as_text(own.table.column(at)) for own in self.sheets if (at := own.find(name)) is not None]
-            chunks = [chunk for part in parts for chunk in part.chunks]
-            self._texts[name] = pa.chunked_array(chunks, pa.string()).unique()[:_SAMPLE].to_pandas().str.strip()
+            self._texts[name] = self.written(name).unique()[:_SAMPLE].to_pandas().str.strip()
         return self._texts[name]
 
-    def read(self, names: Iterable[str] = ()) -> Table:
-        """The identifying columns and those named, just as a plan with these guesses would read them."""
+    @cached_property
+    def runs(self) -> Table:
+        """A row for each run, with every column as text. It is read once the layout has been guessed."""
+        return self._read(dict.fromkeys(self.kinds, "label"))
+
+    def tidy(self) -> Table:
+        """Every column, with the arm, task and seed under those names, and a harness's under the shared ones."""
+        table = self._read(self.kinds)
+        names = {columns[0]: role for role, columns in self.roles.items() if len(columns) == 1 and columns != [role]}
+        displaced = {role: f"{role}_as_logged" for role in names.values()}
+        frame = table.frame.rename(columns=displaced | names)
+        if self.harness:
+            frame = frame.assign(**{name: frame[role] for name, role in names.items()})
+        scored = [name for name in ("success", "score") if name in frame]
+        shared = [name for name in COLUMNS if self.harness and (name in scored or name not in ("success", "score"))]
+        return replace(table, frame=frame.reindex(columns=list(dict.fromkeys([*shared, *frame]))))
+
+    def _read(self, kinds: Mapping[str, Kind]) -> Table:
         columns = {
             name: Column("seed" if role == "seed" else "label", f"columns.{role}")
             for role in ROLES
             for name in self.roles.get(role, ())
         }
-        for name in (*names, *self.layout.get("wide", ())):
-            columns.setdefault(name, Column(self.kinds[name], "endpoints", required=False))
-        seed = Columns(seed=self.roles.get("seed", ["seed"])[0])
-        return table_of(self.sheets, columns, Plan.model_construct(layout=Layout(**self.layout), columns=seed))
-
-    def tidy(self) -> Table:
-        """Every column, with the arm, task and seed under those names, and a harness's under the shared ones."""
-        table = self.read(self.kinds)
-        names = {own[0]: role for role, own in self.roles.items() if len(own) == 1 and own != [role]}
-        displaced = {role: f"{role}_as_logged" for role in names.values()}
-        frame = table.frame.rename(columns=displaced | names)
-        if self.harness:
-            frame = frame.assign(**{name: frame[role] for name, role in names.items()})
-        shared = [name for name in COLUMNS if self.harness and (name in frame or name != "success")]
-        return replace(table, frame=frame.reindex(columns=list(dict.fromkeys([*shared, *frame]))))
+        columns |= {
+            name: Column(kind, "endpoints", required=False) for name, kind in kinds.items() if name not in columns
+        }
+        return table_of(self.sheets, Request(columns, Layout(**self.layout)))
 
 
-def guess_files(names: Sequence[Path], layout: Layout, told: Mapping[str, str] | None = None) -> Guess:
+def guess_layout(names: Sequence[Path], layout: Layout, told: Mapping[str, str]) -> Guess:
     """`layout` holds what is known already, such as the encoding, and `told` the columns of any roles."""
-    guess = Guess(list(read_sheets(find_files(names), (), layout)), layout.model_dump(exclude_defaults=True))
+    guess = Guess(_sheets(find_files(names), layout), layout.model_dump(mode="json", exclude_defaults=True), set(told))
+    if nesting := next((sheet.nesting for sheet in guess.sheets if sheet.nesting), None):
+        guess.layout["nesting"] = list(nesting)
+        guess.doubts.append(f"The JSON's levels, from the outside in, are {listed(nesting)}. --nesting names others.")
+    _find_kinds(guess)
     _choose_sheets(guess)
-    headers = (header or f"#{index + 1}" for sheet in guess.sheets for index, header in enumerate(sheet.headers))
-    for name in {fold(name): name for name in headers}.values():
-        optional = guess.harness and name != "success"
-        if (optional or all(sheet.find(name) is not None for sheet in guess.sheets)) and guess.texts(name).ne("").any():
-            guess.kinds[name] = (guess.harness and COLUMNS.get(name.partition(".")[0])) or _kind(
-                name, guess.texts(name)
-            )
     if not guess.kinds:
         raise InputError(f"{listed(map(str, names))}: no column has values in every file. Name only the results.")
-    named = {role: [guess.column(name, f"--{role}")] for role, name in (told or {}).items()}
-    guess.roles |= named
+    guess.roles |= {role: [guess.column(name, f"--{role}")] for role, name in told.items()}
     if guess.harness:
-        _harness_roles(guess)
-        guess.roles |= named
+        guess.roles = {role: [role] for role in ROLES if role in guess.kinds} | guess.roles
     else:
         _table_roles(guess)
         _wide(guess)
         _from_file_names(guess)
-    _tell_apart(guess)
     return guess
 
 
+def _sheets(files: Sequence[Path], layout: Layout) -> list[Sheet]:
+    """Nested files are all read by the levels of the first."""
+    sheets = list(read_sheets(files, Request(layout=layout)))
+    nestings = list(dict.fromkeys(sheet.nesting for sheet in sheets if sheet.nesting))
+    return _sheets(files, layout.model_copy(update={"nesting": nestings[0]})) if len(nestings) > 1 else sheets
+
+
+def _find_kinds(guess: Guess) -> None:
+    """Of a workbook's sheets, only those like the largest group with the same headers are kept."""
+    groups: dict[tuple[str, ...], list[Sheet]] = {}
+    for sheet in (sheet for sheet in guess.sheets if sheet.tab):
+        groups.setdefault(tuple(map(fold, sheet.headers)), []).append(sheet)
+    if len(groups) > 1 and "sheet" not in guess.layout:
+        kept = max(groups.values(), key=lambda group: sum(np.prod(sheet.table.shape) for sheet in group))
+        tabs = dict.fromkeys(sheet.tab for sheet in kept)
+        others = dict.fromkeys(sheet.tab for sheet in guess.sheets if sheet.tab not in ("", *tabs))
+        guess.sheets = [sheet for sheet in guess.sheets if sheet.tab not in others]
+        guess.layout["sheet"] = list(tabs) if len(tabs) > 1 else kept[0].tab
+        guess.doubts.append(f"The results are on {listed(tabs)}, and not on {listed(others)}. --sheet names others.")
+    headers = (header or f"#{index + 1}" for sheet in guess.sheets for index, header in enumerate(sheet.headers))
+    for name in {fold(name): name for name in headers}.values():
+        if all(sheet.find(name) is not None for sheet in guess.sheets) and guess.texts(name).ne("").any():
+            guess.kinds[name] = (guess.harness and COLUMNS.get(name)) or kind_of(name, guess.texts(name))
+
+
 def _choose_sheets(guess: Guess) -> None:
-    """Of a workbook's tables: all, as arms, if they have the same headers; otherwise the largest."""
-    tabs = {sheet.tab: sheet for sheet in guess.sheets if sheet.tab}
-    if len(tabs) < 2:
+    """Sheets with the same headers are arms, unless they have a column of arms: then tasks, or a further factor."""
+    if len({sheet.tab for sheet in guess.sheets if sheet.tab}) < 2:
         return
-    largest = max(tabs.values(), key=lambda sheet: sheet.table.num_rows * sheet.table.num_columns)
-    if all(sheet.headers == largest.headers for sheet in tabs.values()) and largest.find("arm") is None:
-        guess.layout["sheet"], guess.roles["arm"] = "{arm}", ["arm"]
-        guess.doubts.append("Each sheet is an arm.")
+    columns = list(guess.kinds)
+    arms = [name for name in named_for("arm", columns) if not named_for("task", [name])]
+    has_arms = any(guess.texts(name).nunique() > 1 for name in arms) or "arm" in guess.told
+    role = "arm" if not has_arms else "sheet" if named_for("task", columns) or "task" in guess.told else "task"
+    if role != "arm" or "sheet" not in guess.layout:
+        guess.layout["sheet"] = f"{{{role}}}"
+    if role == "sheet":
+        guess.kinds[role] = "label"
     else:
-        guess.layout["sheet"] = largest.tab
-        guess.sheets = [sheet for sheet in guess.sheets if sheet.tab in ("", largest.tab)]
-        guess.doubts.append(f"The results are on the sheet {largest.tab!r}.")
-
-
-def _kind(name: str, texts: pd.Series) -> Kind:
-    """By most of the values, so that a stray word is reported when the column is read, and does not hide it."""
-    given = texts[~texts.str.lower().isin(MISSING)]
-    numeric = given.str.fullmatch(r"['$€£+−-]*([1-9][\d.,\s]*|0?[.,]\d+|0)([eE][+-]?\d+)? ?[%€]?")
-    outcomes = given.map(truth).notna()
-    if outcomes.any() and (outcomes.all() or (outcomes & ~numeric).mean() > 0.5):
-        return "number" if numeric.all() and words_in(name, COSTS) else "binary"
-    return "number" if numeric.any() and numeric.mean() >= 0.5 else "label"
-
-
-def _harness_roles(guess: Guess) -> None:
-    """The arm is the model, unless something else is needed to tell the runs apart."""
-    guess.roles = {role: [role] for role in ROLES if role in guess.kinds}
-    options = [name for name in ("arm", "solver", "task_args", "run") if name in guess.kinds]
-    within = [name for name in ("benchmark", "task", "seed") if name in guess.kinds]
-    frame = guess.read(options + within).frame
-    if "seed" in within:
-        arm = next((name for name in options if not frame.duplicated([name, *within]).any()), "arm")
-    else:
-        arm = "run" if frame["arm"].nunique() == 1 < frame["run"].nunique() else "arm"
-    if arm != "arm":
-        guess.roles["arm"] = [arm]
-        guess.doubts.append(f"A model was run more than once, so the arm is the column {arm!r}.")
+        guess.roles[role] = [role]
+        guess.doubts.append(f"Each sheet is {'an arm' if role == 'arm' else 'a task'}.")
 
 
 def _table_roles(guess: Guess) -> None:
     """By the usual names; failing those, an arm is a label with few values, and a task is the first column."""
     variety = {name: guess.texts(name).nunique() for name in guess.kinds}
     rows = sum(len(sheet.rows) for sheet in guess.sheets)
-    for role in ROLES:
-        usual = named_for(role, guess.spare("label", "number", "binary"))
-        varied = [name for name in usual if variety[name] > 1 or fold(name) == role]
+
+    def fill(role: str, candidates: Sequence[str]) -> None:
+        varied = [name for name in candidates if variety[name] > 1 or fold(name) == role]
         if varied and role not in guess.roles:
             guess.roles[role] = varied[:1]
-    few = [name for name in guess.spare("label") if 1 < variety[name] <= min(_MOST_ARMS, rows / 2)]
-    few = [name for name in few if not words_in(name, STATES)]
-    if (
-        few
-        and "arm" not in guess.roles
-        and len(guess.sheets) == 1
-        and (not guess.roles or guess.read().frame.duplicated().any())
-    ):
-        guess.roles["arm"] = [min(few, key=variety.__getitem__)]
+
+    def is_arm(name: str) -> bool:
+        many = variety[name] > MOST_LEVELS and words_in(name, ("prompt|group|config|experiment|scenario",))
+        return fold(name) == "arm" or not (many or is_prose(guess.texts(name)))
+
+    tasks, arms = named_for("task", guess.spare()), list(filter(is_arm, named_for("arm", guess.spare())))
+    rivals = [name for name in arms if variety[name] > 1 and name not in tasks]
+    fill(
+        "task", [name for name in tasks if name not in arms or rivals or len(guess.sheets) > 1 or "arm" in guess.roles]
+    )
+    fill("arm", [name for name in arms if name not in guess.keys])
+    seeds = named_for("seed", guess.spare())
+    fill("seed", [name for name in seeds if variety[name] < rows or "task" not in guess.roles or fold(name) == "seed"])
+    few = [name for name in guess.spare("label") if 1 < variety[name] <= min(MOST_LEVELS, rows / 2)]
+    few = [name for name in few if not (words_in(name, STATES) or is_bookkeeping(name)) and is_arm(name)]
+    if "arm" not in guess.roles and len(guess.sheets) == 1 and _has_repeats(guess):
+        settings = [name for name in guess.spare() if is_setting(name) and variety[name] <= min(MOST_LEVELS, rows / 2)]
+        fill("arm", sorted(few, key=variety.__getitem__) + settings)
     leading = [name for name in guess.spare("label") if guess.sheets[0].find(name) == 0]
-    leading = [name for name in leading if not words_in(name, (*BOOKKEEPING, "time"))]
-    ids = [name for name in guess.spare("label", "number") if fold(name) == "id"]
-    shared = [
-        name for name in ids + leading if variety[name] > 1 and ("arm" not in guess.roles or variety[name] < rows)
-    ]
-    if shared and "task" not in guess.roles:
-        guess.roles["task"] = shared[:1]
-    guess.doubts += [
-        f"The {role} is the column {name!r}." for role, (name,) in guess.roles.items() if fold(name) != role
-    ]
+    leading = [name for name in leading if not words_in(name, ("time|timestamp|date|created|state|status",))]
+    ids = [name for name in guess.spare() if fold(name) in _ROW_NAMES or words_in(name, ("id$",))]
+    ids = [name for name in ids if name not in seeds and (name != "#1" or "seed" not in guess.roles)]
+    fill("task", [name for name in ids + leading if "arm" not in guess.roles or variety[name] < rows])
+
+
+def _has_repeats(guess: Guess) -> bool:
+    """Whether the columns that have a role so far leave two rows alike."""
+    keys = pd.DataFrame({name: guess.written(name).to_pandas() for name in guess.keys})
+    return not guess.keys or bool(keys[keys.ne("").any(axis=1)].duplicated().any())
 
 
 def _wide(guess: Guess) -> None:
-    measures = guess.spare("number", "binary")
+    measures = [name for name in guess.spare("number", "binary") if not (is_setting(name) or is_bookkeeping(name))]
     hint = words_in(Path(guess.sheets[0].name).name, OUTCOMES + COSTS)
-    value = hint[1] if hint else "success" if not guess.spare("number") else "score"
-    if "seed" not in guess.roles and (patterns := seed_headers(measures, value)):
-        role = "seed"
-    elif "arm" not in guess.roles and len(guess.sheets) == 1 and (patterns := arm_headers(measures, value)):
-        role = "arm"
-    else:
+    value = hint[1] if hint else "success" if all(guess.kinds[name] == "binary" for name in measures) else "score"
+    lone = "arm" not in guess.roles and len(guess.sheets) == 1
+    patterns = {} if "seed" in guess.roles else seed_headers(measures, value)
+    if not patterns and lone and "seed" not in guess.roles:
+        patterns = arm_and_seed_headers(measures, value)
+    if not patterns and lone:
+        sizes = {name: pd.Series(rough_numbers(guess.written(name)[:_SAMPLE])[0]).abs().median() for name in measures}
+        patterns = arm_headers(sizes, value)
+    if not patterns:
         return
+    roles = fields_of(next(iter(patterns.values()))[0])
     spread = [name for _, names in patterns.values() for name in names]
     guess.layout["wide"] = {measure: pattern for measure, (pattern, _) in patterns.items()}
-    others = [name for name in guess.spare("label", "number", "binary") if name not in spread]
-    if skip := [name for name in others if role == "arm" or name[-1].isdigit()]:
+    others = [name for name in guess.spare() if name not in spread]
+    if skip := [name for name in others if roles == ["arm"] or name[-1].isdigit()]:
         guess.layout["skip"] = skip
     kinds: dict[str, Kind] = {
         measure: "binary" if all(guess.kinds[name] == "binary" for name in names) else "number"
         for measure, (_, names) in patterns.items()
     }
-    guess.kinds = {name: guess.kinds[name] for name in guess.keys if name in guess.kinds} | kinds
-    guess.roles[role] = [role]
-    guess.doubts.append(f"The headers {listed(spread, 4)} name {role}s, and their columns hold {listed(patterns)}.")
+    kept = [*guess.keys, *(name for name in others if guess.kinds[name] == "label" or is_setting(name))]
+    guess.kinds = {name: guess.kinds[name] for name in kept if name in guess.kinds} | kinds
+    guess.roles |= {role: [role] for role in roles}
+    named = " and ".join(f"{role}s" for role in roles)
+    guess.doubts.append(f"The headers {listed(spread, 4)} name {named}, and their columns hold {listed(patterns)}.")
 
 
 def _from_file_names(guess: Guess) -> None:
+    """What else differs between the names is kept as the column `file`, which may turn out to be a factor."""
     paths = list(dict.fromkeys(sheet.path for sheet in guess.sheets if sheet.path))
-    lacking = [role for role in ROLES if role not in guess.roles]
+    lacking = [role for role in ROLES if role not in guess.roles] + [FILE] * (FILE not in guess.kinds)
     pattern = name_pattern(paths, lacking)
-    if filled := [role for role in fields_of(pattern) if role in lacking]:
+    filled = [role for role in fields_of(pattern) if role in lacking]
+    if filled:
         guess.layout["file_name"] = pattern
+    if FILE in filled:
+        guess.kinds[FILE] = "label"
+        filled.remove(FILE)
+    if filled:
         guess.roles |= {role: [role] for role in filled}
         guess.doubts.append(f"Each file's name gives its {' and '.join(filled)}, as in {pattern!r}.")
-
-
-def _tell_apart(guess: Guess) -> None:
-    """If two rows are one cell, look for a column that makes them two tasks, such as the benchmark."""
-    if not guess.roles.keys() >= ROLES.keys():
-        return
-    spare = [name for name in guess.spare("label") if name == "benchmark" or not guess.harness]
-    spare = [name for name in spare if len(guess.texts(name)) < _SAMPLE]
-    frame, (arm,) = guess.read(spare).frame, guess.roles["arm"]
-    for name in spare if frame.duplicated(guess.keys).any() else ():
-        crossed = frame.groupby(name)[arm].nunique().max() == frame[arm].nunique()
-        if crossed and frame[name].nunique() * 2 <= len(frame) and not frame.duplicated([*guess.keys, name]).any():
-            guess.roles["task"].insert(0, name)
-            guess.doubts.append(f"A task is named by the columns {listed(guess.roles['task'])} together.")
-            return

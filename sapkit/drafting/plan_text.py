@@ -11,26 +11,20 @@ from typing import Any
 
 import pandas as pd
 
-from sapkit.drafting.guessing import Guess, guess_files
-from sapkit.drafting.vocabulary import (
-    BASELINES,
-    BOOKKEEPING,
-    COSTS,
-    FINISHED,
-    OUTCOMES,
-    ROLES,
-    STATES,
-    words_in,
-)
-from sapkit.errors import InputError, listed
-from sapkit.plan.directions import ERRORS
+from sapkit.drafting.columns import STATES, is_baseline
+from sapkit.drafting.endpoints import choose_endpoints, measurements
+from sapkit.drafting.factors import Design, guess_design
+from sapkit.drafting.guessing import Guess
+from sapkit.errors import InputError, listed, suggest
+from sapkit.plan.directions import words_of
 from sapkit.plan.layout import Layout
+from sapkit.readers.sheet import fold
+from sapkit.readers.vocabulary import BASELINES, ROLES, words_in
 
 Blocks = dict[str, dict[str, Any]]
 
 NOT_REGISTERED = "A plan written after the results are known is not pre-registered."
-_TOKENS = ("input_tokens", "output_tokens", "cache_creation_tokens")
-_MOST_ENDPOINTS = 3
+_FINISHED = ("finished", "complete", "completed", "done")
 _WIDTH = 118
 _UNIT = """\
 # What the claim is about. `task`: tasks in general, so each task counts once, however often it was run.
@@ -46,19 +40,25 @@ class Draft:
 
 
 def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mapping[str, str]) -> Draft:
-    """A plan for the results in these files, to be saved in `folder`. `told` names any columns that need no guess."""
-    guess = guess_files(names, layout, {role: name for role, name in told.items() if role in ROLES})
-    keys, tasks = guess.read().frame, guess.roles.get("task", [])
-    arms = [name for name in keys[guess.roles["arm"][0]].unique() if name]
-    comparisons, endpoints = _comparisons(guess, keys, arms), _endpoints(guess, told.get("endpoint"))
+    """A plan for the results in these files, to be saved in `folder`.
+
+    `told` has what needs no guess: the columns of the `arm`, `task`, `seed` and `endpoint`, and the `comparator`.
+    """
+    design = guess_design(names, layout, {role: name for role, name in told.items() if role in ROLES})
+    guess, frame, tasks = design.guess, design.guess.runs.frame, design.guess.roles.get("task", [])
+    arms = [name for name in frame[guess.arm].unique() if name]
+    if not (tasks or "seed" in guess.roles) and len(arms) == len(frame):
+        raise InputError(
+            f"{guess.sheets[0].name}: this does not look like the results of runs, as it gives one value or one row "
+            "for each of its names. sapkit needs a row for each task or seed of each arm, and cannot use totals."
+        )
+    comparisons = _comparisons(guess, arms, told.get("comparator"))
+    endpoints = choose_endpoints(design, told.get("endpoint"))
+    pockets = design.pockets or _scored_benchmarks(design, next(iter(endpoints)))
     inclusion = _inclusion(guess)
-    used = {
-        name
-        for key, endpoint in endpoints.items()
-        for name in endpoint.get("sum", [key]) + endpoint.get("subtract", [])
-    }
-    unused = [name for name in guess.spare("number", "binary") if name not in used]
-    columns = {role: own if len(own) > 1 else own[0] for role, own in guess.roles.items() if own != [role]}
+    used = {name for key, each in endpoints.items() for name in each.get("sum", [key]) + each.get("subtract", [])}
+    unused = [name for name in measurements(design) if name not in used]
+    columns = {role: each if len(each) > 1 else each[0] for role, each in guess.roles.items() if each != [role]}
     title = (
         next(iter(comparisons))
         if len(arms) == 2
@@ -73,21 +73,23 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
         "",
         _UNIT,
         "unit: task" if tasks else "unit: pair  # there is no task column",
+        *([f"duplicates: {design.duplicates}  # which of a run's rows counts"] if design.duplicates else []),
         *_block("layout", guess.layout, "How the files are arranged."),
         *_block("columns", columns, "The files' names for the columns that identify a run."),
         *_block(
             "endpoints", endpoints, "What is measured." + f" The files also have {listed(unused, 8)}." * bool(unused)
         ),
         *_block("inclusion", inclusion, "The runs that count."),
+        *_block("pockets", {name: {"where": where} for name, where in pockets.items()}, "Parts analysed on their own."),
         *_block("comparisons", comparisons, "Every difference is treatment minus comparator."),
         *_block(
             "families",
-            _families(list(comparisons), list(endpoints)),
+            _families(list(comparisons), list(endpoints), list(pockets)),
             "Findings that are corrected together. Only a confirmatory family decides the verdict.",
         ),
     ]
-    on_tasks = f" on {len(keys[tasks].drop_duplicates()):,} tasks" if tasks else ""
-    return Draft("\n".join([*lines, ""]), f"{len(keys):,} runs of {listed(arms)}{on_tasks}", guess.doubts)
+    on_tasks = f" on {len(frame[tasks].drop_duplicates()):,} tasks" if tasks else ""
+    return Draft("\n".join([*lines, ""]), f"{len(frame):,} runs of {listed(arms)}{on_tasks}", guess.doubts)
 
 
 def _relative(name: Path, folder: Path) -> str:
@@ -100,69 +102,54 @@ def _relative(name: Path, folder: Path) -> str:
 def _inclusion(guess: Guess) -> dict[str, str]:
     """Only finished runs, where a column says that some were not."""
     for name in (name for name in guess.spare("label") if words_in(name, STATES) and not guess.harness):
-        states = set(guess.texts(name))
-        if len(states) > 1 and len(finished := [own for own in states if own.lower() in FINISHED]) == 1:
+        states = set(guess.runs.frame[name].cat.categories)
+        if len(states) > 1 and len(finished := [state for state in states if state.lower() in _FINISHED]) == 1:
             guess.doubts.append(f"A run counts only if {name!r} is {finished[0]!r}.")
             return {name: finished[0]}
     return {}
 
 
-def _endpoints(guess: Guess, told: str | None) -> Blocks:
-    """The likeliest outcome, or else an error measure, then some costs."""
-    measures = [name for name in guess.spare("binary") + guess.spare("number") if not name.startswith("#")]
-    measures = [name for name in measures if not name.lower().endswith(("_id", " id")) and name.lower() != "id"]
-    measures = [name for name in measures if words_in(name, OUTCOMES + COSTS) or not words_in(name, BOOKKEEPING)]
-    main = [guess.column(told, "--endpoint")] if told else []
-    measures += [name for name in main if name not in measures and name in guess.spare("number", "binary")]
-    if not set(main) <= set(measures):
-        raise InputError(f"--endpoint: {told!r} holds no measurements. The choices are {listed(measures)}.")
-    if not measures:
-        raise InputError(
-            f"{guess.sheets[0].name}: no column holds numbers, or passes and fails. The columns with values in every "
-            f"file are {listed(guess.kinds)}. Name only the files that hold results."
-        )
-    costs = {name: found[0] for name in measures if (found := words_in(name, COSTS))}
-    outcomes = {name: (words_in(name, OUTCOMES) or (len(OUTCOMES),))[0] for name in measures if name not in costs}
-    errors = {name: found[0] for name in measures if (found := words_in(name, ERRORS))}
-    main = main or sorted(outcomes, key=outcomes.__getitem__)[:1] or sorted(errors, key=errors.__getitem__)[:1]
-    endpoints: Blocks = {
-        name: (
-            {"kind": "binary" if guess.kinds[name] == "binary" else "continuous"}
-            | ({"better": "lower"} if name in costs else {})
-        )
-        for name in main + sorted(costs, key=costs.__getitem__)
-    }
-    if total := _token_total(guess, list(costs)):
-        endpoints = {
-            "tokens" if "token" in name else name: endpoint | total if "token" in name else endpoint
-            for name, endpoint in endpoints.items()
-        }
-    endpoints = dict(list(endpoints.items())[:_MOST_ENDPOINTS])
-    first = next(iter(endpoints))
-    guess.doubts.append(f"The main endpoint is {first!r}, and {endpoints[first].get('better', 'higher')} is better.")
-    return endpoints
-
-
-def _token_total(guess: Guess, costs: list[str]) -> dict[str, list[str]]:
-    """Uncached input, cache creation and output. A column of cached input is taken to be part of the input."""
-    parts = [name for name in _TOKENS if name in costs]
-    cached = [name for name in costs if "input" in name and "cached" in name and "uncached" not in name][:1]
-    if len(parts) < 2:
+def _scored_benchmarks(design: Design, endpoint: str) -> dict[str, dict[str, list[str]]]:
+    """A pocket of the benchmarks that have the main endpoint, where a harness's others do not."""
+    frame = design.guess.runs.frame
+    if not (design.guess.harness and "benchmark" in frame and endpoint in frame):
         return {}
-    if not guess.harness:
-        guess.doubts.append(f"Tokens, without cache reads, are {' - '.join([' + '.join(parts), *cached])}.")
-    return {"sum": parts} | ({"subtract": cached} if cached else {})
+    having = list(frame["benchmark"][frame[endpoint] != ""].unique())
+    if len(having) == frame["benchmark"].nunique():
+        return {}
+    design.guess.doubts.append(f"Only {listed(having, 4)} can be analysed, since no other benchmark has {endpoint!r}.")
+    return {"scored": {"benchmark": having}}
 
 
-def _comparisons(guess: Guess, keys: pd.DataFrame, arms: list[str]) -> Blocks:
+def _comparator(guess: Guess, arms: list[str]) -> str:
+    """By the words that set an arm's name apart, or else an arm whose name the others add to, or else the first."""
+    shared = set.intersection(*(set(words_of(arm).split()) for arm in arms))
+
+    def rank(arm: str) -> tuple[int, bool, bool]:
+        distinct = " ".join(word for word in words_of(arm).split() if word not in shared)
+        found = words_in(distinct, BASELINES)
+        return found[0] if found else len(BASELINES), not is_baseline(distinct), bool(distinct)
+
+    comparator = min(arms, key=rank)
+    guess.doubts.append(
+        f"The comparator, against which each other arm is measured, is {comparator!r}. --comparator names another."
+    )
+    return comparator
+
+
+def _comparisons(guess: Guess, arms: list[str], told: str | None) -> Blocks:
     """Each arm against one comparator, paired if the two share tasks, or seeds where there are no tasks."""
+    if told and told not in arms:
+        raise InputError(f"--comparator: no run has the arm {told!r}. {suggest(told, arms)}")
     if len(arms) < 2:
         guess.doubts.append("There is one arm, so the report describes it and compares nothing.")
         return {}
-    comparator = next((arm for arm in arms if words_in(arm, BASELINES)), arms[0])
-    guess.doubts.append(f"The comparator, against which each other arm is measured, is {comparator!r}.")
-    links, arm = guess.roles.get("task") or guess.roles.get("seed"), keys[guess.roles["arm"][0]]
-    unit = keys.groupby(links).ngroup() if links else pd.Series(keys.index)
+    folded = pd.Series(map(fold, arms))
+    if (alike := folded.duplicated(keep=False)).any():
+        guess.doubts.append(f"The arms {listed(pd.Series(arms)[alike])} are counted apart, though spelt nearly alike.")
+    comparator, frame = told or _comparator(guess, arms), guess.runs.frame
+    links, arm = guess.roles.get("task") or guess.roles.get("seed"), frame[guess.arm]
+    unit = frame.groupby(links).ngroup() if links else pd.Series(frame.index)
     paired = set(arm[unit.isin(unit[arm == comparator])].unique())
     if unpaired := [name for name in arms if name not in paired]:
         guess.doubts.append(f"No task or seed links {listed(unpaired)} to the comparator, so the runs are not paired.")
@@ -177,12 +164,13 @@ def _comparisons(guess: Guess, keys: pd.DataFrame, arms: list[str]) -> Blocks:
     }
 
 
-def _families(comparisons: list[str], endpoints: list[str]) -> Blocks:
+def _families(comparisons: list[str], endpoints: list[str], pockets: list[str]) -> Blocks:
     roles = {"main": ("confirmatory", endpoints[:1]), "other": ("exploratory", endpoints[1:])}
     return {
-        name: {"role": role, "comparisons": comparisons, "endpoints": own}
-        for name, (role, own) in roles.items()
-        if comparisons and own
+        name: {"role": role, "comparisons": comparisons, "endpoints": tested}
+        | ({"pockets": pockets} if pockets else {})
+        for name, (role, tested) in roles.items()
+        if comparisons and tested
     }
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from sapkit.plan.base import Block, Name, Names, Problem
+from sapkit.plan.base import Block, Name, Names, Problem, as_list
 
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
@@ -48,6 +48,7 @@ def _known(encoding: str) -> str:
 
 
 Pattern = Annotated[str, BeforeValidator(_quoted), AfterValidator(_sound)]
+SheetName = Annotated[Name, BeforeValidator(_quoted), AfterValidator(_name_or_pattern)]
 
 
 class Layout(Block):
@@ -63,8 +64,10 @@ class Layout(Block):
     """Files, relative to the plan, with one row for each task. They supply columns that the results lack."""
     keep: Names = ()
     """Real names that look like a summary row's, such as a task called `total`."""
-    sheet: Annotated[Name, BeforeValidator(_quoted), AfterValidator(_name_or_pattern)] | None = None
-    """A workbook's sheet, or a pattern such as `"{arm}"` for several. By default, the one with the plan's columns."""
+    sheet: Annotated[tuple[SheetName, ...], BeforeValidator(as_list)] = ()
+    """A workbook's sheet, a pattern such as `"{arm}"`, or a list. By default, the sheet with the plan's columns."""
+    nesting: Names = ()
+    """The columns that nested JSON's keys and list positions fill, from the outside in, as in `[arm, task]`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, for a file whose numbers do not show it."""
     encoding: Annotated[Name, AfterValidator(_known)] = "utf-8"

@@ -1,6 +1,6 @@
 """One sheet as typed columns with a row for each cell, whatever its layout."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -10,16 +10,23 @@ import pandas as pd
 import pyarrow as pa
 
 from sapkit.errors import InputError, listed, suggest
-from sapkit.plan import Plan
-from sapkit.plan.layout import Layout, fields_of
-from sapkit.readers.numbers import decimal_mark, numbers
-from sapkit.readers.patterns import Spread, from_headers, from_path, match
+from sapkit.plan.layout import fields_of
+from sapkit.readers.headers import HEAD
+from sapkit.readers.numbers import decimal_mark, numbers, unit_sign
+from sapkit.readers.patterns import Spread, from_headers, from_path, from_tab
+from sapkit.readers.request import Request
 from sapkit.readers.sheet import Sheet, check_size
-from sapkit.readers.summaries import not_runs
+from sapkit.readers.summaries import Key, not_runs
 from sapkit.readers.table import FAULT, ZONELESS, Column
 from sapkit.readers.values import BadValueError, labels, outcomes, times, zoneless
 
 Values: TypeAlias = "np.ndarray | pd.Categorical | pd.DatetimeIndex"
+
+_IDENTIFYING = ("arm", "task", "seed")
+_OTHER_LAYOUTS = (
+    " If the arms are in the headers, the keys or the files' names, say so under `layout`, or make tidy cells with"
+    " `sapkit import`, which leaves a frozen plan as it is."
+)
 
 
 @dataclass(frozen=True)
@@ -31,40 +38,43 @@ class Part:
     noun: str
     rows: np.ndarray
     columns: dict[str, Values]
+    signs: dict[str, str]
+    """For each column that has numbers, the per cent or currency sign that they were written with, or a blank."""
     notes: tuple[str, ...]
+    study_notes: tuple[str, ...]
+    alerts: tuple[str, ...]
 
     def filled(self, name: str, column: Column) -> Values:
         """A column, which is blank if this file lacks it."""
         return self.columns[name] if name in self.columns else _repeated([""], len(self.rows), column)
 
 
-def arrange(sheet: Sheet, columns: Mapping[str, Column], plan: Plan) -> Part:
+def arrange(sheet: Sheet, request: Request) -> Part:
     """Find the wanted columns in a sheet, its name or its wide headers, drop what is not a run, and type the rest."""
-    layout = plan.layout
+    columns, layout = request.columns, request.layout
     found = {name: index for name in columns if (index := sheet.find(name)) is not None}
-    constants = _constants(sheet, [name for name in columns if sheet.harness or name not in found], plan.layout)
+    constants = _constants(sheet, [name for name in columns if sheet.harness or name not in found], request)
+    found = {name: index for name, index in found.items() if name not in constants}
     spread: Spread = {}
     notes = sheet.notes
     if layout.wide.keys() & columns.keys() and not all(name in found for name in layout.across if name in columns):
         found = {name: index for name, index in found.items() if name not in layout.wide}
-        spread, unused = from_headers(sheet, layout, found.values(), plan.columns.seed)
+        spread, unused = from_headers(sheet, layout, found.values(), request.column_for("seed"))
         if unused:
             notes += (f"the headers {listed(unused)} fit no wide pattern and were not read.",)
-    _check_present(sheet, columns, {*found, *constants, *((*layout.wide, *layout.across) if spread else ())}, plan)
-    sheet, keys, aside = _runs(
-        sheet, {name: index for name, index in found.items() if name not in constants}, columns, plan
-    )
+    _check_present(sheet, request, {*found, *constants, *((*layout.wide, *layout.across) if spread else ())})
+    sheet, typed, aside = _runs(sheet, found, request)
     size = len(sheet.rows)
     mark = layout.decimal or (decimal_mark(sheet) if size else None)
-    typed = {
-        name: keys[name] if name in keys else _typed(sheet, index, columns[name], mark) for name, index in found.items()
-    }
+    sources = {name: [index] for name, index in found.items() if name not in typed}
+    typed |= {name: _typed(sheet, indices, columns[name], mark) for name, indices in sources.items()}
     typed |= {name: _repeated([text], size, columns[name]) for name, text in constants.items()}
-    if ZONELESS in columns and ZONELESS not in found and (started := plan.columns.started):
-        named = [constants.get(started, "")] * size
-        written = sheet.table.column(found[started]) if started in found else pa.chunked_array([named], pa.string())
-        if (marks := zoneless(written)).any():
+    if ZONELESS in columns and ZONELESS not in found:
+        started = request.column_for("started")
+        named = pa.chunked_array([[constants.get(started, "")] * size * (started not in found)], pa.string())
+        if (marks := zoneless(sheet.table.column(found[started]) if started in found else named)).any():
             typed[ZONELESS] = np.where(marks, 1.0, np.nan)
+    written: dict[str, list[int | None]] = {name: [*indices] for name, indices in sources.items()}
     rows = sheet.rows
     if spread:
         check_size(sheet.name, size * len(spread))
@@ -74,50 +84,63 @@ def arrange(sheet: Sheet, columns: Mapping[str, Column], plan: Plan) -> Part:
             if name in columns:
                 typed[name] = _repeated(list(texts), size, columns[name])
         for name in layout.wide.keys() & columns.keys():
-            typed[name] = _gathered(sheet, [measures.get(name) for measures in spread.values()], columns[name], mark)
-    return Part(sheet.path, sheet.name, sheet.noun, rows, typed, notes + aside)
+            written[name] = [measures.get(name) for measures in spread.values()]
+            typed[name] = _typed(sheet, written[name], columns[name], mark)
+    signs = {
+        name: sign
+        for name, indices in written.items()
+        if columns[name].kind == "number"
+        and (sign := unit_sign(_end_to_end(sheet, indices), np.asarray(typed[name]))) is not None
+    }
+    return Part(sheet.path, sheet.name, sheet.noun, rows, typed, signs, notes + aside, sheet.study_notes, sheet.alerts)
 
 
-def _constants(sheet: Sheet, lacking: list[str], layout: Layout) -> dict[str, str]:
-    """The lacking columns that the names of the file and of its sheet fill."""
-    names = match(layout.sheet, sheet.tab) or {} if layout.sheet else {}
+def _constants(sheet: Sheet, lacking: list[str], request: Request) -> dict[str, str]:
+    """The lacking columns that the names of the file and of its sheet fill. Listed sheets are arms by default."""
+    layout, arm = request.layout, request.column_for("arm")
+    names = {arm: sheet.tab} if sheet.tab and len(layout.sheet) > 1 and arm not in layout.across else {}
+    names |= from_tab(layout.sheet, sheet.tab)
     if sheet.path and layout.file_name and set(fields_of(layout.file_name)) & set(lacking):
         names |= from_path(layout.file_name, sheet.path)
     return {name: text for name, text in names.items() if name in lacking}
 
 
-_OTHER_LAYOUTS = (
-    " If the arms are in the headers or the files' names, say so under `layout`, or make tidy cells with"
-    " `sapkit import`, which leaves a frozen plan as it is."
-)
-
-
-def _check_present(sheet: Sheet, columns: Mapping[str, Column], present: set[str], plan: Plan) -> None:
-    for name, column in columns.items():
-        joined = plan.layout.attributes and not column.key.startswith(("columns.", "endpoints."))
+def _check_present(sheet: Sheet, request: Request, present: set[str]) -> None:
+    for name, column in request.columns.items():
+        joined = request.layout.attributes and not column.key.startswith(("columns.", "endpoints."))
         if column.required and name not in present and not joined:
+            if name in sheet.absent:
+                raise InputError(f"`{column.key}` in the plan needs the column {name!r}. {sheet.absent[name]}")
+            remedy = suggest(name, filter(None, sheet.headers))
+            remedy += _OTHER_LAYOUTS * (column.key == "columns.arm")
+            if not present and sheet.noun == "row" and len(sheet.rows) >= HEAD:
+                remedy += f" The header must be within the first {HEAD} rows."
             raise InputError(
-                f"{sheet.name}: there is no column {name!r}, which `{column.key}` in the plan needs. "
-                f"{suggest(name, filter(None, sheet.headers))}{_OTHER_LAYOUTS if column.key == 'columns.arm' else ''}"
+                f"{sheet.name}: there is no column {name!r}, which `{column.key}` in the plan needs. {remedy}"
             )
 
 
-def _runs(
-    sheet: Sheet, found: Mapping[str, int], columns: Mapping[str, Column], plan: Plan
-) -> tuple[Sheet, dict[str, pd.Categorical], tuple[str, ...]]:
-    """The sheet without the rows that are not runs, its identifying columns, and a note on what was dropped."""
+def _runs(sheet: Sheet, found: Mapping[str, int], request: Request) -> tuple[Sheet, dict[str, Values], tuple[str, ...]]:
+    """The sheet without the rows that are not runs, its identifying columns, and notes on what was dropped."""
+    columns = request.columns
     textual = [name for name in found if columns[name].kind in ("label", "seed")]
-    roles = {name: columns[name].key.removeprefix("columns.") for name in textual}
-    roles = {name: role for name, role in roles.items() if role in ("arm", "task", "seed")} or roles
-    keys = {name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed") for name in roles}
+    identifying = [name for name in textual if request.role(name) in _IDENTIFYING]
+    if not identifying and not request.columns_for("arm"):  # a list of items, or a contract's results
+        identifying = textual
+    keys = {name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed") for name in identifying}
     if sheet.find(FAULT) is not None or not len(sheet.rows):  # a harness writes no summary rows
-        return sheet, keys, ()
-    registered = (task for pocket in ("all", *plan.pockets) for task in plan.pocket(pocket).task_ids)
-    binary = [index for name, index in found.items() if columns[name].kind == "binary"]
-    dropped, notes = not_runs(sheet, keys, roles, binary, {*plan.layout.keep, *registered, *plan.arms})
+        return sheet, dict(keys), ()
+    dropped, notes = not_runs(
+        sheet,
+        [
+            Key(request.role(name), found[name], sheet.headers[found[name]], values, request.real_names)
+            for name, values in keys.items()
+        ],
+        [index for name, index in found.items() if columns[name].kind == "binary"],
+    )
     if dropped.any():
         keys = {name: key[~dropped].remove_unused_categories() for name, key in keys.items()}
-    return sheet.without(dropped), keys, notes
+    return sheet.without(dropped), dict(keys), notes
 
 
 def _convert(values: pa.ChunkedArray, column: Column, mark: str | None = ".", separator: str = "") -> Values:
@@ -128,28 +151,25 @@ def _convert(values: pa.ChunkedArray, column: Column, mark: str | None = ".", se
     return times(values) if column.kind == "time" else labels(values, seeds=column.kind == "seed")
 
 
-def _typed(sheet: Sheet, index: int, column: Column, mark: str | None) -> Values:
-    try:
-        return _convert(sheet.table.column(index), column, mark, sheet.separator)
-    except BadValueError as error:
-        raise InputError(f"{sheet.place(error.position)}, column {sheet.headers[index]!r}: {error}") from None
-
-
 def _repeated(texts: list[str], size: int, column: Column) -> Values:
     """Each text `size` times over."""
     return _convert(pa.chunked_array([texts], pa.string()), column)[np.repeat(np.arange(len(texts)), size)]
 
 
-def _gathered(sheet: Sheet, indices: list[int | None], column: Column, mark: str | None) -> Values:
-    """Several columns end to end, typed as one. An arm or seed that lacks its column is blank."""
-    size = len(sheet.rows)
-    pieces = [pa.nulls(size, pa.string()) if index is None else sheet.table.column(index) for index in indices]
-    whole = pa.chunked_array([piece.cast(pa.string()) for piece in pieces], pa.string())
+def _end_to_end(sheet: Sheet, indices: Sequence[int | None]) -> pa.ChunkedArray:
+    """One column as it is, or several as one of text. An arm or seed that lacks its column is blank."""
+    pieces = [pa.nulls(len(sheet.rows), pa.string()) if at is None else sheet.table.column(at) for at in indices]
+    if len(pieces) == 1:
+        return pieces[0]
+    return pa.chunked_array([piece.cast(pa.string()) for piece in pieces], pa.string())
+
+
+def _typed(sheet: Sheet, indices: Sequence[int | None], column: Column, mark: str | None) -> Values:
     try:
-        return _convert(whole, column, mark, sheet.separator)
+        return _convert(_end_to_end(sheet, indices), column, mark, sheet.separator)
     except BadValueError as error:
-        header = sheet.headers[indices[error.position // size] or 0]
+        piece, position = divmod(error.position, len(sheet.rows))
+        remedy = " If the column holds no results, list it under `layout.skip`." * (len(indices) > 1)
         raise InputError(
-            f"{sheet.place(error.position % size)}, column {header!r}: {error} "
-            "If the column holds no results, list it under `layout.skip`."
+            f"{sheet.place(position)}, column {sheet.headers[indices[piece] or 0]!r}: {error}{remedy}"
         ) from None

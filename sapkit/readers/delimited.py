@@ -14,9 +14,12 @@ from pyarrow import csv as arrow_csv
 
 from sapkit.errors import InputError
 from sapkit.readers.files import read_bytes
-from sapkit.readers.sheet import HEAD, Sheet, check_size, header_row, named
+from sapkit.readers.headers import HEAD, SEARCHED, column_names, header_row, named, refuse_late_header
+from sapkit.readers.quotes import refuse_stray_quotes
+from sapkit.readers.sheet import Sheet, check_size
 from sapkit.readers.summaries import is_summary_word, set_aside_note
 
+_SEPARATORS = "\t;|,"
 _SAMPLE = 1_000_000
 _BLOCK = 1 << 24
 """Bytes parsed at a time, and so the longest row."""
@@ -34,16 +37,23 @@ class _Header(NamedTuple):
 def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     """Every field as text. `names` are the headers to expect, if any are known."""
     data = _utf8(path, encoding)
-    head = list(islice(io.StringIO(data[:_SAMPLE].decode(errors="ignore"), newline=""), 10 * HEAD))
+    head = list(islice(io.StringIO(data[:_SAMPLE].decode(errors="ignore"), newline=""), SEARCHED))
     if not any(map(str.strip, head)):
         raise InputError(f"{path}: the file is empty. It needs a header and a row for each run.")
-    header = max((_header(head, mark, names) for mark in "\t;|,"), key=lambda found: found.fit)
+    header = max((_header(head, mark, names) for mark in _SEPARATORS), key=lambda found: found.fit)
+    if not header.fit[0] and len(head) > HEAD:
+        mark = max(_SEPARATORS, key=lambda mark: (mark == header.separator and header.fit[1] > 1, head[-1].count(mark)))
+        refuse_late_header(path, list(csv.reader(head, delimiter=mark)), names)
     separator = header.separator if len(header.names) > 1 else ","
     if header.padded:
         data = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     data += b"\n" * (not data.endswith((b"\n", b"\r")))
-    check_size(str(path), data.count(b"\n") or data.count(b"\r"), len(header.names))
-    return _parse(path, data, header._replace(separator=separator))
+    lines = data.count(b"\n") or data.count(b"\r")
+    check_size(str(path), lines, len(header.names))
+    sheet = _parse(path, data, header._replace(separator=separator))
+    if lines > header.line + len(sheet.rows):  # some value may span lines
+        refuse_stray_quotes(sheet)
+    return sheet
 
 
 def _utf8(path: Path, encoding: str) -> bytes:
@@ -70,7 +80,8 @@ def _header(head: list[str], separator: str, names: Collection[str]) -> _Header:
     even = sum(len(row) == width > 1 for row in rows[index:])
     written = head[lines[index] - 1]
     padded = written.count(f"{separator} ") >= width - 1 > 0 and not re.search(f'[{separator}]"', written)
-    return _Header((named(rows[index], names), even, width), separator, rows[index], lines[index], padded)
+    columns, last = column_names(rows, index)
+    return _Header((named(columns, names), even, width), separator, columns, lines[last], padded)
 
 
 def _parse(path: Path, data: bytes, header: _Header) -> Sheet:
@@ -97,6 +108,11 @@ def _parse(path: Path, data: bytes, header: _Header) -> Sheet:
     except pa.ArrowInvalid as error:
         if odd and not _is_remark(odd[-1].text, header.separator):
             raise _ragged(path, odd[-1]) from None
+        if "straddl" in str(error):
+            raise InputError(
+                f"{path}: a row is longer than the limit of {_BLOCK >> 20} MB, or a quote never closes. "
+                "Remove the column of long text, or close the quote."
+            ) from None
         raise InputError(f"{path}: no table can be read below row {header.line} ({error}). Check the file.") from None
     numbers = np.arange(header.line + 1, header.line + 1 + table.num_rows + len(odd), dtype=np.int32)
     rows = np.delete(numbers, [row.number - header.line - 1 for row in odd]) if odd else numbers

@@ -27,8 +27,10 @@ MAX_EXPANSION = 500
 _ALWAYS_ALLOWED = 10**8
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+HELM_STATS = "per_instance_stats.json"
+LM_EVAL_DATE = r"\d{4}-\d\d-\d\dT[^_]+"
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".eval", *WORKBOOKS)
-_BYSTANDERS = re.compile(r"[.~].*|.*\.(lock|archive)\.json|logs\.json|eval-set\.json")
+_BYSTANDERS = re.compile(r"[.~].*|.*\.(lock|archive)\.json|logs\.json|listing\.json|eval-set\.json")
 """Hidden and temporary files, sapkit's own records, and Inspect's indexes."""
 
 
@@ -65,39 +67,61 @@ def _matches(pattern: Path) -> list[Path]:
 
 
 def _within(path: Path) -> Iterator[Path]:
-    """The results files at or under a path. A report's folder holds a copy of the cells, and is passed over."""
+    """The results files at or under a path. Of a harness's folder, only those that hold its runs."""
     if not path.is_dir():
-        job = path.name == "result.json" and _is_job(path.parent)
-        samples = (
-            sorted(path.parent.glob(f"samples_*_{glob.escape(path.stem[8:])}.jsonl"))
-            if path.match("results_*.json")
-            else []
-        )
-        yield from [path.parent] if job else samples or [path]
+        yield from _standing_for(path)
         return
     for name, folders, files in os.walk(path):
         folder = Path(name)
-        folders[:] = sorted(f for f in folders if f[0] != "." and not (folder / f / "report.html").exists())
-        if _is_job(folder):
+        folders[:] = sorted(inner for inner in folders if not _is_passed_over(folder / inner))
+        helm_runs = [inner for inner in folders if (folder / inner / HELM_STATS).exists()]
+        if helm_runs or (folder.name == "benchmark_output" and "runs" in folders):
+            folders[:] = helm_runs or ["runs"]
+        elif _is_job(folder):
             folders.clear()
             yield folder
+        elif HELM_STATS in files or ("result.json" in files and _is_trial(folder / "result.json")):
+            folders.clear()
+            yield folder / (HELM_STATS if HELM_STATS in files else "result.json")
         else:
             for file in sorted(files):
                 if file.lower().endswith(_SUFFIXES) and not _BYSTANDERS.fullmatch(file):
-                    yield from _within(folder / file)
+                    yield from _standing_for(folder / file)
+
+
+def _is_passed_over(folder: Path) -> bool:
+    """A hidden folder, Inspect's checkpoints, or a report, which holds a copy of the cells."""
+    return folder.name.startswith(".") or folder.suffix == ".checkpoints" or (folder / "report.html").exists()
+
+
+def _standing_for(file: Path) -> list[Path]:
+    """A harness's file of totals or settings stands for the files beside it that hold the runs."""
+    if file.suffix != ".json":
+        return [file]
+    if file.name == "result.json" and _is_job(file.parent):
+        return [file.parent]
+    if file.with_name(HELM_STATS).exists():
+        return [file.with_name(HELM_STATS)]
+    date = re.search(rf"_({LM_EVAL_DATE})$", file.stem)
+    return (date and sorted(file.parent.glob(f"samples_*_{glob.escape(date[1])}.jsonl"))) or [file]
 
 
 def _is_job(folder: Path) -> bool:
-    return any(
-        b'"trial_name"' in (head := read_bytes(file)) and b'"n_total_trials"' not in head
-        for file in folder.glob("*/result.json")
-    )
+    return any(map(_is_trial, folder.glob("*/result.json")))
+
+
+def _is_trial(file: Path) -> bool:
+    return b'"trial_name"' in (text := read_bytes(file)) and b'"n_total_trials"' not in text
 
 
 def read_bytes(path: Path) -> bytes:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a results file may have {MAX_BYTES:,} bytes. Split it, or save it as Parquet.")
     return path.read_bytes()
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_bytes(path), path)
 
 
 def parse_json(source: bytes, name: object, line: int = 0) -> Any:

@@ -1,68 +1,99 @@
 """From a DataFrame, or a file of any kind, to sheets."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from sapkit.errors import InputError
-from sapkit.plan.layout import Layout
 from sapkit.readers.delimited import read_delimited
 from sapkit.readers.files import WORKBOOKS, parse_json, read_bytes
-from sapkit.readers.harness import harbor, inspect_ai, lm_eval, swebench
-from sapkit.readers.harness.runs import compatible
+from sapkit.readers.harness import harbor, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
+from sapkit.readers.harness.combining import combine
+from sapkit.readers.harness.logs import Log
+from sapkit.readers.nested import from_nested
 from sapkit.readers.records import from_json, from_records
+from sapkit.readers.request import Request
 from sapkit.readers.sheet import Sheet, check_size, column_of
+from sapkit.readers.table import FAULT
+from sapkit.readers.values import as_text
 from sapkit.readers.workbook import read_workbook
 
-
-def read_sheets(files: Iterable[Path], names: Collection[str], layout: Layout) -> Iterator[Sheet]:
-    """`names` are the headers to expect, if any are known. Files are read one at a time, as they are asked for."""
-    return compatible(sheet for path in files for sheet in _sheets(path, names, layout))
+_HARNESSES = (inspect_ai, harbor, lm_eval, swebench, promptfoo, helm, lighteval)
+"""Each has `fits(value)` for a file's JSON, and `read(path, value, request)`."""
 
 
-def _sheets(path: Path, names: Collection[str], layout: Layout) -> list[Sheet]:
+def read_sheets(files: Sequence[Path], request: Request) -> Iterator[Sheet]:
+    """Tables one at a time, as they are asked for, and then the logs of harnesses, which are read together."""
+    logs: list[Log] = []
+    imported: dict[str, str] = {}
+    tables = 0
+    for path in files:
+        for found in _read_file(path, request, alone=len(files) == 1):
+            if isinstance(found, Log):
+                logs.append(found)
+                continue
+            if {FAULT, "run"} <= set(found.headers):
+                runs = as_text(found.table.column(found.headers.index("run"))).unique().to_pylist()
+                imported |= dict.fromkeys(runs, found.name)
+            tables += 1
+            yield found
+    if not (tables or logs):
+        raise InputError(
+            f"{files[0]}: it holds only totals. Name the folder that also has the samples or details of the runs, "
+            "which lm-eval writes under --log_samples and lighteval under --save-details."
+        )
+    for log in (log for log in logs if log.name in imported):
+        raise InputError(f"{log.path} and {imported[log.name]} both hold the run {log.name!r}. Name only one of them.")
+    yield from combine(logs, request) if logs else ()
+
+
+def _read_file(path: Path, request: Request, alone: bool) -> Sequence[Sheet | Log]:
     suffix = path.suffix.lower()
     if path.is_dir():
-        return [harbor.read_job(path)]
-    if suffix in WORKBOOKS:
-        return read_workbook(path, names, layout.sheet)
-    if suffix == ".parquet":
-        return [_parquet(path)]
+        return harbor.read_job(path)
     if suffix == ".eval":
-        return [inspect_ai.read_archive(path, names)]
+        return inspect_ai.read_archive(path, request)
+    if suffix == ".parquet":
+        return _parquet(path)
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return [_json(path, names)]
-    return [read_delimited(path, names, layout.encoding)]
+        return _json(path, request, alone)
+    if suffix in WORKBOOKS:
+        sheets = read_workbook(path, request)
+    else:
+        sheets = [read_delimited(path, request.columns, request.layout.encoding)]
+    return [log for sheet in sheets for log in promptfoo.read_table(path, sheet)] or sheets
 
 
-def _json(path: Path, names: Collection[str]) -> Sheet:
+def _json(path: Path, request: Request, alone: bool) -> Sequence[Sheet | Log]:
     data = read_bytes(path)
+    lines = {}
     if path.suffix.lower() != ".json" and not data[:100].lstrip().startswith(b"["):
         lines = {number: line for number, line in enumerate(data.splitlines(), 1) if line.strip()}
-        records = [parse_json(line, path, number) for number, line in lines.items()]
-        if records and lm_eval.fits(records[0]):
-            return lm_eval.read_samples(path, records, names)
-        return from_records(path, records, "line", list(lines))
-    value = parse_json(data, path)
-    if inspect_ai.fits(value):
-        return inspect_ai.read_log(path, value, value.get("samples") or (), names)
-    if harbor.fits(value):
-        return harbor.read_trials(path, {path: value})
-    if lm_eval.is_summary(value):
-        raise InputError(
-            f"{path}: it holds only totals. Run lm-eval with --log_samples, and keep the samples beside it."
-        )
-    return swebench.read_report(path, value) if swebench.fits(value) else from_json(path, value)
+    value: Any = [parse_json(line, path, number) for number, line in lines.items()] or parse_json(data, path)
+    if harness := next((harness for harness in _HARNESSES if harness.fits(value)), None):
+        return harness.read(path, value, request)
+    if lines:
+        return [from_records(path, value, "line", list(lines))]
+    if request.columns and not request.layout.nesting:
+        with suppress(InputError):  # what is no table may be nested
+            sheet = from_json(path, value)
+            if request.layout.wide or all(sheet.find(name) is not None for name in request.measures):
+                return [sheet]
+    return [from_nested(path, value, request, alone) or from_json(path, value)]
 
 
-def _parquet(path: Path) -> Sheet:
+def _parquet(path: Path) -> Sequence[Sheet | Log]:
     from pyarrow import parquet
 
     try:
         with parquet.ParquetFile(path) as file:
+            if lighteval.is_details(file.schema_arrow):
+                return lighteval.read_details(path, file)
             check_size(str(path), file.metadata.num_rows, file.metadata.num_columns)
             table = file.read()
     except (pa.ArrowException, OSError) as error:
@@ -75,7 +106,7 @@ def _parquet(path: Path) -> Sheet:
         for name, column in columns.items()
         if not pa.types.is_nested(column.type) and "binary" not in str(column.type)
     }
-    return Sheet(path, pa.table(flat), np.arange(1, table.num_rows + 1))
+    return [Sheet(path, pa.table(flat), np.arange(1, table.num_rows + 1))]
 
 
 def from_frame(frame: pd.DataFrame) -> Sheet:

@@ -1,8 +1,10 @@
 """Numbers as people write them, with the decimal mark settled by evidence and never by a guess."""
 
+import unicodedata
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -29,6 +31,27 @@ def decimal_mark(sheet: Sheet) -> str | None:
             if (point | comma).mean() > 0.5:
                 proved |= {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
     return proved.pop() if len(proved) == 1 else None
+
+
+def unit_sign(column: pa.ChunkedArray, values: np.ndarray) -> str | None:
+    """The per cent or currency sign that a column's numbers were written with, or a blank. None if it has no number."""
+    given = ~np.isnan(values)
+    if not given.any():
+        return None
+    first = unicodedata.normalize("NFKC", str(column[int(given.argmax())].as_py()))
+    return next((sign for sign in _SIGNS if sign in first), "")
+
+
+def rough_numbers(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """For judging rows before they are typed: each value, or NaN, and the most that rounding may have moved it."""
+    distinct = Distinct(column)
+    texts = distinct.texts.to_pandas().str.strip(f" {_SIGNS}")
+    texts = texts.str.replace(r"^(-?\d+),(\d+)$", r"\1.\2", regex=True)
+    values = pd.to_numeric(texts, errors="coerce").astype(float)
+    if values.isna().sum() < _SAMPLE:
+        values = values.fillna(texts[values.isna()].map(truth).astype(float))
+    decimals = texts.str.extract(r"\.(\d*)", expand=False).str.len().fillna(0).to_numpy(float)
+    return values.where(np.isfinite(values)).to_numpy()[distinct.codes], (0.5 * 10.0**-decimals)[distinct.codes]
 
 
 def numbers(column: pa.ChunkedArray, mark: str | None, separator: str, per_cent: bool = False) -> np.ndarray:
@@ -65,8 +88,8 @@ def _spelt(distinct: Distinct, mark: str | None, separator: str, per_cent: bool)
         outcome = truth(distinct.texts[int(bad.argmax())].as_py()) is not None
         remedy = "Add `kind: binary` to its endpoint." if outcome else "Correct it, or leave it blank if it is missing."
         distinct.refuse(bad, f"is not a number. {remedy}")
-    proofs = {own: fits[own] & ~fits[other] for own, other in _GROUPING.items()}
-    proved = [own for own, proof in proofs.items() if proof.any()]
+    proofs = {each: fits[each] & ~fits[other] for each, other in _GROUPING.items()}
+    proved = [each for each, proof in proofs.items() if proof.any()]
     if len(proved) == 2:
         rare, usual = sorted(proofs.values(), key=np.sum)
         other = distinct.texts[int(usual.argmax())].as_py()

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sapkit.errors import InputError, listed
@@ -29,6 +29,11 @@ def from_path(pattern: str, path: Path) -> dict[str, str]:
     if names is None:
         raise InputError(f"{path}: {end!r} does not fit layout.file_name, {pattern!r}. Change one of them.")
     return names
+
+
+def from_tab(patterns: Sequence[str], tab: str) -> dict[str, str]:
+    """The names in a sheet's name, by the first pattern that it fits."""
+    return next((names for pattern in patterns if (names := match(pattern, tab)) is not None), {})
 
 
 def from_headers(sheet: Sheet, layout: Layout, taken: Collection[int], seed: str) -> tuple[Spread, list[str]]:

@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from pandas.api.types import union_categoricals
 from sapkit.errors import InputError, listed
 from sapkit.plan import Plan
 from sapkit.plan.layout import Layout
-from sapkit.readers.arranging import Part, arrange
+from sapkit.readers.agreement import check_case, check_units, near_misses, one_spelling
+from sapkit.readers.arranging import Part, Values, arrange
 from sapkit.readers.files import find_files
 from sapkit.readers.formats import from_frame, read_sheets
+from sapkit.readers.request import Request
 from sapkit.readers.sheet import Sheet, check_size
 from sapkit.readers.table import Column, Table
 
@@ -35,50 +38,60 @@ class _Places:
 
 def read_table(source: Sequence[Path] | pd.DataFrame, columns: Mapping[str, Column], plan: Plan) -> Table:
     """Read the wanted columns from a DataFrame, or from files, globs and folders, under the plan's `layout`."""
+    request = Request.of(plan, columns)
     if isinstance(source, pd.DataFrame):
-        return table_of([from_frame(source)], columns, plan)
-    files = find_files(source, ignored=[plan.folder / name for name in plan.layout.attributes])
-    return table_of(read_sheets(files, columns, plan.layout), columns, plan)
-
-
-def table_of(sheets: Iterable[Sheet], columns: Mapping[str, Column], plan: Plan) -> Table:
-    """The wanted columns of sheets that are already read."""
-    table = _stack([arrange(sheet, columns, plan) for sheet in sheets], columns)
+        table = table_of([from_frame(source)], request)
+    else:
+        files = find_files(source, ignored=[plan.folder / name for name in plan.layout.attributes])
+        table = table_of(read_sheets(files, request), request)
     lacking = {name: column for name, column in columns.items() if name not in table.frame}
     return _with_attributes(table, lacking, plan) if plan.layout.attributes and lacking else table
 
 
-def _stack(parts: Sequence[Part], columns: Mapping[str, Column]) -> Table:
+def table_of(sheets: Iterable[Sheet], request: Request) -> Table:
+    """The wanted columns of the sheets, one below another."""
+    parts = [arrange(sheet, request) for sheet in sheets]
     files = tuple(dict.fromkeys(str(part.path or part.name) for part in parts))
     sizes = [len(part.rows) for part in parts]
     check_size(listed(files, 3), sum(sizes))
     if 0 in sizes:
         raise InputError(f"{parts[sizes.index(0)].name}: there are no runs in it. Leave the file out.")
-    stacked = {}
-    for name, column in columns.items():
-        if not any(name in part.columns for part in parts):
-            continue
-        pieces = [part.filled(name, column) for part in parts]
-        if len(pieces) == 1:
-            stacked[name] = pieces[0]
-        elif isinstance(pieces[0], pd.Categorical):
-            stacked[name] = union_categoricals(pieces)
-        else:
-            stacked[name] = pd.concat(map(pd.Series, pieces), ignore_index=True)
+    check_units(parts, request)
+    stacked = {
+        name: _stacked([part.filled(name, column) for part in parts])
+        for name, column in request.columns.items()
+        if any(name in part.columns for part in parts)
+    }
+    stacked |= {name: one_spelling(stacked[name]) for name in request.columns_for("task") if name in stacked}
+    frame = pd.DataFrame(stacked, copy=False)
     places = _Places(
         [0, *accumulate(sizes[:-1])], [f"{part.name}, {part.noun}" for part in parts], [part.rows for part in parts]
     )
-    return Table(pd.DataFrame(stacked, copy=False), files, places, tuple(_notes(parts)))
+    notes = (
+        *_file_notes(parts),
+        *dict.fromkeys(note for part in parts for note in part.study_notes),
+        *check_case(frame, sizes, request, ", ".join(files[:3])),
+        *near_misses(frame, request),
+    )
+    return Table(frame, files, places, notes, tuple(dict.fromkeys(alert for part in parts for alert in part.alerts)))
 
 
-def _notes(parts: Sequence[Part]) -> Iterator[str]:
+def _stacked(pieces: Sequence[Values]) -> Any:
+    if len(pieces) == 1:
+        return pieces[0]
+    if isinstance(pieces[0], pd.Categorical):
+        return union_categoricals(pieces)
+    return pd.concat(map(pd.Series, pieces), ignore_index=True)
+
+
+def _file_notes(parts: Sequence[Part]) -> Iterator[str]:
     """Each note once, with the files that it is about. Notes are published, so they name no folder."""
-    about: dict[str, list[str]] = {}
+    about: dict[str, dict[str, None]] = {}
     for part in parts:
         for note in part.notes:
-            about.setdefault(note, []).append(Path(part.name).name)
+            about.setdefault(note, {})[part.name] = None
     for note, (first, *others) in about.items():
-        yield f"In {first}" + f" and {len(others)} more" * bool(others) + f", {note}"
+        yield f"In {Path(first).name}" + f" and {len(others)} more" * bool(others) + f", {note}"
 
 
 def _with_attributes(table: Table, lacking: Mapping[str, Column], plan: Plan) -> Table:
@@ -108,4 +121,4 @@ def _with_attributes(table: Table, lacking: Mapping[str, Column], plan: Plan) ->
         raise InputError(
             f"{listed(files)}: none has the column {name!r}, which `{wanted[name].key}` in the plan needs. Add it."
         )
-    return Table(frame, files, table.locate, notes)
+    return replace(table, frame=frame, files=files, notes=notes)

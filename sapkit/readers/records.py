@@ -11,6 +11,7 @@ from sapkit.errors import InputError, listed
 from sapkit.readers.sheet import Sheet, check_size, column_of, text_of
 
 MAX_DEPTH = 20
+_NESTED = "If its keys are names, say of what under `layout.nesting`. Otherwise save the table on its own."
 
 
 def from_json(path: Path, value: Any) -> Sheet:
@@ -18,7 +19,7 @@ def from_json(path: Path, value: Any) -> Sheet:
     if isinstance(value, dict):
         lists = [key for key, part in value.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
         if len(lists) > 1:
-            raise InputError(f"{path}: each of {listed(lists)} could be the table. Save the right one on its own.")
+            raise InputError(f"{path}: each of {listed(lists)} could be the table. {_NESTED}")
         if lists:
             shared = {key: part for key, part in value.items() if key != lists[0]}
             value = [shared | record if isinstance(record, dict) else record for record in value[lists[0]]]
@@ -26,7 +27,7 @@ def from_json(path: Path, value: Any) -> Sheet:
             value = _transposed(path, value)
     if not isinstance(value, list):
         raise InputError(f"{path}: {value!r:.40} is not a table. Write a list with an object for each run.")
-    return from_records(path, value, "record", range(1, len(value) + 1))
+    return from_records(path, value)
 
 
 def _transposed(path: Path, value: dict[str, Any]) -> list[dict[str, Any]]:
@@ -41,12 +42,13 @@ def _transposed(path: Path, value: dict[str, Any]) -> list[dict[str, Any]]:
         names, rows = (value["columns"], value["data"]) if split else (value, zip(*parts, strict=True))
         return [dict(zip(map(str, names), row, strict=True)) for row in rows]
     except (TypeError, ValueError):
-        raise InputError(f"{path}: its lists differ in length, so they are not a table. Complete them.") from None
+        raise InputError(f"{path}: its lists differ in length, so they are not a table. {_NESTED}") from None
 
 
-def from_records(path: Path, records: Sequence[Any], noun: str, numbers: Sequence[int]) -> Sheet:
+def from_records(path: Path, records: Sequence[Any], noun: str = "record", numbers: Sequence[int] = ()) -> Sheet:
     """A column for each key. A nested key is dotted, as in `usage.input_tokens`."""
     columns: dict[str, list[Any]] = {}
+    numbers = numbers or range(1, len(records) + 1)
     for index, record in enumerate(records):
         if not isinstance(record, dict):
             raise InputError(

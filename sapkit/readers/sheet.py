@@ -1,13 +1,12 @@
-"""One file's rows as they were written, and how its header and columns are found."""
+"""One file's rows as they were written, and how its columns are found."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +16,6 @@ from sapkit.errors import InputError
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_VALUES = 500_000_000
-HEAD = 100
-"""The header is looked for in this many rows."""
 ESCAPED = r"^'('*[=+\-@])"
 """Text with the apostrophe that keeps a spreadsheet from running it as a formula."""
 
@@ -41,6 +38,15 @@ class Sheet:
     """Which of a workbook's sheets it is, if there are several."""
     notes: tuple[str, ...] = ()
     """What was set aside or assumed, each as the rest of a sentence that starts with the file's name."""
+    study_notes: tuple[str, ...] = ()
+    """Whole sentences, about all the files together."""
+    alerts: tuple[str, ...] = ()
+    absent: Mapping[str, str] = field(default_factory=dict)
+    """For a column that one might expect and the file lacks, why, and what to do."""
+    nesting: tuple[str, ...] = ()
+    """The columns that came from the keys of nested JSON."""
+    headline: str = ""
+    """The harness's name for the score that it leads with."""
 
     def __post_init__(self) -> None:
         check_size(self.name, self.table.num_rows, self.table.num_columns)
@@ -108,24 +114,3 @@ def text_of(value: object) -> str:
 def fold(name: str) -> str:
     """A header without its case and spacing: `Input Tokens` and `input_tokens` are one name."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def named(row: Sequence[str], names: Collection[str]) -> int:
-    """How many of the names a row holds. One alone may be chance, and does not count."""
-    hits = len({fold(cell) for cell in row} & {fold(name) for name in names})
-    return hits if hits > 1 else 0
-
-
-def header_row(rows: Sequence[Sequence[str]], names: Collection[str]) -> int:
-    """The row that holds most of the names, or else the first that is as full as the table. Titles are shorter."""
-    filled = [[index for index, cell in enumerate(row) if cell.strip()] for row in rows]
-    wide = [cells for cells in filled if len(cells) > 1] or filled
-    width, left = median_low(map(len, wide)), median_low(cells[0] if cells else 0 for cells in wide)
-
-    def rank(index: int) -> tuple[int, bool]:
-        cells = filled[index]
-        corner = len(cells) > 0 and cells[0] > left  # the header over row names is often blank
-        comment = len(cells) > 0 and rows[index][0].startswith("# ")
-        return named(rows[index], names), not comment and len(cells) + corner >= max(width, 1)
-
-    return max(range(len(rows)), key=rank)

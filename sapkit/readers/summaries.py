@@ -1,32 +1,41 @@
 """Rows that are not runs: empty rows, totals and means, footnotes, and a header that comes again."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sapkit.readers.arithmetic import coincidence
 from sapkit.readers.sheet import Sheet
-from sapkit.readers.values import as_text, truth
+from sapkit.readers.values import as_text, labels, truth
 
+_PLAIN = r"mean|average|avg|overall|std|st(d|andard)?[ ._]*(dev(iation)?|err(or)?)"
+"""Words that a task or a setting is hardly ever called."""
 _WORD = (
-    r"(sub|grand )?totals?|sum|summary|overall|all|count|mean|average|avg|median|min(imum)?|max(imum)?|range|"
-    r"variance|var|s\.?d|s\.?e\.?m?|std|st(d|andard)?[ ._]*(dev(iation)?|err(or)?)|\d\d%( ci)?"
+    rf"{_PLAIN}|(sub|grand )?totals?|sum|summary|all|count|median|min(imum)?|max(imum)?|range|variance|var|s\.?d|"
+    r"s\.?e\.?m?|\d\d%( ci)?"
 )
-_SUMMARY = (
-    rf"(?i)^[*\[(]*((macro|micro|weighted|overall)[ _-])?({_WORD})( rank| score| of all .*| ?[(±].*)?[*\]):.]*$"
-    r"|^((note|source)s?:|[*†#]) "
+_LABEL = r"(?i)^[*\[(_]*((macro|micro|weighted|overall)[ _-])?({})( rank| score| of all .*| ?[(±].*)?[*\]):._]*$"
+_SUMMARY = _LABEL.format(_WORD) + r"|^((note|source)s?:|[*†#]) "
+_HINT = (
+    rf"(?i)(^|[\W_])({_WORD}|geo ?mean|aggregate|samples|valid|correct(ness)?|accuracy|rate|wins?|ties|ranks?|"
+    r"p[ -]?value|diff(erence)?|delta|improvement|n)($|[\W_])"
 )
+"""Words that may be part of a summary's label, or of a real name."""
+_FOOTER = 8
+"""The most labels that a footer is taken to have."""
+_SURE, _LIKELY = 1e-4, 0.02
+"""How rarely a run would match the others' mean or sum so closely, for it to be set aside and to be mentioned."""
+_NAMED = 20
 
 
 def is_summary_word(text: str) -> bool:
     """Whether a text is how a summary row or a footnote starts."""
-    return bool(_summary_words(pa.array([text]))[0])
-
-
-def _summary_words(texts: pa.Array) -> np.ndarray:
-    return np.asarray(pc.match_substring_regex(texts, _SUMMARY), dtype=bool)
+    return bool(_matches([text], _SUMMARY)[0])
 
 
 def set_aside_note(noun: str, rows: Sequence[tuple[int, str]]) -> str:
@@ -34,71 +43,198 @@ def set_aside_note(noun: str, rows: Sequence[tuple[int, str]]) -> str:
 
 
 def _rows(noun: str, rows: Sequence[tuple[int, str]]) -> str:
-    """A remark may hold anything, and notes are published, so only its first words are shown."""
-    shown = ", ".join(f"{number} ({' '.join(text.split()[:2])[:30]!r})" for number, text in rows[:8])
-    more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
+    """A remark may hold anything, so only its first words are shown."""
+    shown = ", ".join(f"{number} ({' '.join(text.split()[:2])[:30]!r})" for number, text in rows[:_NAMED])
+    more = f" and {len(rows) - _NAMED:,} more" if len(rows) > _NAMED else ""
     return f"{noun}s {shown}{more} were" if len(rows) > 1 else f"{noun} {shown} was"
 
 
-def not_runs(
-    sheet: Sheet,
-    keys: Mapping[str, pd.Categorical],
-    roles: Mapping[str, str],
-    outcomes: Sequence[int],
-    keep: Collection[str],
-) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Which rows to drop, and notes on those that are not empty.
+@dataclass(frozen=True)
+class Key:
+    """A column that identifies rows. Its labels are in order of first appearance."""
 
-    `keys` are the columns that identify a row, `roles` says which is the arm, a task or the seed, and `outcomes` are
-    the positions of the columns of passes and fails. A word such as `mean`, unless it is in `keep`, marks a summary
-    if it stands for the seed, or if another key is blank. As a task's name, it does so only in a table with no seed,
-    below its arm's other rows, and with no plain pass or fail beside it.
+    role: str
+    """`arm`, `task`, `seed`, or a blank for any other."""
+    position: int
+    header: str
+    values: pd.Categorical
+    real_names: Collection[str]
+
+    @cached_property
+    def names(self) -> pa.Array:
+        return pa.array(self.values.categories, pa.string())
+
+    @cached_property
+    def words(self) -> np.ndarray:
+        """For each label, whether it is a summary's word."""
+        return self.matching(_SUMMARY)
+
+    @cached_property
+    def wordy(self) -> np.ndarray:
+        """For each label, whether it has no digit, or has a word that a summary's might. Only these are suspected."""
+        return self.matching(r"^\D+$|\d\d%|(?i:(^|[\W_])(mean|average|avg|total|overall)([\W_]|$))") | self.words
+
+    def matching(self, pattern: str) -> np.ndarray:
+        found = _matches(self.names, pattern)
+        return found & ~self.values.categories.isin(self.real_names) if found.any() else found
+
+    def rows(self, marked: np.ndarray) -> np.ndarray:
+        """The rows whose label is marked."""
+        return marked[self.values.codes] if marked.any() else np.zeros(len(self.values), dtype=bool)
+
+    def rows_of(self, label: str) -> np.ndarray:
+        return self.rows(np.asarray(pc.equal(self.names, label)))
+
+
+def not_runs(sheet: Sheet, keys: Sequence[Key], outcomes: Sequence[int]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Which rows to drop, and notes that name them and the doubtful rows that stay. Empty rows go unmentioned.
+
+    `outcomes` are the positions of the columns of passes and fails.
     """
-    keys = {name: key for name, key in keys.items() if len(key.categories) > 1 or key.categories[0]}
-    if not keys:
-        return _first_texts(sheet, np.arange(len(sheet.rows)))[1] == 0, ()
-    signs = {name: _signs(key.categories, sheet.headers[sheet.find(name) or 0], keep) for name, key in keys.items()}
-    if not any(sign.any() for sign in signs.values()):
-        return np.zeros(len(sheet.rows), dtype=bool), ()
-    blank, named, echoes = zip(*(signs[name][:, key.codes] for name, key in keys.items()), strict=True)
-    words = dict(zip(keys, named, strict=True))
-    nameless, gap = _every(blank), _any(blank)
-    summary = _every(echoes)
+    keys = [key for key in keys if len(key.names) > 1 or key.names[0].as_py()]
+    unread = _unread_keys(sheet, keys)
+    nothing = np.zeros(len(sheet.rows), dtype=bool)
+    blank = [key.rows_of("") for key in keys]
+    nameless, unkeyed = (_every(blank), _any(blank)) if keys else (nothing, nothing)
+    empty = nothing.copy()
+    if (suspects := np.flatnonzero(nameless if keys else ~nothing)).size:
+        empty[suspects] = _first_texts(sheet, suspects)[1] == 0
+    summary, doubtful = _by_words(sheet, keys, outcomes, nameless, unkeyed) if keys else (nothing.copy(), nothing)
+    if unkeyed.any():
+        summary |= _remarks(sheet, keys, nameless, unkeyed, summary)
+    for key in (*keys, *unread):
+        found, unsure = _by_evidence(sheet, key, [other for other in keys if other is not key], summary | empty, empty)
+        summary, doubtful = summary | found, doubtful | unsure
+    aside, counted = (_named(sheet, rows & ~empty) for rows in (summary, doubtful & ~summary))
+    notes = [set_aside_note(sheet.noun, aside)] if aside else []
+    notes += [f"{_rows(sheet.noun, counted)} counted as a task. Delete any that is a summary."] if counted else []
+    return summary | empty, tuple(notes)
+
+
+def _unread_keys(sheet: Sheet, keys: Sequence[Key]) -> list[Key]:
+    """A summary's label may be in a column that the plan does not read, such as that of the runs' numbers."""
+    if "seed" in (key.role for key in keys):
+        return []
+    real_names = keys[0].real_names if keys else ()
+    unread = [at for at in range(min(4, sheet.table.num_columns)) if at not in (key.position for key in keys)]
+    tails = {at: as_text(sheet.table.column(at)[-100:]) for at in unread}
+    return [
+        Key("", at, sheet.headers[at], labels(sheet.table.column(at)), real_names)
+        for at, tail in tails.items()
+        if _matches(tail, _SUMMARY).any()
+    ]
+
+
+def _by_words(
+    sheet: Sheet, keys: Sequence[Key], outcomes: Sequence[int], nameless: np.ndarray, unkeyed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The summaries that their words give away, and the other rows whose task has such a name.
+
+    A word such as `mean` marks a summary if it stands for the seed, or if another key is blank. As a task's name it
+    does so below its arm's other rows, with no plain pass or fail beside it; in a table with seeds, only a word that
+    no task would be called.
+    """
+    words = [key.rows(key.words) for key in keys]
+    summary = _every(key.rows_of(key.header) for key in keys)
+    doubtful, telling = np.zeros_like(summary), np.zeros_like(summary)
+    if not any(key.words.any() for key in keys):
+        return summary, doubtful
     if len(keys) > 1:
-        summary |= _any(named) & _every(map(np.logical_or, named, blank))
-    doubtful = np.zeros_like(summary)
-    for name, word in words.items():
-        summary |= word & (roles[name] == "seed" or gap & (roles[name] in ("arm", "task")))
-        doubtful |= word & (roles[name] == "task")
-    if doubtful.any() and "seed" not in map(roles.get, keys):
-        arms = next((key.codes for name, key in keys.items() if roles[name] == "arm"), np.zeros(len(gap)))
-        closing = doubtful & ~summary & _closing(~(doubtful | summary | nameless), arms)
-        summary |= closing & (not _all_outcomes(sheet, outcomes, closing))
-    suspects = np.flatnonzero(summary | doubtful | nameless | gap & (outside := _outside(~(gap | summary))))
+        summary |= _any(words) & _every(word | key.rows_of("") for key, word in zip(keys, words, strict=True))
+    seeded = "seed" in (key.role for key in keys)
+    for key, word in zip(keys, words, strict=True):
+        summary |= word & (key.role == "seed" or unkeyed & (key.role in ("arm", "task")))
+        if key.role == "task":
+            doubtful |= word
+            telling |= key.rows(key.matching(_LABEL.format(_PLAIN))) if seeded else word
+    arms = next((key.values.codes for key in keys if key.role == "arm"), np.zeros(len(summary)))
+    closing = doubtful & ~summary & _closing(~(doubtful | summary | nameless), arms)
+    if (closing & telling).any() and not _all_outcomes(sheet, outcomes, closing):
+        summary |= closing
+    return summary, doubtful
+
+
+def _remarks(
+    sheet: Sheet, keys: Sequence[Key], nameless: np.ndarray, unkeyed: np.ndarray, summary: np.ndarray
+) -> np.ndarray:
+    """Rows with no key that lie outside the runs or have a summary's word, and rows that hold one text alone."""
+    suspects = np.flatnonzero(nameless | unkeyed & (outside := _outside(~(unkeyed | summary))))
+    found = np.zeros_like(summary)
+    if suspects.size:
+        texts, filled = _first_texts(sheet, suspects)
+        footnote = (filled == 1) & any(key.role in ("arm", "seed") for key in keys)
+        found[suspects] = np.where(nameless[suspects], outside[suspects] | _matches(texts, _SUMMARY), footnote)
+    return found
+
+
+def _by_evidence(
+    sheet: Sheet, key: Key, others: Sequence[Key], dropped: np.ndarray, empty: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The summaries that their values and their place give away, whatever their label, and the near misses.
+
+    A label is suspected if it is a summary's word, or the first or among the last of the tasks or seeds. It is a
+    summary's if its rows are the others' mean or sum beyond chance. Less will do if the label is unlike the others or
+    hints at a summary; and then it is enough that its rows lie below an empty row, or lack their other keys.
+    """
+    found, unsure = np.zeros_like(dropped), np.zeros_like(dropped)
+    if not key.wordy.any():
+        return found, unsure
+    codes, count = key.values.codes, len(key.names)
+    present = np.bincount(codes[~dropped], minlength=count) > 0
+    order = np.flatnonzero(present)
+    ends = np.isin(np.arange(count), [*order[:1], *order[1:][-_FOOTER:]]) & (key.role != "arm")
+    suspects = np.flatnonzero(present & key.wordy & (key.words | ends))[-3 * _FOOTER :]
     if not suspects.size:
-        return summary, ()
-    texts, filled = _first_texts(sheet, suspects)
-    unlabelled = nameless[suspects] & (outside[suspects] | _summary_words(pa.array(texts)))
-    footnote = (gap & ~nameless)[suspects] & (filled == 1) & ("arm" in roles.values() or "seed" in roles.values())
-    aside = (summary[suspects] | unlabelled | footnote) & (filled > 0)
-    summary[suspects] = aside | (filled == 0)
-    counted = doubtful[suspects] & ~aside
-    rows = [list(zip(sheet.rows[suspects[mask]], texts[mask], strict=True)) for mask in (aside, counted)]
-    notes = [set_aside_note(sheet.noun, rows[0])] if rows[0] else []
-    notes += [f"{_rows(sheet.noun, rows[1])} counted as a task. Delete any that is a summary."] if rows[1] else []
-    return summary, tuple(notes)
+        return found, unsure
+    plain = present & ~np.isin(np.arange(count), suspects)
+    numbered = plain.sum() >= max(3, len(suspects)) and not key.matching(r"^\D+$")[plain].any()
+    hints, telling = key.matching(_HINT), key.matching(_LABEL.format(_PLAIN))
+    groups = [other.values for other in others]
+    measures = [at for at in range(sheet.table.num_columns) if at not in (each.position for each in (key, *others))]
+    footer, in_footer = _below_last_gap(empty), False
+    for code in (*suspects[suspects > order[0]], *suspects[suspects == order[0]]):
+        rows = (codes == code) & ~dropped
+        earlier = (np.arange(count) < code) | (code == order[0]) | key.words[code]
+        runs = key.rows(earlier & ~key.words) & ~(dropped | found | rows)
+        chance = coincidence(sheet, measures, rows, runs, groups)
+        odd = hints[code] or numbered
+        if key.role == "arm":
+            is_summary = chance < _SURE
+        elif not key.role:
+            is_summary = chance < _SURE or (key.words[code] and (chance < _LIKELY or (numbered and telling[code])))
+        else:
+            apart = footer[rows].all() and (odd or in_footer)
+            lacking = odd and any(
+                (blank := other.rows_of(""))[rows].all() and not blank[runs].any() for other in others
+            )
+            allowed = 1 if key.words[code] else 10 * _LIKELY if odd else _SURE
+            is_summary = apart or lacking or chance < allowed
+            in_footer |= apart or (is_summary and footer[rows].all())
+            unsure |= rows & (chance < _LIKELY / 10 or (footer[rows].all() and key.role == "task"))
+        found |= rows & is_summary
+    if key.role and (found & key.rows(key.words)).any():
+        found |= key.rows(key.words) & (np.arange(len(found)) > found.argmax()) & (key.role != "arm")
+    return found, unsure
 
 
-def _signs(names: pd.Index, header: str, keep: Collection[str]) -> np.ndarray:
-    """For each distinct name, whether it is blank, a summary's word, and its column's header."""
-    words = _summary_words(pa.array(names, pa.string())) & ~names.isin(keep)
-    return np.array([names == "", words, names == header])
+def _below_last_gap(empty: np.ndarray) -> np.ndarray:
+    """The rows below the last empty row inside the table, if they are few beside those above."""
+    below = np.zeros_like(empty)
+    gaps = np.flatnonzero(empty & ~_outside(~empty) if empty.any() else empty)
+    if len(gaps) and 2 * (~empty[gaps[-1] :]).sum() <= (~empty[: gaps[-1]]).sum():
+        below[gaps[-1] :] = True
+    return below
 
 
 def _all_outcomes(sheet: Sheet, outcomes: Sequence[int], rows: np.ndarray) -> bool:
     """Whether the rows hold passes and fails where a summary would hold rates or counts."""
     texts = [text for index in outcomes for text in as_text(sheet.table.column(index).filter(rows)).to_pylist()]
     return bool(texts) and all(truth(text) is not None for text in texts)
+
+
+def _matches(texts: Iterable[str], pattern: str) -> np.ndarray:
+    array = texts if isinstance(texts, pa.Array | pa.ChunkedArray) else pa.array(texts, pa.string())
+    return np.asarray(pc.match_substring_regex(array, pattern), dtype=bool)
 
 
 def _any(masks: Iterable[np.ndarray]) -> np.ndarray:
@@ -120,12 +256,17 @@ def _outside(runs: np.ndarray) -> np.ndarray:
     return runs.any() & ~(np.logical_or.accumulate(runs) & np.logical_or.accumulate(runs[::-1])[::-1])
 
 
+def _named(sheet: Sheet, rows: np.ndarray) -> list[tuple[int, str]]:
+    positions = np.flatnonzero(rows)
+    return list(zip(sheet.rows[positions], _first_texts(sheet, positions)[0], strict=True)) if positions.size else []
+
+
 def _first_texts(sheet: Sheet, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the text that best names it, and how many of its cells are filled."""
     texts, filled = np.full(len(positions), "", dtype=object), np.zeros(len(positions), dtype=int)
     for column in reversed(sheet.table.take(positions).columns):
         cells = pc.utf8_trim_whitespace(as_text(column))
         given = np.asarray(pc.not_equal(cells, ""))
-        better = given & (_summary_words(cells) | ~_summary_words(pa.array(texts, pa.string())))
+        better = given & (_matches(cells, _SUMMARY) | ~_matches(texts, _SUMMARY))
         texts, filled = np.where(better, np.asarray(cells), texts), filled + given
     return texts, filled

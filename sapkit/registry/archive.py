@@ -25,6 +25,8 @@ class Archive:
     """By the dotted key that names files, the folder's normalised copies of them."""
     notes: tuple[str, ...] = ()
     """What was set aside or assumed in reading the results that `cells.csv` was made from."""
+    alerts: tuple[str, ...] = ()
+    """What that reading found for the first page."""
     decision: str | None = None
     """The hash of the decision that was recorded on those results, if one was."""
 

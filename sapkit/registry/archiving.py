@@ -57,6 +57,7 @@ def write_archive(found: Inspection, table: Table | None, folder: Path, *, dry_r
         cited=found.cited,
         copies=copies,
         notes=sent.notes if sent else (),
+        alerts=sent.alerts if sent else (),
         decision=decision.hash if decision else None,
     )
     note, record = note_path(folder / PLAN), record_path(folder / PLAN)

@@ -27,7 +27,7 @@ def publishable(plan: Plan, table: Table) -> Table:
     Rows are no longer where `locate` says, so it is for writing out and for digests.
     """
     if plan.contract:
-        return replace(table, notes=_notes(table.notes, []))
+        return replace(table, notes=_notes(table.notes, [], []))
     frame = table.frame
     arms = labels_of(frame[plan.columns.arm])
     others = [arm for arm in arms.categories if not plan.uses_arm(arm)]
@@ -36,10 +36,10 @@ def publishable(plan: Plan, table: Table) -> Table:
     if FAULT in frame:
         frame[FAULT] = _relabelled(frame[FAULT], fault_class)
     frame = without_free_text(frame, _filters(plan))
-    notes = _notes(table.notes, others)
+    notes, alerts = (_notes(each, arms.categories, others) for each in (table.notes, table.alerts))
     if rows := int(unplanned.sum()):
         notes += (f"Rows of arms that the plan does not name are left out of this report ({rows:,} in all).",)
-    return replace(table, frame=frame, notes=notes)
+    return replace(table, frame=frame, notes=notes, alerts=alerts)
 
 
 def without_free_text(frame: pd.DataFrame, filters: dict[str, list[str]]) -> pd.DataFrame:
@@ -80,11 +80,11 @@ def _relabelled(column: pd.Series, change: Callable[[str], str]) -> pd.Categoric
     return pd.Categorical.from_codes(codes[labels.codes], distinct)
 
 
-def _notes(notes: Sequence[str], other_arms: Sequence[str]) -> tuple[str, ...]:
+def _notes(notes: Sequence[str], arms: Sequence[str], other_arms: Sequence[str]) -> tuple[str, ...]:
     """The readers' notes without what they quote of a remark, of other free text, or of another arm."""
 
     def quoted(match: re.Match[str]) -> str:
-        return match[0] if _is_label(match[2]) and match[2] not in other_arms else WITHHELD
+        return match[0] if (_is_label(match[2]) or match[2] in arms) and match[2] not in other_arms else WITHHELD
 
     cleaned = []
     for note in notes:

@@ -42,8 +42,8 @@ def test_the_usual_ways_of_saving_give_the_same_rows(text, write, read, rows):
 
 
 def test_labels_stay_text(write, read):
-    table = read(write("c.csv", "task,arm,score\n007,NA,1\n7,None,2\n7e0,nan,3\n7.0,e\u0301,4\n1.10,\u00e9,5\n"))
-    assert table.frame["task"].tolist() == ["007", "7", "7e0", "7.0", "1.10"]
+    table = read(write("c.csv", "task,arm,score\n007,NA,1\n7,None,2\n7e0,nan,3\n8.0,e\u0301,4\n1.10,\u00e9,5\n"))
+    assert table.frame["task"].tolist() == ["007", "7", "7e0", "8.0", "1.10"]
     assert table.frame["arm"].tolist() == ["NA", "None", "nan", "é", "é"]
 
 

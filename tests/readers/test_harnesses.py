@@ -54,10 +54,9 @@ def test_a_log_of_the_current_inspect_release(read, rows):
     assert "SECRET" not in csv_text(table.frame) + "".join(table.notes)
 
 
-def test_a_fault_is_an_exclusion_with_its_reason(write):
-    study = sapkit.open_study(write("plan.yaml", "endpoints: {success: {kind: binary}}"), MOCK)
-    tally = {disposition.reason: int(counts.sum()) for disposition, counts in study.cells.tally().iterrows()}
-    assert tally == {"analysed": 11, "error: ConnectionError": 1}
+def test_a_fault_is_an_exclusion(write):
+    (arm,) = sapkit.analyze(write("plan.yaml", "endpoints: {success: {kind: binary}}"), MOCK).to_dict()["arms"]
+    assert (arm["attempted"], arm["excluded"], arm["runs"]) == (12, 1, 11)
 
 
 def test_inspects_grades_limits_and_marks(write, read, rows):
@@ -82,17 +81,17 @@ def test_inspects_grades_limits_and_marks(write, read, rows):
 def test_partial_credit_is_a_score_and_no_success(write, read, rows):
     path = write("log.json", inspect_log(scored("P"), scored("C")))
     assert rows(read(path), "score") == [(0.5,), (1,)]
-    with pytest.raises(InputError, match="no column 'success'"):
+    with pytest.raises(InputError, match=r"the task '0' has the partial score 0\.5"):
         read(path, **PASSES)
 
 
 def test_each_scorer_has_a_column(write, read, rows):
-    path = write(
-        "log.json", inspect_log({"scores": {"parts": {"value": {"a": "I", "b": 0.25}}, "judge": {"value": "C"}}})
-    )
+    log = inspect_log({"scores": {"judge": {"value": "C"}, "parts": {"value": {"b": 0.25, "a": "I"}}}})
+    log["eval"]["scorers"] = [{"name": "parts"}, {"name": "judge"}]
+    path = write("log.json", log)
     table = read(path, endpoints={"score": {}, "score.parts.b": {}, "score.judge": {}})
     assert rows(table, "score", "score.parts.b", "score.judge") == [(0, 0.25, 1)]
-    assert "first scorer, 'parts.a'" in table.notes[0]
+    assert "`score` is 'parts.a'" in table.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +165,7 @@ def test_lm_eval_has_one_run_for_each_document(write, read, rows, tmp_path):
         read(tmp_path)
 
 
-def test_an_empty_patch_is_a_failure(write, read, rows):
+def test_every_instance_that_is_not_resolved_is_a_failure(write, read, rows):
     lists = {"resolved": ["a"], "unresolved": ["b"], "empty_patch": ["c"], "error": ["d"], "incomplete": ["e"]}
     table = read(write("gpt-4.1.run7.json", {f"{key}_ids": ids for key, ids in lists.items()}), **PASSES)
     assert set(table.frame["arm"]) == {"gpt-4.1"}
@@ -174,9 +173,10 @@ def test_an_empty_patch_is_a_failure(write, read, rows):
         ("a", 1, ""),
         ("b", 0, ""),
         ("c", 0, ""),
-        ("d", None, "evaluation error"),
+        ("d", 0, ""),
+        ("e", 0, ""),
     ]
-    assert "no prediction" in table.notes[0]
+    assert "could not be evaluated" in table.alerts[0] and "no prediction" in table.alerts[1]
 
 
 @pytest.mark.parametrize(

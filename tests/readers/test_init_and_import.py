@@ -76,7 +76,7 @@ def test_a_draft_says_its_guesses(write, capsys):
             {"c.csv": "id,a_correct,b_correct\n1,1,0\n2,0,0\n"},
             [("a", "1", 1), ("a", "2", 0), ("b", "1", 0), ("b", "2", 0)],
         ),
-        ({"m.csv": "seed,train_acc,test_acc\n1,2,3\n2,4,5\n"}, [("m", "1", 2), ("m", "2", 4)]),
+        ({"m.csv": "seed,train_acc,test_acc\n1,2,3\n2,4,5\n"}, [("m", "1", 3), ("m", "2", 5)]),
         ({"c.csv": "Start Time,model,f1\nMon,a,2\nMon,b,3\nTue,a,4\n"}, [("a", 2), ("a", 4), ("b", 3)]),
         ({"c.csv": "kind,f1\nx,2\nx,3\ny,4\ny,5\n"}, [("x", 2), ("x", 3), ("y", 4), ("y", 5)]),
         ({"r_gpt-4.csv": "task,f1\nt,2\n", "r_gpt-5.csv": "task,f1\nt,3\n"}, [("gpt-4", "t", 2), ("gpt-5", "t", 3)]),
@@ -130,10 +130,10 @@ def test_a_draft_from_harness_output(write):
 
 
 def test_what_cannot_be_guessed_is_an_option(write, capsys):
-    write("c.tsv", "arm\tscore\ncafé\t1,234\n".encode("cp1252"))
+    write("c.tsv", "arm\ttask\tscore\ncafé\tt\t1,234\n".encode("cp1252"))
     assert main(["import", "c.tsv", "--encoding", "nonesuch"]) == main(["import", "c.tsv", "--encoding", "cp1252"]) == 2
     assert "--decimal" in capsys.readouterr().err
-    assert cells(drafted("c.tsv", "--encoding", "cp1252", "--decimal", ",")) == [("café", 1.234)]
+    assert cells(drafted("c.tsv", "--encoding", "cp1252", "--decimal", ",")) == [("café", "t", 1.234)]
 
 
 def test_import_shows_the_shared_columns_and_no_prompt(write, capsys):

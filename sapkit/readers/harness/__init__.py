@@ -1,1 +1,5 @@
-"""The result files of evaluation harnesses, each read to the same columns."""
+"""The result files of evaluation harnesses.
+
+A module for each harness reads its files as `Log`s. `combining` then settles, once for the whole study, what counts,
+what is an arm and a task, and which score leads, and gives every harness the same columns.
+"""

@@ -1,12 +1,25 @@
 """Harbor's job folders, with a `result.json` for each trial. Trials have no seed, so a task's trials are repeats."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
-from sapkit.readers.files import parse_json, read_bytes
-from sapkit.readers.harness.runs import Run, Tokens, expecting, sheet_of
-from sapkit.readers.sheet import Sheet
+from sapkit.errors import InputError
+from sapkit.readers.files import read_json
+from sapkit.readers.harness.logs import (
+    Log,
+    Run,
+    Tokens,
+    Total,
+    counted,
+    digest,
+    expecting,
+    likeliest_first,
+    numbers_in,
+    settings_of,
+)
+from sapkit.readers.request import Request
 
 NAME = "Harbor"
 _BUDGETS = {
@@ -16,57 +29,127 @@ _BUDGETS = {
     "OutputTokenExceededError",
     "OutputLengthExceededError",
 }
-_AGENTS_OWN = {"NonZeroAgentExitCodeError", "AgentSafetyRefusalError", "ContentPolicyViolationError"}
+_AGENT_FAILURES = {"NonZeroAgentExitCodeError", "AgentSafetyRefusalError", "ContentPolicyViolationError"}
 """The agent's own doing, and no fault of the infrastructure."""
+_TRIAL_SETTINGS = ("timeout_multiplier", "agent_timeout_multiplier", "extra_instruction_paths", "extra_instructions")
+_UNKNOWN = (None, "", "unknown")
 
 
 def fits(value: Any) -> bool:
-    return isinstance(value, dict) and {"task_name", "trial_name", "agent_info"} <= value.keys()
+    is_trial = isinstance(value, dict) and {"task_name", "trial_name", "agent_info"} <= value.keys()
+    return is_trial or (isinstance(value, dict) and {"n_total_trials", "stats"} <= value.keys())
 
 
-def read_job(folder: Path) -> Sheet:
-    trials = {file: parse_json(read_bytes(file), file) for file in sorted(folder.glob("*/result.json"))}
+def read(path: Path, value: dict[str, Any], request: Request) -> list[Log]:
+    """One trial's file, or a job's, which in some releases holds its trials."""
+    if "n_total_trials" not in value:
+        return _logs(path, path.absolute().parents[1].name, [(path, value)], {})
+    if not value.get("trial_results"):
+        raise InputError(f"{path}: it holds only a Harbor job's totals. Name the job's folder, with its trials.")
+    return _logs(path, path.absolute().parent.name, [(path, trial) for trial in value["trial_results"]], value)
+
+
+def read_job(folder: Path) -> list[Log]:
+    trials = {file: read_json(file) for file in sorted(folder.glob("*/result.json"))}
+    job = read_json(summary) if (summary := folder / "result.json").exists() else {}
+    logs = _logs(folder, folder.absolute().name, list(trials.items()), job)
     unfinished = sum(file.with_name("result.json") not in trials for file in folder.glob("*/config.json"))
-    notes = [f"trials that have no result.json are absent ({unfinished:,} in all)."] * bool(unfinished)
-    return read_trials(folder, trials, *notes)
+    logs[0].notes += counted("trials that have no result.json are absent", unfinished)
+    return logs
 
 
-def read_trials(path: Path, trials: Mapping[Path, Any], *notes: str) -> Sheet:
-    runs = []
-    for file, trial in trials.items():
+def _logs(path: Path, name: str, trials: Sequence[tuple[Path, Any]], job: dict[str, Any]) -> list[Log]:
+    """A job may run several agents on several data sets. A trial that failed early lacks its agent's version."""
+    versions: dict[str, Counter[str]] = defaultdict(Counter)
+    for file, trial in trials:
         with expecting(file, NAME):
-            runs.append(_run(trial, job=file.absolute().parents[1].name))
-    scores = list(dict.fromkeys(name for run in runs for name in run.more if name.startswith("score.")))
-    if len(scores) > 1 and "score.reward" not in scores:
-        notes += (f"`score` and `success` come from each trial's first reward, such as {scores[0]!r}.",)
-    return sheet_of(path, NAME, "trial", runs, notes)
+            if (version := trial["agent_info"].get("version")) not in _UNKNOWN:
+                versions[trial["agent_info"]["name"]][version] += 1
+    logs: dict[str, Log] = {}
+    for file, trial in trials:
+        with expecting(file, NAME):
+            info, benchmark = trial["agent_info"], trial.get("source") or ""
+            agent, model = info["name"], (info.get("model_info") or {}).get("name")
+            usual = max(versions[agent], key=versions[agent].__getitem__, default=None)
+            settings = _settings(trial, usual if info.get("version") in _UNKNOWN else info["version"])
+            system, columns = f"{agent} ({model})" if model else agent, {"agent": agent, "model": model}
+            blank = Log(path, NAME, "trial", name, system, [], [], benchmark, settings, columns=columns)
+            log = logs.setdefault(digest([system, benchmark, settings]), blank)
+            log.runs.append(_run(trial))
+            log.written = max(log.written, (trial.get("finished_at") or "",))
+    sharing = Counter(map(_stats_key, logs.values()))
+    for log in logs.values():
+        log.ranked = likeliest_first(key for run in log.runs for key in run.scores) or ["reward"]
+        log.ranked.sort(key=lambda key: key != "reward")
+        with expecting(path, NAME):
+            log.totals = _totals(job, log) if sharing[_stats_key(log)] == 1 else {}
+    return list(logs.values())
 
 
-def _run(trial: dict[str, Any], job: str) -> Run:
+def _settings(trial: dict[str, Any], version: str | None) -> dict[str, str]:
+    config = trial.get("config") or {}
+    agent, environment = config.get("agent") or {}, config.get("environment") or {}
+    return settings_of(
+        {
+            "kwargs": agent.get("kwargs"),
+            "version": version,
+            "provider": (trial["agent_info"].get("model_info") or {}).get("provider"),
+            "agent": {key: value for key, value in agent.items() if key not in ("name", "kwargs", "model_name")},
+            **{key: config.get(key) for key in _TRIAL_SETTINGS},
+            "environment": {key: value for key, value in environment.items() if key.startswith("override_")},
+        }
+    )
+
+
+def _stats_key(log: Log) -> str:
+    return "__".join(filter(None, [log.columns["agent"], log.columns["model"], log.benchmark or "adhoc"]))
+
+
+def _totals(job: dict[str, Any], log: Log) -> dict[str, Total]:
+    """With a single kind of reward, Harbor calls the figure `mean`."""
+    stats = ((job.get("stats") or {}).get("evals") or {}).get(_stats_key(log)) or {}
+    figures = numbers_in(next(iter(stats.get("metrics") or ()), {}))
+    if len(log.ranked) == 1:
+        return {log.ranked[0]: Total(figures["mean"])} if "mean" in figures else {}
+    return {key: Total(value) for key, value in figures.items()}
+
+
+def _run(trial: dict[str, Any]) -> Run:
     steps = trial.get("step_results") or ()
-    raised = [part["exception_info"]["exception_type"] for part in (trial, *steps) if part.get("exception_info")]
-    rewards = (trial.get("verifier_result") or {}).get("rewards") or {}
-    reward = rewards.get("reward", next(iter(rewards.values()), None))
-    faults = [] if trial.get("reward_valid") else [name for name in raised if name not in _BUDGETS | _AGENTS_OWN]
-    faults += ["no reward"] * (reward is None and not raised)
-    budgets = [name for name in raised if name in _BUDGETS]
-    own = trial.get("agent_result")
-    usage = [own] if own else [step["agent_result"] for step in steps if step.get("agent_result")]
+    raised = [part["exception_info"] for part in (trial, *steps) if part.get("exception_info")]
+    rewards = numbers_in((trial.get("verifier_result") or {}).get("rewards") or {})
+    names = [exception["exception_type"] for exception in raised]
+    faults = [each["exception_type"] for each in raised if _is_fault(each, trial.get("reward_valid"))]
+    faults += ["no reward"] * (not rewards and not raised)
+    faults += ["invalid reward"] * (bool(rewards) and trial.get("reward_valid") is False)
+    budgets = [name for name in names if name in _BUDGETS]
+    whole = trial.get("agent_result")
+    usage = [whole] if whole else [step["agent_result"] for step in steps if step.get("agent_result")]
     given, cached, output, cost = (
         _total(usage, key) for key in ("n_input_tokens", "n_cache_tokens", "n_output_tokens", "cost_usd")
     )
-    agent, model = trial["agent_info"]["name"], (trial["agent_info"].get("model_info") or {}).get("name")
+    source = (trial.get("config") or {}).get("source_trial") or {}
     return Run(
-        arm=f"{agent} ({model})" if model else agent,
         task=trial["task_name"],
-        score=0.0 if reward is None else float(reward),
+        scores=rewards,
         status="fault" if faults else "budget" if budgets else "completed",
-        reason=(faults or budgets or raised or [""])[0],
+        reason=(faults or budgets or names or [""])[0],
+        default=0.0,
         tokens=Tokens(output_tokens=output) if given is None else Tokens(given - (cached or 0), output, 0, cached or 0),
-        more={"cost_usd": cost, "started": trial.get("started_at"), "benchmark": trial.get("source")}
-        | {"agent": agent, "model": model, "run": job}
-        | {f"score.{name}": value for name, value in rewards.items()},
+        content=trial.get("task_checksum") or "",
+        id=str(trial.get("id") or ""),
+        alias=trial["trial_name"],
+        replaces=str(source.get("trial_id") or PurePath(source.get("path") or "").name),
+        columns={"cost_usd": cost, "started": trial.get("started_at")},
     )
+
+
+def _is_fault(exception: dict[str, Any], reward_valid: bool | None) -> bool:
+    """By the job's own policy for the exception, where it has one."""
+    policies = [(exception.get(key) or {}).get("has_valid_reward") for key in ("policy", "policy_override")]
+    if False in policies:
+        return True
+    return not reward_valid and exception["exception_type"] not in _BUDGETS | _AGENT_FAILURES
 
 
 def _total(parts: list[dict[str, Any]], key: str) -> Any:

@@ -1,56 +1,151 @@
 """lm-evaluation-harness's samples: a line for each document and filter, with the model named in a file beside them."""
 
+import glob
+import math
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sapkit.errors import InputError
-from sapkit.readers.files import parse_json, read_bytes
-from sapkit.readers.harness.runs import ITEM_HASH, Run, asked_for, expecting, sheet_of
-from sapkit.readers.sheet import Sheet
+from sapkit.errors import InputError, listed
+from sapkit.readers.files import LM_EVAL_DATE, read_json
+from sapkit.readers.harness.logs import Log, Run, Total, asked_for, expecting, settings_of
+from sapkit.readers.request import Request
 
 NAME = "lm-evaluation-harness"
+_NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+_LIKELIHOODS = {
+    "perplexity": "its figure is their geometric mean, which `scale: ratio` compares",
+    "weighted_perplexity": "it weighs each document by its length, on the scale of logarithms",
+    "bits_per_byte": "it weighs each document by its length",
+}
+"""Aggregations of log-likelihoods, with how each differs from the mean of the documents' values."""
+_AGGREGATIONS = {"word_perplexity": "weighted_perplexity", "byte_perplexity": "weighted_perplexity"}
+_TASK_SETTINGS = ("num_fewshot", "generation_kwargs", "description", "doc_to_text", "doc_to_choice", "gen_prefix")
+_LARGEST_EXPONENT = 700
 
 
-def fits(record: Any) -> bool:
-    return isinstance(record, dict) and {"doc_id", "filter", "metrics"} <= record.keys()
+def fits(value: Any) -> bool:
+    if isinstance(value, dict):
+        return {"results", "n-shot"} <= value.keys()
+    first = value[0] if isinstance(value, list) and value and isinstance(value[0], dict) else {}
+    return {"doc_id", "filter", "metrics"} <= first.keys() or {"doc_id", "filtered_resps"} <= first.keys()
 
 
-def is_summary(value: Any) -> bool:
-    return isinstance(value, dict) and {"results", "n-shot"} <= value.keys()
+def read(path: Path, records: Any, request: Request) -> list[Log]:
+    """One run for each document, with a score for each metric and filter."""
+    if isinstance(records, dict):
+        if any(path.parent.glob("*.jsonl")) and path.stem == "results":  # early releases, whose samples have no date
+            return []
+        raise InputError(
+            f"{path}: it holds only totals. Run lm-eval with --log_samples, and keep the samples beside it."
+        )
+    benchmark, date, summary = _summary(path)
+    with expecting(path, NAME):
+        config, task = summary.get("config") or {}, (summary.get("configs") or {}).get(benchmark) or {}
+        stated = {entry["metric"]: entry.get("aggregation") for entry in task.get("metric_list") or ()}
+        filters = [entry["name"] for entry in task.get("filter_list") or ()] or ["none"]
+        seed = None if config.get("random_seed") is None else str(config["random_seed"])
+        runs: dict[Any, Run] = {}
+        metrics: dict[str, tuple[str, str, str]] = {}
+        lines = Counter[Any]()
+        for record in records:
+            document, scores = record["doc_id"], {}
+            used = record.get("filter") or filters[min(lines[document], len(filters) - 1)]
+            lines[document] += 1
+            for metric in record.get("metrics") or [key for key in record if key not in _NOT_METRICS]:
+                name, aggregation = metric + f".{used}" * (used != "none"), _aggregation(metric, stated)
+                if (value := _value(record[metric], aggregation)) is not None:
+                    scores[name], metrics[name] = value, (metric, used, aggregation)
+            fields = asked_for(request.columns, "doc", record.get("doc"))
+            blank = Run(f"{benchmark}/{document}", {}, seed, content=record.get("doc_hash") or "", columns=fields)
+            run = runs.setdefault(document, blank)
+            if twice := scores.keys() & run.scores.keys():
+                raise ValueError(f"document {document} has {listed(twice)} twice under one filter")
+            run.scores = {**run.scores, **scores}
+        if not metrics:
+            raise InputError(f"{path}: no metric has a number for each document. Use a task with a metric such as acc.")
+        ranked = [name for name in _in_order(metrics, list(stated), filters) if metrics[name][2] not in _LIKELIHOODS]
+        arguments = _arguments(config.get("model_args"))
+        named = summary.get("model_name") or arguments.get("pretrained") or arguments.get("model")
+        model = named or path.absolute().parent.name
+        log = Log(path, NAME, "document", date, model, list(runs.values()), ranked, benchmark, columns={"model": model})
+        log.settings = _settings(summary, task)
+        log.totals = _totals((summary.get("results") or {}).get(benchmark) or {}, metrics)
+        log.notes += ["the arm is the folder's name, since no file of results beside it names the model."] * (not named)
+        return [log]
 
 
-def read_samples(path: Path, records: Sequence[dict[str, Any]], names: Collection[str]) -> Sheet:
-    """One run for each document, with a column for each metric and filter."""
-    parts = re.fullmatch(r"samples_(.+)_(\d{4}-[^_]+)", path.stem)
+def _summary(path: Path) -> tuple[str, str, dict[str, Any]]:
+    """The task, the run's name and its results. Their file is named after `--output_path`, with the samples' date."""
+    parts = re.fullmatch(rf"samples_(.+)_({LM_EVAL_DATE})", path.stem)
+    for file in sorted(path.parent.glob(f"*_{glob.escape(parts[2])}.json" if parts else "results.json")):
+        summary = read_json(file)
+        if isinstance(summary, dict) and fits(summary):
+            if parts:
+                return parts[1], parts[2], summary
+            if tasks := [task for task in summary["results"] if path.stem.endswith(f"_{task}")]:
+                return max(tasks, key=len), path.absolute().parent.name, summary
     if not parts:
         raise InputError(f"{path}: its name no longer says which task and run it is. Name it samples_TASK_DATE.jsonl.")
-    benchmark, date = parts.groups()
-    beside = path.with_name(f"results_{date}.json")
-    with expecting(beside, NAME):
-        summary = parse_json(read_bytes(beside), beside) if beside.exists() else {}
-        model = summary.get("model_name") or path.absolute().parent.name
-        seed = (summary.get("config") or {}).get("random_seed")
-    with expecting(path, NAME):
-        documents: dict[Any, dict[str, Any]] = {}
-        for record in records:
-            own = {ITEM_HASH: record.get("doc_hash")} | asked_for(names, "doc", record.get("doc"))
-            columns = documents.setdefault(record["doc_id"], {"benchmark": benchmark, "run": date} | own)
-            for metric in record["metrics"]:
-                name = f"score.{metric}" + f".{record['filter']}" * (record["filter"] != "none")
-                if name in columns:
-                    raise ValueError(f"document {record['doc_id']} has {metric!r} twice under one filter")
-                if isinstance(
-                    record[metric], int | float
-                ):  # a corpus metric, such as BLEU, has no value for one document
-                    columns[name] = float(record[metric])
-    scores = list(
-        dict.fromkeys(name for columns in documents.values() for name in columns if name.startswith("score."))
+    return parts[1], parts[2], {}
+
+
+def _aggregation(metric: str, stated: dict[str, Any]) -> str:
+    usual = _AGGREGATIONS.get(metric, metric if metric in _LIKELIHOODS else "mean")
+    return str(stated.get(metric) or usual)
+
+
+def _value(logged: Any, aggregation: str) -> float | None:
+    """A document's own value. Perplexities and bits are logged as log-likelihoods, and BLEU and its like as texts."""
+    if aggregation not in _LIKELIHOODS:
+        return float(logged) if isinstance(logged, int | float) else None
+    likelihood, length = logged if isinstance(logged, list) else (logged, 1)
+    loss = -float(likelihood) / length if length else math.nan
+    return loss / math.log(2) if aggregation == "bits_per_byte" else math.exp(min(loss, _LARGEST_EXPONENT))
+
+
+def _in_order(metrics: dict[str, tuple[str, str, str]], stated: Sequence[str], filters: Sequence[str]) -> list[str]:
+    """As the task lists its filters and metrics, or else as they were logged."""
+
+    def place(name: str, listing: Sequence[str]) -> int:
+        return listing.index(name) if name in listing else len(listing)
+
+    return sorted(metrics, key=lambda name: (place(metrics[name][1], filters), place(metrics[name][0], stated)))
+
+
+def _arguments(given: Any) -> dict[str, Any]:
+    """Arguments are a mapping, or text such as `pretrained=m,revision=step1`."""
+    if isinstance(given, str):
+        return {key.strip(): value for key, _, value in (part.partition("=") for part in given.split(","))}
+    return given or {}
+
+
+def _settings(summary: dict[str, Any], task: dict[str, Any]) -> dict[str, str]:
+    config = summary.get("config") or {}
+    return settings_of(
+        {
+            "model_args": _arguments(config.get("model_args")),
+            "gen_kwargs": _arguments(config.get("gen_kwargs")),
+            "backend": config.get("model"),
+            "chat_template": bool(summary.get("chat_template_sha")),
+            **{
+                key: summary.get(key) or None
+                for key in ("fewshot_as_multiturn", "system_instruction", "chat_template_sha")
+            },
+            **{key: task.get(key) for key in _TASK_SETTINGS},
+            "task_version": (task.get("metadata") or {}).get("version"),
+            "model_sha": config.get("model_sha"),
+            **{key: config.get(key) for key in ("random_seed", "fewshot_seed", "numpy_seed", "torch_seed")},
+        }
     )
-    if not scores:
-        raise InputError(f"{path}: no metric has a number for each document. Use a task with a metric such as acc.")
-    notes = [f"`score` and `success` come from the first metric and filter, {scores[0]!r}."] * (len(scores) > 1)
-    notes += [f"the arm is the folder's name, since {beside.name} is not there to name the model."] * (not summary)
-    runs = [Run(model, f"{benchmark}/{id_}", more.get(scores[0]), seed, more=more) for id_, more in documents.items()]
-    return sheet_of(path, NAME, "document", runs, notes)
+
+
+def _totals(results: dict[str, Any], metrics: dict[str, tuple[str, str, str]]) -> dict[str, Total]:
+    totals = {}
+    for name, (metric, used, aggregation) in metrics.items():
+        if isinstance(value := results.get(f"{metric},{used}"), int | float):
+            other = "" if aggregation in ("mean", "nanmean") else "it aggregates the documents in another way"
+            totals[name] = Total(value, _LIKELIHOODS.get(aggregation, other))
+    return totals

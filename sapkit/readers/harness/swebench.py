@@ -1,32 +1,61 @@
-"""SWE-bench's run reports, which list instances by outcome."""
+"""SWE-bench's run reports, which list instances by outcome. Every instance that is not resolved is a failure."""
 
+import re
 from pathlib import Path
 from typing import Any
 
-from sapkit.readers.harness.runs import Run, expecting, sheet_of
-from sapkit.readers.sheet import Sheet
+from sapkit.errors import InputError
+from sapkit.readers.harness.logs import Log, Run, counted, expecting
+from sapkit.readers.request import Request
 
 NAME = "SWE-bench"
-_OUTCOMES: dict[str, dict[str, Any]] = {
-    "resolved_ids": {"score": 1.0},
-    "unresolved_ids": {"score": 0.0},
-    "empty_patch_ids": {"score": 0.0, "reason": "empty patch"},
-    "error_ids": {"score": None, "status": "fault", "reason": "evaluation error"},
+_REASONS = {
+    "resolved_ids": "",
+    "infra_failure_ids": "infrastructure failure",
+    "empty_patch_ids": "empty patch",
+    "error_ids": "evaluation error",
+    "incomplete_ids": "no prediction",
+    "unresolved_ids": "",
+}
+_WARNINGS = {
+    "infra_failure_ids": "instances that probably failed because of the infrastructure count as unresolved",
+    "ambiguous_failure_ids": "instances that may have failed because of the infrastructure count as unresolved",
+    "error_ids": "instances that could not be evaluated, as when a patch does not apply, count as unresolved",
+    "incomplete_ids": "instances with no prediction count as unresolved",
 }
 
 
 def fits(value: Any) -> bool:
-    return isinstance(value, dict) and {"resolved_ids", "unresolved_ids"} <= value.keys()
+    return isinstance(value, dict) and ({"resolved_ids", "unresolved_ids"} <= value.keys() or _is_instance(value))
 
 
-def read_report(path: Path, report: dict[str, Any]) -> Sheet:
-    """The file is named MODEL.RUN.json. An instance with no prediction was not attempted, and has no row."""
-    model, _, run = path.stem.rpartition(".")
+def _is_instance(value: dict[str, Any]) -> bool:
+    return len(value) == 1 and all(isinstance(part, dict) and "patch_is_None" in part for part in value.values())
+
+
+def read(path: Path, report: dict[str, Any], request: Request) -> list[Log]:
+    if _is_instance(report):
+        raise InputError(
+            f"{path}: this is SWE-bench's report of one instance, and those that were not evaluated have none. "
+            "Name the report of each whole run, MODEL.RUN.json."
+        )
     runs: dict[str, Run] = {}
     with expecting(path, NAME):
-        for key, outcome in _OUTCOMES.items():
+        for key, reason in _REASONS.items():
             for task in report.get(key) or ():
-                runs.setdefault(task, Run(model or run, task, more={"run": path.stem}, **outcome))
-        absent = len(report.get("incomplete_ids") or ())
-        notes = [f"instances with no prediction were not attempted, and are absent ({absent:,} in all)."] * bool(absent)
-        return sheet_of(path, NAME, "instance", [runs[task] for task in sorted(runs)], notes)
+                runs.setdefault(task, Run(task, {"resolved": float(key == "resolved_ids")}, reason=reason))
+        model = _model(path.stem, request.arms)
+        log = Log(path, NAME, "instance", path.stem, model, [runs[task] for task in sorted(runs)], ["resolved"])
+        log.columns = {"model": model}
+        log.warnings = [each for key, text in _WARNINGS.items() for each in counted(text, len(report.get(key) or ()))]
+        unlisted = max(0, report.get("total_instances", 0) - len(runs))
+        log.notes = counted("instances of the data set that the report does not list are not counted", unlisted)
+    return [log]
+
+
+def _model(stem: str, arms: tuple[str, ...]) -> str:
+    """The file is MODEL.RUN.json, and both may hold dots. One between digits, as in `v1.2`, is the last to divide."""
+    if named := [arm for arm in arms if stem.startswith(f"{arm}.")]:
+        return max(named, key=len)
+    found = re.fullmatch(r"(.+)(?:(?<!\d)\.|\.(?!\d)).+", stem) or re.fullmatch(r"(.+)\..+", stem)
+    return found[1] if found else stem

@@ -8,29 +8,30 @@ from sapkit.readers.sheet import fold
 
 ROLES = {
     "arm": (
-        "arm condition treatment method variant strategy algorithm algo approach system agent model classifier "
-        "estimator policy optimizer optimiser config configuration prompt solver group"
+        "arm condition treatment intervention ablation method variant strategy algorithm algo approach scenario "
+        "system agent scaffold harness model llm classifier estimator policy optimizer optimiser config configuration "
+        "prompt solver setting mode experiment group"
     ),
     "task": (
-        "task instance problem question item sample example doc case dataset environment env game benchmark corpus"
-        " suite"
+        "task instance problem question item sample example doc case testcase test query dataset environment env game "
+        "benchmark corpus suite promptid scenario"
     ),
     "seed": "seed randomseed trial repeat repetition rep replicate attempt run fold resample epoch",
 }
 SEED_WORD = r"(?:seed|run|trial|fold|resample|rep(?:eat)?|s)[ _=-]?"
 OUTCOMES = (
-    "success|resolved|solved|pass(ed)?|correct",
+    "success(ful)?|succeeded|resolved|solved|pass(ed)?|correct(ness)?",
     "score|acc(uracy)?|reward|return",
-    "f1|auc|bleu|rouge|match|precision|recall",
+    "f ?1|auc|auroc|bleu|rouge|match|em|precision|recall|ndcg|mrr|rating|grade|outcome|result",
 )
 COSTS = (*SPENDING, *ERRORS)
 """Measurements of which less is better."""
 SPLITS = (r"train(ing)?|val(id|idation)?|dev|test|eval|top ?\d|best|final|mean|total|input|output|macro|micro",)
 """What tells two measurements apart, and not two arms."""
-BASELINES = ("baseline|control|vanilla|default|reference|zero ?shot|base|old|before|none|off|without|ctl",)
-STATES = ("state|status",)
-FINISHED = ("finished", "complete", "completed", "done")
-BOOKKEEPING = ("unnamed|index|valid|included|excluded|timestamp|date|created|params|version|epoch|step|lr",)
+BASELINES = (
+    "baseline|control|ctl",
+    "vanilla|default|reference|zero ?shot|base|old|before|none|off|without|original|standard",
+)
 
 
 def words_in(name: str, kinds: Sequence[str]) -> tuple[int, str] | None:
@@ -40,11 +41,16 @@ def words_in(name: str, kinds: Sequence[str]) -> tuple[int, str] | None:
     return next(((place, match[0]) for place, match in enumerate(found) if match), None)
 
 
+def outcome_rank(name: str) -> int:
+    """Lower for a name that is likelier to be a study's main outcome."""
+    return (words_in(name, OUTCOMES) or (len(OUTCOMES),))[0]
+
+
 def named_for(role: str, names: Sequence[str]) -> list[str]:
     """The names that are usual for a role, such as `params.model_name` for the arm."""
     return [
         name
         for word in ROLES[role].split()
         for name in names
-        if re.fullmatch(rf"(.*[./])?{word}(id|name|idx|index|no|number)?", fold(name))
+        if re.fullmatch(rf"(.*[./])?{word}(id|name|idx|index|no|num|number|type)?", fold(name))
     ]

@@ -1,0 +1,157 @@
+"""promptfoo's output, as JSON, JSON lines or a table. An arm is a provider with a prompt, and a task is a test."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sapkit.errors import InputError
+from sapkit.readers.harness.logs import (
+    Log,
+    Run,
+    Tokens,
+    asked_for,
+    counted,
+    digest,
+    expecting,
+    numbers_in,
+    settings_of,
+    shown,
+)
+from sapkit.readers.request import Request
+from sapkit.readers.sheet import Sheet
+from sapkit.readers.values import as_text
+
+NAME = "promptfoo"
+_CELL = re.compile(r"\[(PASS|FAIL|ERROR)\](?: \((-?[\d.]+))?")
+_HEADER = re.compile(r"\[(.+?)\] (.*)", re.DOTALL)
+_ERROR = 2
+"""The `failureReason` of a call that failed, as against an assertion."""
+
+
+class _Column(NamedTuple):
+    """A provider and a prompt. Two that share both are told apart by their place."""
+
+    provider: str
+    prompt: str
+    place: int
+
+
+def fits(value: Any) -> bool:
+    first = next(iter(_results(value)), None)
+    return (
+        isinstance(first, dict) and {"provider", "success"} <= first.keys() and ("testIdx" in first or "vars" in first)
+    )
+
+
+def _results(value: Any) -> list[Any]:
+    for _ in range(2):
+        value = value.get("results") if isinstance(value, dict) else value
+    return value if isinstance(value, list) else []
+
+
+def read(path: Path, value: Any, request: Request) -> list[Log]:
+    with expecting(path, NAME):
+        runs = []
+        for result in sorted(_results(value), key=lambda result: result.get("testIdx", 0)):
+            provider, prompt = result["provider"], result.get("prompt") or {}
+            name = provider if isinstance(provider, str) else provider.get("label") or provider["id"]
+            label = prompt.get("label") or prompt.get("display") or ""
+            runs.append((_Column(name, label, result.get("promptIdx", 0)), _run(result, request)))
+        providers = (value.get("config") or {}).get("providers") if isinstance(value, dict) else None
+        described = [each for each in providers if isinstance(each, dict)] if isinstance(providers, list) else []
+        return _logs(path, runs, {each.get("label") or each.get("id"): each.get("config") for each in described})
+
+
+def _run(result: dict[str, Any], request: Request) -> Run:
+    """A reply from promptfoo's own cache took no time and no tokens, so it has neither."""
+    case, response = result.get("testCase") or {}, result.get("response") or {}
+    variables = case.get("vars") or result.get("vars")
+    errored = result.get("failureReason") == _ERROR or bool(result.get("error") and not result.get("gradingResult"))
+    fresh = not (response.get("cached") or errored)
+    usage = (response.get("tokenUsage") or {}) if fresh else {}
+    details = usage.get("completionDetails") or {}
+    written, cached = (details.get(f"cache{kind}InputTokens") or 0 for kind in ("Creation", "Read"))
+    given = usage.get("prompt")
+    if given is not None and given >= written + cached:
+        given -= written + cached
+    return Run(
+        task=str(result.get("testIdx", "")),
+        scores={"score": float(result.get("score") or 0)} | numbers_in(result.get("namedScores") or {}),
+        reason="error" * errored,
+        passed=bool(result["success"]),
+        judged=True,
+        tokens=Tokens() if given is None else Tokens(given, usage.get("completion"), written, cached),
+        content=digest([variables, case.get("description"), case.get("assert")]) if variables else "",
+        columns={
+            "cost_usd": result.get("cost") if not errored else None,
+            "duration_s": result["latencyMs"] / 1000 if fresh and result.get("latencyMs") is not None else None,
+            **asked_for(request.columns, "vars", variables),
+            **asked_for(request.columns, "metadata", case.get("metadata")),
+        },
+    )
+
+
+def read_table(path: Path, sheet: Sheet) -> list[Log]:
+    """Nothing unless the sheet is promptfoo's: each output starts `[PASS]`, or is followed by `Status` and `Score`."""
+    headers = sheet.headers
+    first = [str(column[0].as_py()) for column in sheet.table.columns] if len(sheet.rows) else []
+    stated = [at for at in range(len(first)) if headers[at + 1 : at + 4] == ["Status", "Score", "Named Scores"]]
+    outputs = stated or [at for at, text in enumerate(first) if _CELL.match(text) and _HEADER.match(headers[at])]
+    if not outputs:
+        return []
+    if not stated:
+        outputs = [at for at in range(len(headers)) if _HEADER.match(headers[at])]
+    texts = [as_text(column).to_pylist() for column in sheet.table.columns]
+    rows = [row for row in range(len(sheet.rows)) if any(column[row].strip() for column in texts)]
+    runs = []
+    for place, at in enumerate(outputs):
+        named = _HEADER.match(headers[at])
+        column = _Column(named[1], named[2], place) if named else _Column(path.stem, headers[at], place)
+        for row in (row for row in rows if texts[at + bool(stated)][row].strip()):
+            cell = f"[{texts[at + 1][row]}] ({texts[at + 2][row].replace(',', '.')}" if stated else texts[at][row]
+            if not (found := _CELL.match(cell.strip())):
+                raise InputError(
+                    f"{sheet.place(row)}, column {at + 1}: {cell[:30]!r} is not promptfoo's PASS, FAIL or ERROR. "
+                    "Use the file as it was written."
+                )
+            passed, variables = found[1] == "PASS", {headers[var]: texts[var][row] for var in range(outputs[0])}
+            run = Run(str(row), {"score": float(found[2] or passed)}, passed=passed, judged=True)
+            run.reason, run.content = "error" * (found[1] == "ERROR"), digest(variables) if variables else ""
+            runs.append((column, run))
+    return _logs(path, runs, {})
+
+
+def _logs(path: Path, runs: Sequence[tuple[_Column, Run]], configs: dict[Any, Any]) -> list[Log]:
+    """A test that is repeated has a new index each time, so tasks are numbered by their content."""
+    numbers: dict[str, int] = {}
+    columns: dict[_Column, list[Run]] = defaultdict(list)
+    for column, run in runs:
+        run.task = str(numbers.setdefault(run.content or run.task, len(numbers)))
+        columns[column].append(run)
+    sharing = Counter(column[:2] for column in columns)
+    return [
+        _log(path, column, columns[column], sharing[column[:2]] > 1, configs.get(column.provider))
+        for column in sorted(columns, key=lambda column: column.place)
+    ]
+
+
+def _log(path: Path, column: _Column, runs: list[Run], has_twin: bool, config: Any) -> Log:
+    """A prompt's label is often its whole text, after the name of its file."""
+    file = re.match(r"(?:\S*/)?([\w.-]+\.\w+(?::\w+)?): ", column.prompt)
+    prompt = f"{file[1]} #{digest(column.prompt)[:4]}" if file else shown(column.prompt) if column.prompt else None
+    place = column.place + 1 if has_twin else None
+    errors = sum(run.reason == "error" for run in runs)
+    return Log(
+        path,
+        NAME,
+        "test",
+        name=path.stem,
+        system=column.provider,
+        runs=runs,
+        ranked=["score"],
+        settings=settings_of({"prompt": prompt, "column": place, "config": config}),
+        columns={"model": column.provider, "prompt": prompt},
+        warnings=counted("calls that ended in an error count as failures", errors),
+    )
