@@ -17,6 +17,7 @@ from sapkit.drafting.factors import Design, guess_design
 from sapkit.drafting.guessing import Guess
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan.directions import words_of
+from sapkit.plan.experiment import Repetitions
 from sapkit.plan.layout import Layout
 from sapkit.readers.sheet import fold
 from sapkit.readers.vocabulary import BASELINES, ROLES, words_in
@@ -26,6 +27,7 @@ Blocks = dict[str, dict[str, Any]]
 NOT_REGISTERED = "A plan written after the results are known is not pre-registered."
 _FINISHED = ("finished", "complete", "completed", "done")
 _WIDTH = 118
+_FEWEST_RANKED = 3
 _UNIT = """\
 # What the claim is about. `task`: tasks in general, so each task counts once, however often it was run.
 # `pair`: these tasks only, so each pair of runs with the same task and seed counts once."""
@@ -52,9 +54,12 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
             f"{guess.sheets[0].name}: this does not look like the results of runs, as it gives one value or one row "
             "for each of its names. sapkit needs a row for each task or seed of each arm, and cannot use totals."
         )
-    comparisons = _comparisons(guess, arms, told.get("comparator"))
+    _note_alike_arms(guess, arms)
     endpoints = choose_endpoints(design, told.get("endpoint"))
     pockets = design.pockets or _scored_benchmarks(design, next(iter(endpoints)))
+    ranked = not (pockets or "comparator" in told) and _can_be_ranked(guess, arms)
+    comparisons = {} if ranked else _comparisons(guess, arms, told.get("comparator"))
+    leaderboard = _leaderboard(guess, arms, endpoints) if ranked else {}
     inclusion = _inclusion(guess)
     used = {name for key, each in endpoints.items() for name in each.get("sum", [key]) + each.get("subtract", [])}
     unused = [name for name in measurements(design) if name not in used]
@@ -70,9 +75,7 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
         *(line for doubt in guess.doubts for line in _comment(doubt, "- ")),
         *_entry("title", title),
         *_entry("data", [_relative(name, folder) for name in names]),
-        "",
-        _UNIT,
-        "unit: task" if tasks else "unit: pair  # there is no task column",
+        *([] if ranked else ["", _UNIT, "unit: task" if tasks else "unit: pair  # there is no task column"]),
         *([f"duplicates: {design.duplicates}  # which of a run's rows counts"] if design.duplicates else []),
         *_block("layout", guess.layout, "How the files are arranged."),
         *_block("columns", columns, "The files' names for the columns that identify a run."),
@@ -81,6 +84,7 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
         ),
         *_block("inclusion", inclusion, "The runs that count."),
         *_block("pockets", {name: {"where": where} for name, where in pockets.items()}, "Parts analysed on their own."),
+        *_block("leaderboard", leaderboard, "Every two arms are tested, and each gets the ranks that it may have."),
         *_block("comparisons", comparisons, "Every difference is treatment minus comparator."),
         *_block(
             "families",
@@ -121,8 +125,8 @@ def _scored_benchmarks(design: Design, endpoint: str) -> dict[str, dict[str, lis
     return {"scored": {"benchmark": having}}
 
 
-def _comparator(guess: Guess, arms: list[str]) -> str:
-    """By the words that set an arm's name apart, or else an arm whose name the others add to, or else the first."""
+def _baseline(arms: list[str]) -> str | None:
+    """By the words that set an arm's name apart, or else an arm whose name the others add to."""
     shared = set.intersection(*(set(words_of(arm).split()) for arm in arms))
 
     def rank(arm: str) -> tuple[int, bool, bool]:
@@ -130,11 +134,41 @@ def _comparator(guess: Guess, arms: list[str]) -> str:
         found = words_in(distinct, BASELINES)
         return found[0] if found else len(BASELINES), not is_baseline(distinct), bool(distinct)
 
-    comparator = min(arms, key=rank)
+    likeliest = min(arms, key=rank)
+    return None if rank(likeliest) == (len(BASELINES), True, True) else likeliest
+
+
+def _comparator(guess: Guess, arms: list[str]) -> str:
+    comparator = _baseline(arms) or arms[0]
     guess.doubts.append(
         f"The comparator, against which each other arm is measured, is {comparator!r}. --comparator names another."
     )
     return comparator
+
+
+def _can_be_ranked(guess: Guess, arms: list[str]) -> bool:
+    """Whether several arms, of which none is evidently the baseline, have nearly all the tasks."""
+    if len(arms) < _FEWEST_RANKED or "task" not in guess.roles or _baseline(arms):
+        return False
+    frame = guess.runs.frame
+    tasks = frame.groupby(guess.roles["task"], observed=True).ngroup()
+    lacking = 1 - tasks.groupby(frame[guess.arm], observed=True).nunique() / tasks.nunique()
+    return (lacking.round(12) <= Repetitions().tolerance).sum() >= _FEWEST_RANKED
+
+
+def _leaderboard(guess: Guess, arms: list[str], endpoints: Blocks) -> dict[str, Any]:
+    """Arms that look like slips for each other are refused unless the plan lists them."""
+    guess.doubts.append("No arm is evidently the baseline, so all are ranked. --comparator tests each against one.")
+    main, *others = endpoints
+    costs = [name for name in others if endpoints[name]["kind"] == "continuous"]
+    alike = len(set(map(fold, arms))) < len(arms)
+    return {"endpoint": main} | ({"cost": costs[0]} if costs else {}) | ({"arms": arms} if alike else {})
+
+
+def _note_alike_arms(guess: Guess, arms: list[str]) -> None:
+    folded = pd.Series(map(fold, arms))
+    if (alike := folded.duplicated(keep=False)).any():
+        guess.doubts.append(f"The arms {listed(pd.Series(arms)[alike])} are counted apart, though spelt nearly alike.")
 
 
 def _comparisons(guess: Guess, arms: list[str], told: str | None) -> Blocks:
@@ -144,9 +178,6 @@ def _comparisons(guess: Guess, arms: list[str], told: str | None) -> Blocks:
     if len(arms) < 2:
         guess.doubts.append("There is one arm, so the report describes it and compares nothing.")
         return {}
-    folded = pd.Series(map(fold, arms))
-    if (alike := folded.duplicated(keep=False)).any():
-        guess.doubts.append(f"The arms {listed(pd.Series(arms)[alike])} are counted apart, though spelt nearly alike.")
     comparator, frame = told or _comparator(guess, arms), guess.runs.frame
     links, arm = guess.roles.get("task") or guess.roles.get("seed"), frame[guess.arm]
     unit = frame.groupby(links).ngroup() if links else pd.Series(frame.index)
