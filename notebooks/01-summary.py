@@ -12,11 +12,14 @@
 # %%
 import sapkit
 from sapkit import summary
+from sapkit.analyses.claims import words as claims
+from sapkit.analyses.contract import words as contract
 from sapkit.analyses.experiment import figures, first_page
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.tasks import task_register
 from sapkit.analyses.forecast.words import outlook
 from sapkit.analyses.leaderboard.first_page import leaders
+from sapkit.analyses.sizing import words as sizing
 from sapkit.present import show
 
 # %% tags=["parameters"]
@@ -81,6 +84,18 @@ first_page.prospects(plan, findings, study.feasibility, chances)
 
 # %%
 ranking if plan.confirmatory else None
+
+# %%
+# The standing of each claim, from sapkit.judge_claims. The Claims chapter shows the steps.
+claims.summary(study.claims)
+
+# %%
+# The outcome of each axis, from sapkit.judge_axes. The Contract chapter shows the steps.
+contract.summary(plan, study.contract, post_hoc=bool(study.results.post_hoc_verdict))
+
+# %%
+# The columns required, available and missing of sapkit.size_questions. The Benchmark sizing chapter shows the steps.
+sizing.summary(study.sizing)
 
 # %% tags=["not-brief"]
 show.paragraphs(plan.notes.background, lead="**Background**")

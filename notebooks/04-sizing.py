@@ -15,7 +15,10 @@
 
 # %%
 import sapkit
-from sapkit.present import sizing, sizing_audit, sizing_figures, sizing_precision
+from sapkit.analyses.sizing import figures, tables, words
+from sapkit.analyses.sizing.items import sizing_of
+from sapkit.present import show
+from sapkit.present.paging import paged
 
 # %% tags=["parameters"]
 plan = sapkit.example("benchmark-sizing")
@@ -24,7 +27,20 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
-sizing.strata_table(study)
+plan = study.plan
+
+# %% tags=["notebook-only"]
+# The assumptions. Edit any of these frames, and run the rest again.
+manifest = sapkit.to_manifest(plan)  # one row for each item, if the plan lists them
+strata = sapkit.to_strata(plan, manifest)  # one row for each set of items
+questions = sapkit.to_questions(plan)  # one row for each difference to detect
+questions
+
+# %%
+words.source(plan, manifest, strata)
+
+# %%
+tables.strata(plan, strata)
 
 # %% [markdown] tags=["if-clusters"]
 # Items that share a template form a *cluster*. They tend to be right or wrong together, so they tell less than as many
@@ -33,7 +49,7 @@ sizing.strata_table(study)
 #
 # $$D = 1 + \left(\frac{\sum m_i^2}{\sum m_i} - 1\right) \rho.$$
 #
-# Every required count below is multiplied by $D$, and every interval uses the *effective* count, the items divided by
+# Every count needed below is multiplied by $D$, and every interval uses the *effective* count, the items divided by
 # $D$.
 
 # %% [markdown] tags=["if-questions"]
@@ -43,8 +59,8 @@ sizing.strata_table(study)
 # and each *difference* $\delta$ that it should detect. *Power*, $1 - \beta$, is the chance that a test at level
 # $\alpha$ finds a difference that is really there.
 
-# %% tags=["if-questions"]
-sizing.questions_table(study)
+# %%
+tables.questions(plan, questions)
 
 # %% [markdown] tags=["if-questions"]
 # With $p_2 = p_1 + \delta$, and $z_q$ the normal quantile that leaves $q$ above it, the normal approximation for two
@@ -52,30 +68,34 @@ sizing.questions_table(study)
 #
 # $$n = \frac{(z_{\alpha/2} + z_{\beta})^2 \, \left[p_1 (1 - p_1) + p_2 (1 - p_2)\right]}{\delta^2}$$
 #
-# items, rounded up. A stratum is *short* if it has fewer. Otherwise it is *powered*: *marginal* under 1.25 times the
+# items, rounded up. A stratum is *short* if it holds fewer. Otherwise it is *powered*: *marginal* under 1.25 times the
 # count, *ample* from three times, and *sufficient* between. The *smallest detectable* difference is the $\delta$ that
 # would take every item that the stratum has.
 
-# %% tags=["if-questions"]
-sizing.counts_table(study)
+# %%
+alone = sapkit.size_questions(plan, strata, questions.assign(comparisons=1))
+tables.counts(alone, "The items needed and held, before any correction.", "tbl-counts")
 
 # %% [markdown] tags=["if-corrected-counts"]
-# A question that registers $k$ comparisons has $k$ chances of a false finding. To hold the overall risk at $\alpha$,
+# A question that makes $k$ comparisons has $k$ chances of a false finding. To hold the overall risk at $\alpha$,
 # each is sized at the *corrected level* $\alpha / k$ [@dunn1961], which is also the first step of Holm's method
 # [@holm1979]. This is the count that such a question must meet.
 
-# %% tags=["if-corrected-counts"]
-sizing.corrected_table(study)
+# %%
+counts = sapkit.size_questions(plan, strata, questions)
+corrected = counts.query("comparisons > 1")
+tables.counts(corrected, "The items needed and held, at the corrected level.", "tbl-corrected-counts")
 
 # %% [markdown] tags=["if-questions"]
 # Halving a difference takes about four times the items, so a stratum that is ample for one difference can be far short
 # for a smaller one.
 
-# %% tags=["if-questions"]
-sizing_figures.counts(study)
+# %%
+caption = "The items needed for each difference, after any correction. A mark to the right of its bar is short."
+paged(counts.reset_index(), figures.counts, caption, "fig-counts", index=24)
 
-# %% tags=["if-questions"]
-sizing.counts_reading(study)
+# %%
+show.sentences(*words.counts(counts))
 
 # %% [markdown] tags=["if-paired-counts"]
 # ## When both systems answer the same items
@@ -88,8 +108,8 @@ sizing.counts_reading(study)
 #
 # This too is a normal approximation. The exact form of the test needs somewhat more.
 
-# %% tags=["if-paired-counts"]
-sizing.paired_table(study)
+# %%
+tables.paired(counts.dropna(subset="disagreement"))
 
 # %% [markdown]
 # ## Precision of a single rate
@@ -103,56 +123,64 @@ sizing.paired_table(study)
 # that supports none is for *description only*: its rate can be quoted, but is too loose to compare.
 
 # %%
-sizing_precision.precision_table(study)
+rates = sorted({0.5, *sizing_of(plan).precision_at})
+precision = sapkit.to_precision(plan, strata, rates)
+tables.precision(plan, precision)
 
 # %%
-sizing_precision.precision_reading(study)
+show.prose(words.precision(plan, precision))
 
 # %% [markdown]
 # Solving for $n$ gives the items that a wanted half-width takes. Wald's textbook count, $z^2 p (1 - p) / h^2$, stands
 # beside it because it is the one usually quoted. Near a rate of zero or one it is far too small.
 
 # %%
-sizing_precision.widths_table(study)
+tables.widths(sapkit.size_rates(plan))
 
 # %% [markdown] tags=["if-grid"]
 # Crossing two factors divides the items again, so a benchmark that is large overall can be thin in a corner.
 
-# %% tags=["if-grid"]
-sizing_figures.grid(study)
+# %%
+grid = sapkit.to_precision(plan, sapkit.to_grid(plan, manifest))
+paged(grid, figures.grid, words.grid_caption(plan), "fig-grid", column=8, row=16)
 
-# %% tags=["if-grid"]
-sizing_precision.grid_reading(study)
+# %%
+show.prose(words.grid(grid))
 
 # %% [markdown] tags=["if-observed-rates"]
 # ## Sizing the next version
 #
-# Results on this version replace two guesses: the baseline, and the design effect, which is now estimated from how much
-# the clusters differ [@rao1992]. Intervals come from a *cluster bootstrap*, which draws whole clusters again with
-# replacement [@efron1979]. An item without a result is missing, not wrong.
+# When there are results on this version, they replace two guesses: the baseline, and the design effect, which is then
+# estimated from how much the clusters differ [@rao1992]. Intervals come from a *cluster bootstrap*, which draws whole
+# clusters again with replacement [@efron1979]. An item without a result is missing, not wrong.
 
-# %% tags=["if-observed-rates"]
-sizing_precision.observed_table(study)
+# %%
+scores = sapkit.to_scores(plan, manifest)  # one row for each stratum and item
+observed = sapkit.to_observed_rates(plan, scores)
+tables.observed(plan, observed)
 
 # %% [markdown] tags=["if-observed-rates"]
 # The differences stay the planned ones. Power at an observed difference is never given, because it only restates that
 # difference's p-value [@hoenig2001].
 
-# %% tags=["if-observed-rates"]
-sizing_precision.next_version_table(study)
+# %%
+next_version = sapkit.size_next_version(plan, scores, strata, questions)
+tables.next_version(plan, next_version)
 
-# %% tags=["if-observed-rates"]
-sizing_precision.next_version_reading(study)
+# %%
+show.prose(words.next_version(plan, next_version))
 
 # %% [markdown] tags=["if-stated-sizes"]
 # ## Audit of stated figures
 #
 # A *stated* figure is one that the plan gives as already published or promised. Each is computed again from the plan's
-# own inputs by the formulas above. It *agrees* if it is within 1% of the result, or within one item. A conclusion
-# *flips* if the two figures lead to different answers. The audit shows where they differ, and not why.
+# inputs by the formulas above. It *agrees* if it is within 1% of the result or within one item, or if it is a
+# half-width that was rightly rounded. A conclusion *flips* if the two figures lead to different answers. The audit
+# shows where they differ, and not why.
 
-# %% tags=["if-stated-sizes"]
-sizing_audit.audit_table(study)
+# %%
+audit = sapkit.audit_sizing(plan, strata, questions)
+tables.audit(audit)
 
-# %% tags=["if-stated-sizes"]
-sizing_audit.audit_reading(study)
+# %%
+show.sentences(*words.audit(audit))

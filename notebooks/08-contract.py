@@ -15,7 +15,10 @@
 
 # %%
 import sapkit
-from sapkit.present import contract, contract_figures, contract_tables
+from sapkit.analyses.contract import figures, tables, words
+from sapkit.analyses.contract.result import notes_on
+from sapkit.present import show
+from sapkit.present.paging import paged
 
 # %% tags=["parameters"]
 plan = sapkit.example("stop-contract")
@@ -24,15 +27,19 @@ overrides = ""
 
 # %%
 study = sapkit.open_study(plan, data, overrides)
-contract_tables.axes_table(study)
+plan = study.plan
+
+# %% tags=["notebook-only"]
+runs = study.answers  # one row for each answer. Edit it here, and run the rest again
+runs.head()
+
+# %%
+tables.registered(plan)
 
 # %% [markdown]
 # *Chance* is the accuracy of guessing. Every axis takes the same path, and an axis that passes every stage is
 # *measurable*. There are two ways not to be. An axis that leaves before the tests *could not be measured*. One that
 # leaves at a test was *measured and failed*. Only the second says anything about the axis.
-
-# %%
-contract_figures.path(study)
 
 # %% [markdown]
 # ## Calibration
@@ -45,11 +52,17 @@ contract_figures.path(study)
 # Calibration selects, and decides nothing. A level chosen for its accuracy is flattered by the same answers, so they
 # enter no test. Nor can later answers rescue an axis that has no candidate: they are ignored.
 
-# %% tags=["if-data"]
-contract_figures.accuracy(study)
+# %%
+candidates = sapkit.select_levels(plan, runs)
+tallies = sapkit.to_tallies(plan, runs, candidates)  # one row for each axis, stage and level
+caption = "Accuracy at each level, easiest first, with Wilson's interval. A candidate is shaded, and its name is bold."
+paged(figures.ladders(plan, tallies, candidates), figures.accuracy, caption, "fig-accuracy", axis=12)
 
-# %% tags=["if-data"]
-contract_tables.calibration_reading(study)
+# %%
+tables.to_confirm(candidates)
+
+# %%
+show.prose(words.calibration(candidates))
 
 # %% [markdown]
 # ## Confirmation on two forms
@@ -68,14 +81,16 @@ contract_tables.calibration_reading(study)
 # untested one counts as $p = 1$, so losing an axis never makes the others easier to pass. The signal is *replicated* if
 # the adjusted p is at most the plan's level.
 
-# %% tags=["if-tested-axes"]
-contract_tables.replication_table(study)
+# %%
+tested = sapkit.confirm_levels(plan, runs, candidates)  # each form's p, and the larger
+axes = sapkit.judge_axes(plan, tested)  # Holm's correction, and the drop
+tables.replication(plan, axes)
 
-# %% [markdown] tags=["unless-tested-axes"]
+# %% [markdown]
 # The forms must be large enough for this test. The usable band bounds the accuracy that they are likely to meet.
 
-# %% tags=["unless-tested-axes"]
-contract_tables.sizes_table(study)
+# %%
+tables.form_sizes(sapkit.size_forms(plan))
 
 # %% [markdown]
 # ## The difficulty drop
@@ -85,16 +100,24 @@ contract_tables.sizes_table(study)
 # measurable if its drop reaches the registered threshold. A replicated signal without the drop is published in full,
 # but it does not count towards the verdict.
 
-# %% tags=["if-tested-axes"]
-contract_tables.drop_table(study)
+# %%
+tables.drops(plan, axes)
 
-# %% [markdown] tags=["if-data"]
-# ## The report on each axis
+# %%
+show.prose(words.close_calls(plan, axes))
+
+# %% [markdown]
+# ## From the axes to the verdict
 #
-# Every registered axis gets a report, however early it left the path.
+# Every registered axis gets a report, however early it leaves the path. The verdict counts those that reach its end.
 
-# %% tags=["if-data"]
-contract_tables.reports_table(study)
+# %%
+stages = figures.stages(plan, axes)
+show.figure(figures.path(stages), "The path of an axis through the stages.", "fig-contract-path")
 
-# %% tags=["if-data"]
-contract.reading(study)
+# %%
+tables.reports(axes)
+
+# %%
+notes = notes_on(plan, runs, axes) + (study.table.notes if study.table else ())
+words.verdict(plan, axes, notes, study.registration.decision)

@@ -13,7 +13,7 @@
 import sapkit
 from sapkit.analyses.protocol import decision
 from sapkit.analyses.registration.sources import cited_lines, source_of
-from sapkit.words.rules import experiment_rules
+from sapkit.words.rules import contract_rules, experiment_rules
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")
@@ -29,7 +29,7 @@ plan = study.plan
 # place.
 
 # %%
-rules = [*experiment_rules(plan)]
+rules = [*experiment_rules(plan), *contract_rules(plan)]
 sources = {key: source_of(study, key) for key in plan.sources}
 decision.rules_table(plan, rules, sources)
 

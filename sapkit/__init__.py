@@ -6,6 +6,15 @@ from typing import TYPE_CHECKING, Any
 from sapkit.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from sapkit.analyses.claims.multiplicity import correct_together as correct_together
+    from sapkit.analyses.claims.standing import audit_numbers as audit_numbers
+    from sapkit.analyses.claims.standing import judge_claims as judge_claims
+    from sapkit.analyses.claims.standing import size_claims as size_claims
+    from sapkit.analyses.contract.steps import confirm_levels as confirm_levels
+    from sapkit.analyses.contract.steps import judge_axes as judge_axes
+    from sapkit.analyses.contract.steps import select_levels as select_levels
+    from sapkit.analyses.contract.steps import size_forms as size_forms
+    from sapkit.analyses.contract.steps import to_tallies as to_tallies
     from sapkit.analyses.experiment.arms import to_arms as to_arms
     from sapkit.analyses.experiment.finding import Finding as Finding
     from sapkit.analyses.experiment.next_study import size_next_study as size_next_study
@@ -25,7 +34,19 @@ if TYPE_CHECKING:
     from sapkit.analyses.leaderboard.scores import to_scores as to_scores
     from sapkit.analyses.leaderboard.scores import to_task_scores as to_task_scores
     from sapkit.analyses.sensitivity.variations import vary as vary
+    from sapkit.analyses.sizing.audit import audit_sizing as audit_sizing
+    from sapkit.analyses.sizing.items import to_grid as to_grid
+    from sapkit.analyses.sizing.items import to_manifest as to_manifest
+    from sapkit.analyses.sizing.items import to_strata as to_strata
+    from sapkit.analyses.sizing.observed import size_next_version as size_next_version
+    from sapkit.analyses.sizing.observed import to_observed_rates as to_observed_rates
+    from sapkit.analyses.sizing.observed import to_scores as to_scores
+    from sapkit.analyses.sizing.precision import size_rates as size_rates
+    from sapkit.analyses.sizing.precision import to_precision as to_precision
+    from sapkit.analyses.sizing.questions import size_questions as size_questions
+    from sapkit.analyses.sizing.questions import to_questions as to_questions
     from sapkit.errors import InputError as InputError
+    from sapkit.export.paper import paper_table as paper_table
     from sapkit.plan import Plan as Plan
     from sapkit.plan import load_plan as load_plan
     from sapkit.resources import example as example
@@ -43,6 +64,9 @@ if TYPE_CHECKING:
     from sapkit.study import open_study as open_study
 
 _NAMES = {
+    "analyses.claims.multiplicity": ["correct_together"],
+    "analyses.claims.standing": ["audit_numbers", "judge_claims", "size_claims"],
+    "analyses.contract.steps": ["confirm_levels", "judge_axes", "select_levels", "size_forms", "to_tallies"],
     "analyses.experiment.arms": ["to_arms"],
     "analyses.experiment.finding": ["Finding"],
     "analyses.experiment.next_study": ["size_next_study"],
@@ -53,7 +77,13 @@ _NAMES = {
     "analyses.leaderboard.ranking": ["to_rank_groups", "to_ranks"],
     "analyses.leaderboard.scores": ["to_profiles", "to_scores", "to_task_scores"],
     "analyses.sensitivity.variations": ["vary"],
+    "analyses.sizing.audit": ["audit_sizing"],
+    "analyses.sizing.items": ["to_grid", "to_manifest", "to_strata"],
+    "analyses.sizing.observed": ["size_next_version", "to_observed_rates", "to_scores"],
+    "analyses.sizing.precision": ["size_rates", "to_precision"],
+    "analyses.sizing.questions": ["size_questions", "to_questions"],
     "errors": ["InputError"],
+    "export.paper": ["paper_table"],
     "plan": ["Plan", "load_plan"],
     "resources": ["example"],
     "results": ["Results"],

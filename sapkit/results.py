@@ -14,7 +14,7 @@ from sapkit.words.terms import SCOPES
 
 if TYPE_CHECKING:
     from sapkit.analyses.claims.standing import Claims
-    from sapkit.analyses.contract.stages import ContractResult
+    from sapkit.analyses.contract.result import ContractResult
     from sapkit.analyses.experiment.analysis import Analysis
     from sapkit.analyses.experiment.finding import Finding
     from sapkit.analyses.leaderboard.ranking import Standings

@@ -13,9 +13,9 @@ import pandas as pd
 
 from sapkit.analyses.experiment.analysis import Analysis
 from sapkit.analyses.experiment.arms import to_arms
-from sapkit.analyses.experiment.finding import Finding
+from sapkit.analyses.experiment.finding import Finding, findings_frame
 from sapkit.analyses.experiment.shakedown import Condition, assess_shakedown
-from sapkit.analyses.experiment.steps import unit_rows
+from sapkit.analyses.experiment.steps import unit_rows, verdict_of
 from sapkit.caching import PREPARED
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
@@ -33,7 +33,7 @@ from sapkit.results import Results
 
 if TYPE_CHECKING:
     from sapkit.analyses.claims.standing import Claims
-    from sapkit.analyses.contract.stages import ContractResult
+    from sapkit.analyses.contract.result import ContractResult
     from sapkit.analyses.leaderboard.ranking import Standings
     from sapkit.analyses.sizing.benchmark import BenchmarkSizing
     from sapkit.decision.feasibility import Feasibility
@@ -79,6 +79,11 @@ class Study:
         """
         return runs_frame(self.cells) if self.cells else no_runs(self.plan)
 
+    @property
+    def answers(self) -> pd.DataFrame:
+        """A fresh frame of a contract's runs, with one row for each answer. It is empty for any other study."""
+        return self.table.frame.copy() if self.table and self.plan.contract else pd.DataFrame()
+
     @cached_property
     def shakedown(self) -> tuple[Condition, ...]:
         """Each exit condition, and whether it is met."""
@@ -88,6 +93,11 @@ class Study:
     def analysis(self) -> Analysis | None:
         """The findings, and the verdict that the present plan gives on the present runs."""
         return Analysis.of(self.cells) if self.cells else None
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """A fresh copy of the frame from `correct`. It has no rows without results."""
+        return self.analysis.frame.copy() if self.analysis else findings_frame([])
 
     @cached_property
     def arms(self) -> pd.DataFrame:
@@ -106,9 +116,9 @@ class Study:
     def contract(self) -> "ContractResult | None":
         if not (self.plan.contract and self.table):
             return None
-        from sapkit.analyses.contract.stages import decide_contract
+        from sapkit.analyses.contract.result import ContractResult
 
-        return decide_contract(self.plan, self.table)
+        return ContractResult.of(self.plan, self.table)
 
     @cached_property
     def standings(self) -> "Standings | None":
@@ -123,9 +133,10 @@ class Study:
     def claims(self) -> "Claims | None":
         if not self.plan.claims:
             return None
-        from sapkit.analyses.claims.standing import assess_claims
+        from sapkit.analyses.claims.standing import Claims
 
-        return assess_claims(self.plan, self.analysis, self.arms)
+        verdict = self.analysis.verdicts if self.analysis else verdict_of(self.plan, self.findings)
+        return Claims.of(self.plan, self.findings, self.arms, verdict)
 
     @cached_property
     def feasibility(self) -> "Feasibility":
@@ -139,9 +150,9 @@ class Study:
     def sizing(self) -> "BenchmarkSizing | None":
         if not self.plan.sizing:
             return None
-        from sapkit.analyses.sizing.benchmark import size_benchmark
+        from sapkit.analyses.sizing.benchmark import BenchmarkSizing
 
-        return size_benchmark(self.plan)
+        return BenchmarkSizing.of(self.plan)
 
     @cached_property
     def registration(self) -> Registration:

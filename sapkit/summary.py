@@ -3,6 +3,7 @@
 from sapkit.analyses.experiment import first_page
 from sapkit.analyses.leaderboard import words as leaderboard
 from sapkit.analyses.registration.words import status
+from sapkit.analyses.sizing import words as sizing
 from sapkit.present.blocks import Callout, Tone, literal
 from sapkit.study import Study
 from sapkit.words import terms
@@ -50,5 +51,6 @@ def answer(study: Study) -> Callout:
     elif plan.endpoints or plan.contract:
         title, body = "Analysis plan", "There are no results yet. This document says how they will be judged."
     else:
-        title, body = "Benchmark sizing", "This document says which questions the benchmark is large enough to answer."
+        assert study.sizing
+        title, body, tone = sizing.answer(study.sizing)
     return Callout(title, body.rstrip(), simulated, status(study), tone=tone)

@@ -38,7 +38,7 @@ def answers(stage, axis, position, items):
 
 
 rows = [answers("calibration", axis, position, CALIBRATION_ITEMS) for axis in ACCURACY for position in range(5)]
-for report in sapkit.open_study(plan, pd.concat(rows)).contract.ended("awaiting"):
+for report in sapkit.select_levels(plan, pd.concat(rows)).dropna(subset="d_star").itertuples():
     selected = plan.contract.axes[report.axis].levels.index(report.d_star)
     rows += [answers("confirmation_A", report.axis, selected + step, FORM_ITEMS) for step in (-1, 0, 1)]
     rows.append(answers("confirmation_B", report.axis, selected, FORM_ITEMS))

@@ -3,12 +3,18 @@
 from os import PathLike
 from pathlib import Path
 
+from sapkit.analyses.claims import tables, words
 from sapkit.analyses.claims.checklist import checklist
+from sapkit.analyses.claims.multiplicity import correct_together
+from sapkit.analyses.claims.sentences import for_the_paper
+from sapkit.analyses.claims.standing import size_claims
+from sapkit.analyses.experiment import arm_tables, first_page
+from sapkit.analyses.experiment.tables import families
 from sapkit.errors import InputError
-from sapkit.present import arms, claims, findings, paper
-from sapkit.present.blocks import Blocks, Prose, bullets, literal
-from sapkit.present.caveats import caveats
-from sapkit.present.verdict import obstacles
+from sapkit.export.markdown import markdown
+from sapkit.export.terminal import remarks_on
+from sapkit.present import show
+from sapkit.present.blocks import Block, Blocks, Prose, literal
 from sapkit.study import Study
 from sapkit.words.numbers import when
 
@@ -18,25 +24,40 @@ BEGIN, END = "<!-- sapkit:begin -->", "<!-- sapkit:end -->"
 def _blocks(study: Study) -> dict[str, str]:
     if not study.claims:
         return {}
-    assessed = study.claims.claims
-    written = [f"**{literal(own.name)}.** {literal(paper.sentence(study, own))}" for own in assessed if own.standing]
-    cards = [
-        f"**{literal(own.name)}.** "
-        + " ".join(literal(f"{key}: {text}.") for key, text in claims.card(study, own).items())
-        for own in assessed
-    ]
-    risks = [f"**{own.question}: not met.** {literal(own.detail)}" for own in checklist(study) if not own.met]
-    risks += caveats(study) + obstacles(study)
-    contents = {
-        "claim-board.md": Blocks(claims.overview(study), Prose(bullets(written))),
-        "evidence-board.md": Blocks(Prose(bullets(cards)), arms.details(study), findings.tables(study)),
-        "risk-board.md": Blocks(Prose(bullets(risks) or "No check found a risk."), claims.multiplicity(study)),
+    plan, findings, arms = study.plan, study.findings, study.arms
+    claims, numbers, sizes = study.claims.claims, study.claims.numbers, size_claims(plan)
+    together, sentences = correct_together(plan, findings), {}
+    checks = checklist(plan, claims, numbers, together, findings, arms, study.registration)
+    risks = [f"**{row.check}: not met.** {literal(row.detail)}" for row in checks.itertuples() if not row.met]
+    if study.analysis:
+        sentences = for_the_paper(plan, claims, findings, arms, study.analysis.verdicts)
+        risks += [row.text for row in remarks_on(study).itertuples() if row.weighty]
+    risks += first_page.obstacles(study.feasibility)
+    written = (
+        " ".join(filter(None, [f"**{literal(name)}.**", words.corrections(numbers, name), literal(sentence)]))
+        for name, sentence in sentences.items()
+    )
+    cards = (
+        f"**{literal(name)}.** "
+        + literal(" ".join(f"{key}: {text}." for key, text in tables.card(plan, name, sizes).items()))
+        for name in plan.claims
+    )
+    contents: dict[str, list[Block | Blocks | None]] = {
+        "claim-board.md": [tables.overview(claims), show.sentences(*written)],
+        "evidence-board.md": [show.sentences(*cards), arm_tables.details(plan, arms), families(plan, findings)],
+        "risk-board.md": [
+            show.sentences(*risks) or Prose("No check found a risk."),
+            tables.multiplicity(plan, together),
+            words.multiplicity(plan, together),
+        ],
     }
-    head = "sapkit rewrites this block." + when(study.results.simulated, " **The results are simulated.**")
-    return {
-        file: "\n\n".join(filter(None, [BEGIN, head, *(block.markdown() for block in blocks), END]))
-        for file, blocks in contents.items()
-    }
+    head = Prose("sapkit rewrites this block." + when(study.results.simulated, " **The results are simulated.**"))
+    return {file: _marked(markdown(head, *blocks)) for file, blocks in contents.items()}
+
+
+def _marked(text: str) -> str:
+    """A claim may quote a marker, and must not end the block."""
+    return "\n".join([BEGIN, "", text.replace("<!--", r"<\!--"), END])
 
 
 def _new(file: str, block: str) -> str:

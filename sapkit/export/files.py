@@ -1,12 +1,12 @@
-"""The files that a report adds for a paper: its results tables in three formats, and the boards."""
-
-from dataclasses import asdict
+"""The files that a report adds for a paper: its tables in three formats, and the boards."""
 
 import pandas as pd
 
+from sapkit.export import tables
 from sapkit.export.boards import boards
 from sapkit.export.latex import latex
-from sapkit.present import arms, findings
+from sapkit.export.markdown import markdown
+from sapkit.export.paper import paper_latex, paper_table
 from sapkit.present.blocks import Table
 from sapkit.readers.writing import csv_text
 from sapkit.study import Study
@@ -16,18 +16,25 @@ from sapkit.words.numbers import when
 def extra_files(study: Study) -> dict[str, str]:
     """By their names in the report folder. The CSV files are not rounded."""
     files = boards(study)
-    mark = when(study.results.simulated, " The results are simulated.")
-    if (table := arms.details(study)) and study.summaries:
-        table.caption += mark
-        frame = pd.DataFrame(map(asdict, study.summaries)).drop(columns=["pass_at", "pass_all"])
-        files |= _formats("results", table, frame)
-    if chosen := findings.of_role(study, None):
-        rows = [{"Family": own.family} | row for own, row in zip(chosen, findings.rows(study, chosen), strict=True)]
-        table = Table(rows, f"The findings. Each p is adjusted within its family.{mark}", "tbl-findings")
-        files |= _formats("findings", table, pd.DataFrame(finding.to_dict() for finding in chosen))
+    if not (study.analysis and study.cells) or study.arms.empty:
+        return files
+    plan, findings, arms, remark = study.plan, study.analysis.frame, study.arms, simulated_remark(study)
+
+    def add(stem: str, data: pd.DataFrame, *shown: Table) -> None:
+        for table in shown:
+            table.caption += remark
+        texts = {"tex": latex(*shown), "md": markdown(*shown), "csv": csv_text(data)}
+        files.update({f"tables/{stem}.{suffix}": text for suffix, text in texts.items() if len(data)})
+
+    main, by_task = paper_table(plan, findings, arms), tables.to_task_means(study.cells)
+    add("main", main.data, main)
+    files["tables/main.tex"] = paper_latex(plan, findings, arms, remark=remark)
+    add("results", arms.drop(columns=["pass_at", "pass_all"]), tables.results(plan, arms))
+    add("findings", findings, tables.findings(plan, findings))
+    add("tasks", by_task.reset_index(allow_duplicates=True), *tables.tasks(plan, by_task))
     return files
 
 
-def _formats(stem: str, table: Table, frame: pd.DataFrame) -> dict[str, str]:
-    texts = {"tex": latex(table), "md": table.markdown() + "\n", "csv": csv_text(frame)}
-    return {f"tables/{stem}.{suffix}": text for suffix, text in texts.items()}
+def simulated_remark(study: Study) -> str:
+    """What ends the caption of a table that leaves the report."""
+    return when(study.results.simulated, " The results are simulated.")

@@ -1,25 +1,43 @@
 """The plan as plain text under the headings of OSF's preregistration form."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
-from sapkit.analyses.experiment.finding import TEST_NAMES
 from sapkit.analyses.registration.text import entry_lines
+from sapkit.analyses.sizing.tables import differences
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.base import Described
-from sapkit.present.blocks import one_line
+from sapkit.present.blocks import one_line, unmarked
 from sapkit.registry.meaning import walk
+from sapkit.simulation.scenarios import simulate
 from sapkit.study import Study
-from sapkit.words.numbers import count, percent, points, series
+from sapkit.words import rules, terms
+from sapkit.words.numbers import chance, count, exact, rate, series, when
 
 YOURS = "[The plan does not say. Complete this yourself.]"
 
-_CORRECTIONS = {"holm": "Holm's", "bh": "the Benjamini-Hochberg", "bonferroni": "Bonferroni's", "none": "no"}
+# The question that a rule answers: by its key, or else by the key's first part. Any other is an inference criterion.
+_QUESTIONS = {
+    "unit": "Study design",
+    "contract.axes": "Study design",
+    "contract.usable": "Study design",
+    "shakedown": "Data collection procedures",
+    "tasks": "Sample size",
+    "pockets": "Sample size",
+    "endpoints": "Measured variables",
+    "boundaries": "Data exclusion",
+    "inclusion": "Data exclusion",
+    "duplicates": "Data exclusion",
+    "repetitions": "Missing data",
+    "rules.attrition": "Missing data",
+    "rules.guards": "Missing data",
+}
 
 
 def osf_text(study: Study) -> str:
     """Each of the form's questions with the plan's answer, to paste in. A question that it cannot answer says so."""
     plan = study.plan
+    ruled = _rules_by_question(plan)
     form: dict[str, dict[str, Iterable[str]]] = {
         "Study Information": {
             "Title": [plan.title],
@@ -43,9 +61,9 @@ def osf_text(study: Study) -> str:
         "Analysis Plan": {
             "Statistical models": _models(plan),
             "Transformations": _transformations(plan),
-            "Inference criteria": _criteria(plan),
-            "Data exclusion": _exclusion(plan),
-            "Missing data": _missing(plan),
+            "Inference criteria": [],
+            "Data exclusion": [when("Data exclusion" not in ruled, "None.")],
+            "Missing data": [when(plan.findings, "A blank value is missing, and is never read as zero.")],
             "Exploratory analysis": _exploratory(plan),
         },
         "Other": {"Registration": _registration(study), "Every registered rule": _rules(study)},
@@ -54,36 +72,49 @@ def osf_text(study: Study) -> str:
     for section, questions in form.items():
         parts.append(f"{section}\n{'=' * len(section)}")
         for question, answer in questions.items():
-            lines = "\n".join(filter(None, map(one_line, answer)))
+            lines = "\n".join(filter(None, map(one_line, [*ruled.get(question, ()), *answer])))
             parts.append(f"{question}\n{'-' * len(question)}\n{lines or YOURS}")
     return "\n\n".join(parts) + "\n"
+
+
+def _rules_by_question(plan: Plan) -> dict[str, list[str]]:
+    """Every rule in the report's own words."""
+    found: dict[str, list[str]] = {}
+    for rule in (*rules.experiment_rules(plan), *rules.contract_rules(plan)):
+        block, _, name = rule.key.partition(".")
+        question = _QUESTIONS.get(rule.key) or _QUESTIONS.get(block, "Inference criteria")
+        if block == "families" and plan.families[name].role != "confirmatory":
+            question = "Exploratory analysis"
+        elif rule.key == "contract":
+            question = "Missing data"
+        found.setdefault(question, []).append(f"{rule.title}: {unmarked(rule.sentence)}")
+    return found
 
 
 def _named(name: str, element: Described | None) -> str:
     return f"{name} ({element.description.rstrip('. ')})" if element and element.description else name
 
 
+def _in_pocket(spec: FindingSpec) -> str:
+    return when(spec.pocket != "all", f", in the pocket {spec.pocket}")
+
+
 def _finding(spec: FindingSpec) -> str:
-    pocket = "" if spec.pocket == "all" else f" in the pocket {spec.pocket}"
-    return f"{spec.treatment} against {spec.comparator} on {spec.endpoint}{pocket}"
-
-
-def _filter(conditions: Mapping[str, tuple[str, ...]]) -> str:
-    return series([f"{column} is {' or '.join(values)}" for column, values in conditions.items()])
+    return f"{spec.treatment} against {spec.comparator} on {spec.endpoint}{_in_pocket(spec)}"
 
 
 def _hypotheses(plan: Plan) -> Iterator[str]:
     for number, spec in enumerate(plan.confirmatory, 1):
         claim = f"{'higher' if spec.sign > 0 else 'lower'} under {spec.treatment} than under {spec.comparator}"
         if spec.equivalence:
-            claim = f"equivalent under {spec.treatment} and {spec.comparator}, within a margin of {spec.equivalence:g}"
-        pocket = "" if spec.pocket == "all" else f", in the pocket {spec.pocket}"
-        yield f"H{number}. The endpoint {spec.endpoint} is {claim}{pocket}."
+            margin = terms.equivalence_margin(plan, spec)
+            claim = f"equivalent under {spec.treatment} and {spec.comparator}, within {margin}"
+        yield f"H{number}. The endpoint {spec.endpoint} is {claim}{_in_pocket(spec)}."
     if contract := plan.contract:
         yield f"At least {contract.required_axes} of the {len(contract.axes)} difficulty axes are measurable."
     for name, question in plan.sizing.questions.items() if plan.sizing else ():
-        deltas = series([f"{delta:g}" for delta in question.deltas])
-        yield f"Question {_named(name, question)}: differences of {deltas} from a rate of {question.baseline:g}."
+        asked = f"{differences(question.deltas)} from a rate of {rate(question.baseline)}"
+        yield f"Question {_named(name, question)}: {asked}."
 
 
 def _design(plan: Plan) -> Iterator[str]:
@@ -91,51 +122,35 @@ def _design(plan: Plan) -> Iterator[str]:
         pairing = "paired" if comparison.paired else "independent samples"
         arms = f"{comparison.treatment} against {comparison.comparator}"
         yield f"Comparison {_named(name, comparison)}: {arms}, {pairing}."
-    if plan.findings and plan.unit == "task":
-        yield "The unit of analysis is the task, so the claim is about tasks in general."
-    elif plan.findings:
-        yield "The unit of analysis is the pair of runs with one task and seed, so the claim is about these tasks only."
     for name, pocket in plan.pockets.items():
-        members = f"the runs where {_filter(pocket.where)}" if pocket.where else f"the tasks {series(pocket.task_ids)}"
-        yield f"Pocket {_named(name, pocket)}: {members}."
-    if plan.contract:
-        low, high = plan.contract.usable
-        yield (
-            f"Calibration selects, for each ordinal axis, the inner level whose accuracy is between {low:g} and "
-            f"{high:g} and nearest that band's middle. Two forms with no item in common then confirm it."
-        )
+        if pocket.description or pocket.task_ids:
+            yield f"Pocket {_named(name, pocket)}{when(pocket.task_ids, f': the tasks {series(pocket.task_ids)}')}."
 
 
 def _procedures(plan: Plan) -> Iterator[str]:
-    if plan.shakedown:
-        conditions = "; ".join(_named(name, condition) for name, condition in plan.shakedown.conditions.items())
-        yield f"Runs count as data only once these exit conditions of the shakedown are met: {conditions}."
+    for name, condition in plan.shakedown.conditions.items() if plan.shakedown else ():
+        yield f"Exit condition {_named(name, condition)}."
     if plan.control:
         yield f"The baseline is fixed by the hashes of {series(plan.control)}."
 
 
 def _sample_size(plan: Plan) -> Iterator[str]:
-    for name in dict.fromkeys(spec.pocket for spec in plan.findings):
-        if seeds := plan.registered_seeds(name):
-            tasks = plan.pocket(name).task_count
-            size = count(tasks, "task") if tasks else "tasks not registered"
-            yield f"Pocket {name}: {size}, with {count(seeds, 'seed')} for each task and arm."
     if plan.repetitions.pilot:
-        yield f"The pilot has {count(plan.repetitions.pilot, 'seed')} for each task and arm."
+        yield f"The pilot has {count(plan.repetitions.pilot, 'seed')}."
     for name, stratum in plan.sizing.strata.items() if plan.sizing else ():
         yield f"Stratum {name}: {'as in the manifest' if stratum.items is None else count(stratum.items, 'item')}."
 
 
 def _rationale(study: Study) -> Iterator[str]:
-    simulates = study.plan.confirmatory and study.plan.power and study.plan.power.simulates
-    for result in study.simulate(search=False).scenarios if simulates else ():
-        chance = result.trials.verdicts["supported"]
-        yield (
-            f"In the scenario {_named(result.name, result.assumed)}, {percent(chance.value, 1)} of "
-            f"{result.trials.studies:,} simulated studies were supported (standard error {points(chance.mc_error, 1)})."
-        )
-    for row in study.sizing.to_dict()["sizing"] if study.sizing else ():
-        yield f"Question {row['question']} needs {row['required']:,} items per arm to detect {row['delta']:g}."
+    plan = study.plan
+    if plan.confirmatory and plan.power and plan.power.simulates:
+        for row in simulate(plan).to_frame().itertuples():
+            yield (
+                f"In the scenario {_named(row.scenario, plan.power.scenarios.get(row.scenario))}, "
+                f"{chance(row.supported, row.studies)} per cent of {row.studies:,} simulated studies were supported."
+            )
+    for row in study.sizing.counts.itertuples() if study.sizing else ():
+        yield f"Question {row.question} needs {row.required:,} items per arm to detect {differences([row.delta])}."
 
 
 def _manipulated(plan: Plan) -> Iterator[str]:
@@ -143,38 +158,31 @@ def _manipulated(plan: Plan) -> Iterator[str]:
         yield f"Arm {_named(name, plan.arms.get(name))}."
     for name, axis in plan.contract.axes.items() if plan.contract else ():
         order = "from easiest to hardest" if axis.ordinal else "in no order"
-        yield f"Axis {_named(name, axis)}: levels {series(axis.levels)}, {order}. Chance is {axis.chance:g}."
+        yield f"Axis {_named(name, axis)}: levels {series(axis.levels)}, {order}. Chance is {exact(axis.chance)}."
 
 
 def _measured(plan: Plan) -> Iterator[str]:
-    for name, endpoint in plan.endpoints.items():
-        formula = " - ".join([" + ".join(endpoint.added(name)), *endpoint.subtract])
-        terms = [f"Endpoint {_named(name, endpoint)}: {endpoint.kind}, read as {formula}; {endpoint.better} is better"]
-        terms += [
-            f"a success counts only if {other} is at most {most:,.12g}" for other, most in endpoint.within.items()
-        ]
-        terms += [f"it has a value only where {endpoint.given} holds"] if endpoint.given else []
-        yield "; ".join(terms) + "."
+    yield from (f"{name}: {endpoint.description}" for name, endpoint in plan.endpoints.items() if endpoint.description)
     if plan.contract:
         yield "Whether each item was answered correctly."
 
 
 def _indices(plan: Plan) -> Iterator[str]:
-    if plan.unit == "task":
-        for endpoint, reduce in dict.fromkeys((spec.endpoint, spec.reduce) for spec in plan.findings):
-            yield f"An arm's repeats of {endpoint} within a task are reduced to their {reduce}."
-    elif plan.findings:
-        yield "None: each run's own value is analysed."
+    indices = {spec.endpoint: spec.reduce for spec in plan.findings if spec.unit == "task"}
+    for endpoint, reduce in indices.items():
+        yield f"An arm's repeats of {endpoint} within a task are reduced to their {reduce}."
+    if plan.findings and not indices:
+        yield "None: each run's value is analysed as it is."
     if plan.contract:
-        yield "The drop: form A's accuracy at the selected level's easier neighbour, less that at its harder one."
+        yield "The difficulty drop, as under Inference criteria."
 
 
 def _models(plan: Plan) -> Iterator[str]:
     for number, spec in enumerate(plan.confirmatory, 1):
         test = "two one-sided tests of equivalence, by the" if spec.equivalence else "the two-sided"
-        yield f"H{number}. {_finding(spec)}: {test} {TEST_NAMES[spec.test]}."
+        yield f"H{number}. {_finding(spec)}: {test} {terms.test_name(spec)}."
     if plan.contract:
-        yield "An exact one-sided binomial test against chance on each form. An axis takes the larger p-value."
+        yield "The test of replication, as under Inference criteria."
 
 
 def _transformations(plan: Plan) -> Iterator[str]:
@@ -182,64 +190,9 @@ def _transformations(plan: Plan) -> Iterator[str]:
     yield f"The logarithm of {series(logged)} is analysed, and reported as a ratio." if logged else "None."
 
 
-def _criteria(plan: Plan) -> Iterator[str]:
-    rules = plan.rules
-    for family, spec in {spec.family: spec for spec in plan.confirmatory}.items():
-        yield f"The family {family} is tested at {spec.alpha:g} with {_CORRECTIONS[spec.correction]} correction."
-    if plan.confirmatory:
-        needed = "one confirmatory finding" if rules.success == "any" else "every confirmatory finding"
-        yield f"Support needs {needed} to be significant in favour, and none to be significant against."
-    if veto := rules.non_inferiority:
-        reads = "confidence bound" if veto.reads == "bound" else "estimate"
-        yield (
-            f"Support is vetoed unless {veto.endpoint} is significantly better, or its {reads} shows a loss of less "
-            f"than {-100 * veto.margin:g} percentage points."
-        )
-    for name, condition in rules.failure_conditions.items():
-        yield (
-            f"The outcome {_named(name, condition)} counts against the treatment: {condition.quantity} of "
-            f"{_finding(condition.finding.resolve(plan))} is {condition.comparison.replace('_', ' ')} "
-            f"{condition.number:g}."
-        )
-    if contract := plan.contract:
-        yield (
-            f"An axis is measurable if its Holm-adjusted p-value over all axes is at most {plan.alpha:g} and its drop "
-            f"is at least {contract.min_difficulty_drop:g}. The verdict is go with {contract.required_axes} or more."
-        )
-
-
-def _exclusion(plan: Plan) -> Iterator[str]:
-    if plan.inclusion:
-        yield f"A run is analysed only if {_filter(plan.inclusion)}."
-    if split := plan.boundaries:
-        pooled = _filter({split.column: split.segments[split.pool]})
-        yield f"Only the segment {split.pool} is analysed, where {pooled}. Segments are never pooled."
-    if not (plan.inclusion or plan.boundaries):
-        yield "None."
-
-
-def _missing(plan: Plan) -> Iterator[str]:
-    if plan.findings:
-        yield (
-            "A blank value is missing, and is not imputed. A continuous finding is only described if the arms' shares "
-            f"of runs with a value differ by more than {plan.rules.attrition:g}, and a confirmatory one if an arm "
-            f"lacks more than {plan.repetitions.tolerance:g} of its registered runs. It then counts as p = 1."
-        )
-    if plan.confirmatory and plan.rules.guards:
-        yield (
-            "Support is withheld if it is lost when runs without a binary value count as the bad outcome, or if a "
-            "confirmatory finding that is only described would show harm."
-        )
-    if plan.contract:
-        yield "An axis that cannot be tested counts as p = 1 in the family."
-
-
 def _exploratory(plan: Plan) -> Iterator[str]:
-    others = [spec for spec in plan.findings if spec.role != "confirmatory"]
-    for spec in others:
-        yield f"Family {spec.family} ({spec.role}, {_CORRECTIONS[spec.correction]} correction): {_finding(spec)}."
-    if not others:
-        yield "None is registered."
+    others = [f"In {spec.family}: {_finding(spec)}." for spec in plan.findings if spec.role != "confirmatory"]
+    yield from others or ["None is registered."]
 
 
 def _registration(study: Study) -> Iterator[str]:

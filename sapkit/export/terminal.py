@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from sapkit.analyses.claims import words as claims
+from sapkit.analyses.contract import words as contract
 from sapkit.analyses.experiment import arm_tables, first_page, tables, task_table
 from sapkit.analyses.experiment.next_study import size_next_study
 from sapkit.analyses.experiment.remarks import remarks
@@ -10,6 +12,7 @@ from sapkit.analyses.experiment.tasks import task_register, to_tasks
 from sapkit.analyses.leaderboard import first_page as leaderboard
 from sapkit.analyses.leaderboard.forecast import size_leaderboard, to_gaps
 from sapkit.analyses.sensitivity.variations import vary
+from sapkit.analyses.sizing import words as sizing
 from sapkit.present import show
 from sapkit.present.blocks import Block, Blocks, literal, one_line
 from sapkit.present.terminal import markdown_of, text_of
@@ -18,21 +21,28 @@ from sapkit.summary import answer
 from sapkit.words.numbers import count, when
 
 
+def remarks_on(study: Study) -> pd.DataFrame:
+    """The frame from `remarks`, for a study with findings."""
+    assert study.analysis and study.cells and study.table
+    plan, runs, findings, verdict = study.plan, study.cells, study.analysis.frame, study.analysis.verdicts
+    lost = to_lost_runs(plan, runs if findings["holes_decide"].any() else pd.DataFrame(), "confirmatory")
+    return remarks(plan, findings, verdict, vary(plan, runs), lost, task_register(plan, runs), study.table.alerts)
+
+
 def _first_page(study: Study) -> list[Block | Blocks | None]:
     blocks: list[Block | Blocks | None] = [answer(study)]
     if standings := study.standings:
         ranking = leaderboard.as_text(study.plan, standings.ranks, standings.pairs)
     else:
         ranking = _leaderboard_forecast(study)
-    if (analysis := study.analysis) and study.cells and study.table:
+    if analysis := study.analysis:
         plan, findings, verdict = study.plan, analysis.frame, analysis.verdicts
-        runs = study.cells
-        lost = to_lost_runs(plan, runs if findings["holes_decide"].any() else pd.DataFrame(), "confirmatory")
-        said = remarks(plan, findings, verdict, vary(plan, runs), lost, task_register(plan, runs), study.table.alerts)
-        blocks += [first_page.table(plan, findings), first_page.also(said)]
+        blocks += [first_page.table(plan, findings), first_page.also(remarks_on(study))]
         blocks.append(first_page.to_settle_it(plan, verdict, size_next_study(plan, findings, study.arms)))
     blocks.insert(len(blocks) if study.plan.confirmatory else 1, ranking)
-    return blocks
+    blocks.append(claims.summary(study.claims))
+    blocks.append(contract.summary(study.plan, study.contract, post_hoc=bool(study.results.post_hoc_verdict)))
+    return [*blocks, sizing.summary(study.sizing)]
 
 
 def _leaderboard_forecast(study: Study) -> Blocks:
@@ -66,7 +76,7 @@ def check_text(study: Study, path: str) -> str:
     plan, found = study.plan, study.feasibility
     held = when(plan.findings, f": {count(len(plan.findings), 'finding')}, {len(plan.confirmatory)} confirmatory")
     lines = [f"{path} is valid{held}."]
-    if study.sizing and (short := sum(not row.binding.powered for row in study.sizing.deltas)):
+    if study.sizing and (short := (~study.sizing.counts["powered"]).sum()):
         lines.append(f"The benchmark is too small for {count(short, 'registered difference')}.")
     lines += [
         f"{'Cannot succeed' if each.fatal else 'Out of reach'} ({each.key}). {each.message}" for each in found.obstacles

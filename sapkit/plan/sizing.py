@@ -58,6 +58,10 @@ class Stratum(Described):
     """The count that was published for it, to audit."""
     stated_half_width: StatedList = ()
     """The published half-widths, one for each of `precision_at`, to audit."""
+    parts: Count | None = None
+    """How many parts another factor divides it into, when their counts are not known."""
+    stated_part: Stated | None = None
+    """The items that every one of those parts was said to reach, to audit against the total."""
 
     @model_validator(mode="before")
     @classmethod
@@ -72,6 +76,10 @@ class Stratum(Described):
             yield "where", "the count is typed in, so nothing is filtered. Write it as `stated` to audit it."
         if self.clusters and self.clusters > (self.items or 0):
             yield "clusters", f"{self.clusters} clusters need at least as many typed `items`. Correct one of the two."
+        if (self.parts is None) != (self.stated_part is None):
+            yield "parts", "`parts` and `stated_part` go together. Give both, or neither."
+        if self.stated_part:
+            yield from _unmatched("stated_part", (self.stated_part,), 1, "parts", 10**9)
         yield from _unmatched(
             "stated_half_width", self.stated_half_width, len(plan.sizing.precision_at), "precision_at", 0.5
         )

@@ -1,6 +1,6 @@
 """What a chapter's cell ends with. Each shows nothing when there is nothing to show, so a cell runs on any study."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -29,6 +29,18 @@ def table(
     return Table(shown, caption, label, note, data=frame)
 
 
+def rows(
+    shown: Iterable[Mapping[Any, object]], caption: str, label: str, note: str = "", *, data: pd.DataFrame | None = None
+) -> Table | None:
+    """Show rows that are already in words as a numbered table. A column that holds only None is left out.
+
+    >>> rows([{"Axis": "depth", "Varies": None}], "The axes.", "tbl-axes").header
+    ['Axis']
+    """
+    frame = pd.DataFrame(list(shown), dtype=object).dropna(axis="columns", how="all")
+    return None if frame.empty else Table(frame, caption, label, note, data=data)
+
+
 def _heading(column: object) -> object:
     if not isinstance(column, str) or column == "p" or column.startswith("p "):
         return column
@@ -38,6 +50,11 @@ def _heading(column: object) -> object:
 def figure(axes: Any, caption: str, label: str) -> Figure | None:
     """Show the figure that these axes are in, with a number and a caption."""
     return None if axes is None else Figure(axes, caption, label)
+
+
+def prose(*markdown: str | None) -> Prose | None:
+    """Show paragraphs of Markdown."""
+    return Prose(*markdown) if any(markdown) else None
 
 
 def sentences(*items: str | None, lead: str | None = None) -> Prose | None:

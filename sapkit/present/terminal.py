@@ -10,7 +10,8 @@ from sapkit.present.links import without_marks
 
 # An escape is kept where it starts a line's text, or could make emphasis, a link, a table or mathematics.
 _NEEDLESS = re.compile(
-    r"^[> -]*\d*\\.|\\\]\\\(|\\(?P<harmless>[.,:;%=+/?'\"()^-]|(?<=[^\W_]\\)_(?=[^\W_]))|\\.", re.MULTILINE
+    r"^[> -]*\d*\\.|\\\]\\\(|\\(?P<harmless>[.,:;%=+/?'\"()^>-]|<(?=\d)|&(?= )|(?<=[^\W_]\\)_(?=[^\W_]))|\\.",
+    re.MULTILINE,
 )
 
 

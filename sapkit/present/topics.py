@@ -5,7 +5,7 @@ out with its first cell.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 from sapkit.methods import METHODS
 from sapkit.plan.experiment import Role
@@ -77,14 +77,17 @@ TOPICS: dict[str, Topic] = {
     "simulated-power": lambda s: (
         applies(s, "simulation") or (s.plan.power and s.plan.power.stated) or _tested(test="wilcoxon")(s)
     ),
-    "questions": lambda s: s.sizing and s.sizing.deltas,
-    "corrected-counts": lambda s: s.sizing and any(row.corrected for row in s.sizing.deltas),
-    "paired-counts": lambda s: s.sizing and s.sizing.paired,
-    "clusters": lambda s: s.sizing and s.sizing.clustered,
-    "grid": lambda s: s.sizing and s.sizing.grid,
-    "observed-rates": lambda s: s.sizing and s.sizing.observed,
-    "stated-sizes": lambda s: s.sizing and s.sizing.audit,
-    "tested-axes": lambda s: s.contract and any(axis.measured for axis in s.contract.axes),
+    "questions": lambda s: s.plan.sizing and s.plan.sizing.questions,
+    "corrected-counts": lambda s: s.sizing and (s.sizing.counts["comparisons"] > 1).any(),
+    "paired-counts": lambda s: (
+        s.sizing and any(frame["paired_required"].count() for frame in (s.sizing.counts, s.sizing.next_version))
+    ),
+    "clusters": lambda s: s.sizing and (s.sizing.strata["clusters"] < s.sizing.strata["items"]).any(),
+    "grid": lambda s: s.plan.sizing and s.plan.sizing.grid,
+    "observed-rates": lambda s: s.plan.sizing and s.plan.sizing.results,
+    "stated-sizes": lambda s: s.sizing and len(s.sizing.audit),
+    "stated-numbers": lambda s: s.claims and len(s.claims.numbers),
+    "tested-axes": lambda s: s.contract and s.contract.axes["measured"].any(),
     "variations": lambda s: s.cells and s.plan.confirmatory,
     "selection": lambda s: s.cells and any(f.paired and f.given and not f.binary for f in s.plan.confirmatory),
     "pass-k": lambda s: (s.arms["pass_at"].map(len) > 1).any(),
@@ -95,12 +98,3 @@ TOPICS: dict[str, Topic] = {
 
 def applies(study: "Study", topic: str) -> bool:
     return bool(TOPICS[topic](study))
-
-
-def needs(*topics: str) -> Callable[[Any], Any]:
-    """Make a function of a study show nothing unless all these topics apply."""
-    return lambda show: (
-        lambda study, *args, **kwargs: (
-            show(study, *args, **kwargs) if all(applies(study, topic) for topic in topics) else None
-        )
-    )

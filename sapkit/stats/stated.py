@@ -1,6 +1,7 @@
-"""The one rule by which a stated figure is audited."""
+"""When a stated figure agrees with the computed one."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 
@@ -13,3 +14,9 @@ def agrees(stated: float, computed: float, *, count: bool = False, mc_error: flo
         return False
     given, right, error = (Fraction(str(number)) for number in (stated, computed, mc_error))
     return abs(given - right) <= max(abs(right) / 100, Fraction(count), 3 * error)
+
+
+def agrees_as_rounded(stated: float, computed: float) -> bool:
+    """Papers round, so a figure also agrees if it is the computed one to as many digits, and at least two."""
+    digits = max(2, len(Decimal(str(stated)).normalize().as_tuple().digits))
+    return agrees(stated, computed) or float(f"{computed:.{digits}g}") == stated

@@ -54,6 +54,16 @@ def percent(share: float | None, places: int = 0) -> str:
     return f"{text}%"
 
 
+def signed_percent(share: float) -> str:
+    """A relative change."""
+    return f"{number(100 * share, 1, signed=True)}%"
+
+
+def rate(share: float) -> str:
+    """A share that the plan gives, in full."""
+    return f"{exact(100 * share)}%"
+
+
 def level(alpha: float) -> str:
     """The confidence level that goes with a test's level."""
     return f"{100 * (1 - alpha):.10g}%"

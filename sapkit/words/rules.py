@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sapkit.plan import Plan
+from sapkit.plan.contract import Contract
 from sapkit.present.blocks import literal
 from sapkit.words import terms
-from sapkit.words.numbers import count, exact, name, points, when
+from sapkit.words.numbers import count, exact, name, names, points, rate, when
 
 
 class Rule(NamedTuple):
@@ -148,3 +149,54 @@ def experiment_rules(plan: Plan) -> Iterator[Rule]:
             "always loses, is allowed for. Otherwise it is for the tested tasks."
         )
         yield Rule("scope", "Scope", sentence)
+
+
+def usable_band(contract: Contract) -> str:
+    return " to ".join(map(rate, contract.usable))
+
+
+def least_drop(contract: Contract) -> str:
+    return f"{exact(100 * contract.min_difficulty_drop)} points"
+
+
+def contract_rules(plan: Plan) -> Iterator[Rule]:
+    """All the rules of a staged contract."""
+    if not (contract := plan.contract):
+        return
+    size = count(len(contract.axes), "axis", "axes")
+    unordered = names((key for key, axis in contract.axes.items() if not axis.ordinal), most=None)
+    yield Rule(
+        "contract.axes",
+        "Registered axes",
+        f"{size}: {names(contract.axes, most=None)}. Each gets a report, whether or not it can be tested."
+        + when(unordered, f" Without an order, and so never measurable: {unordered}."),
+    )
+    yield Rule(
+        "contract.usable",
+        "Candidate level",
+        f"The level, other than the first and last, whose calibration accuracy lies within {usable_band(contract)} and "
+        "is nearest the middle of that band. A tie goes to the easier level.",
+    )
+    yield Rule(
+        "contract",
+        "Failing closed",
+        "An axis is not tested if its forms share an item, its confirmation rows name more than one checkpoint, "
+        "or it lacks form A at the candidate or either neighbour, or form B at the candidate.",
+    )
+    yield Rule(
+        "alpha",
+        "Replication",
+        "Each form gives an exact one-sided binomial p against chance. The larger, adjusted by Holm's method over "
+        f"all {size}, must be at most {exact(plan.alpha)}. An untested axis counts as p = 1.",
+    )
+    yield Rule(
+        "contract.min_difficulty_drop",
+        "Difficulty drop",
+        "On form A, accuracy at the candidate's easier neighbour must exceed that at its harder one by at least "
+        f"{least_drop(contract)}.",
+    )
+    yield Rule(
+        "contract.required_axes",
+        "Verdict",
+        f"*Go* if at least {contract.required_axes:,} of the {size} both replicate and show the drop, else *stop*.",
+    )

@@ -58,13 +58,14 @@ class Scale:
         """A difference without its sign."""
         return self.difference(abs(value)).lstrip("+")
 
-    def level(self, value: float | None, like: float | None = None) -> str:
+    def level(self, value: float | None, like: float | None = None, places: int | None = None) -> str:
         """One arm's value. A spread or a limit takes its precision from the value that it is `like`."""
         if value is None or value != value:
             return ABSENT
         if self.binary:
-            return percent(value, 1)
-        return self._with_currency(number(value, decimals(like or value, 3 if self.currency else 4)))
+            return percent(value, 1 if places is None else places)
+        fitting = decimals(like or value, 3 if self.currency else 4)
+        return self._with_currency(number(value, fitting if places is None else places))
 
     def _with_currency(self, text: str) -> str:
         digits = text.lstrip("+−")

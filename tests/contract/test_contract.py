@@ -6,6 +6,7 @@ import runpy
 import shutil
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,10 @@ def decide(frame, *axes, **keys):
     return sapkit.analyze(plan(axes or ("x",), **keys), frame).contract
 
 
+def reports(result):
+    return [SimpleNamespace(**row) for row in result.to_dict()["axes"]]
+
+
 def tail(right, items):
     return Fraction(sum(math.comb(items, k) * 3 ** (items - k) for k in range(right, items + 1)), 4**items)
 
@@ -52,9 +57,9 @@ def tail(right, items):
 def test_a_drop_on_the_threshold_passes():
     assert 28 / 40 - 24 / 40 < 0.1
     result = decide(rows())
-    assert (result.verdict, result.axes[0].drop) == ("go", 0.1)
-    assert result.axes[0].p == pytest.approx(float(tail(22, 40)))
-    assert pickle.loads(pickle.dumps(result)) == result
+    assert (result.verdict, reports(result)[0].drop) == ("go", 0.1)
+    assert reports(result)[0].p == pytest.approx(float(tail(22, 40)))
+    assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
 
 
 @pytest.mark.parametrize(
@@ -73,8 +78,8 @@ def test_a_drop_on_the_threshold_passes():
 )
 def test_calibration(calibration, wanted, why):
     result = decide(rows({(CAL, str(level)): right for level, right in enumerate(calibration, 1)}))
-    assert (result.axes[0].d_star, result.verdict) == (wanted, "none" if wanted else "stop")
-    assert why in result.axes[0].reason
+    assert (reports(result)[0].d_star, result.verdict) == (wanted, "none" if wanted else "stop")
+    assert why in reports(result)[0].reason
 
 
 @pytest.mark.parametrize(
@@ -91,7 +96,7 @@ def test_calibration(calibration, wanted, why):
 )
 def test_fails_closed(frame, why):
     result = decide(frame)
-    (axis,) = result.axes
+    (axis,) = reports(result)
     assert (result.verdict, axis.outcome, axis.d_star, axis.p, axis.drop) == ("stop", "failed_closed", "3", None, None)
     assert why in axis.reason
     assert "Of the rest, 1 could not be measured." in result.reason
@@ -101,9 +106,9 @@ def test_untested_axes_stay_in_the_family():
     frame = rows(PASSING | {(B, "3"): 16})  # p = 0.026
     assert decide(frame).verdict == "go"
     result = decide(frame, "x", "never run")
-    assert [axis.outcome for axis in result.axes] == ["not_replicated", "no_candidate"]
-    assert result.axes[0].p_adjusted == pytest.approx(2 * float(tail(16, 40)))
-    assert "form B" in result.axes[0].reason
+    assert [axis.outcome for axis in reports(result)] == ["not_replicated", "no_candidate"]
+    assert reports(result)[0].p_adjusted == pytest.approx(2 * float(tail(16, 40)))
+    assert "form B" in reports(result)[0].reason
 
 
 def test_an_adjusted_p_equal_to_alpha_replicates():
@@ -115,6 +120,16 @@ def test_any_confirmation_row_ends_the_wait():
     calibrated = rows({(CAL, "3"): 24})
     assert decide(calibrated, "x", "y").verdict == "none"
     assert decide(pd.concat([calibrated, rows({(A, "3"): 30}, "y")]), "x", "y").verdict == "stop"
+
+
+def test_an_axis_dropped_from_the_frame_stays_in_the_family():
+    both, answers = plan(("x", "y")), rows()
+    tested = sapkit.confirm_levels(both, answers, sapkit.select_levels(both, answers))
+    assert sapkit.judge_axes(both, tested.head(1))["p_adjusted"][0] == pytest.approx(2 * float(tail(22, 40)))
+
+
+def test_confirmation_alone_stops():
+    assert [axis.outcome for axis in reports(decide(rows({(A, "3"): 30})))] == ["no_candidate"]
 
 
 def test_ignored_rows_are_not_checked():
@@ -138,7 +153,7 @@ def test_an_item_may_recur_at_other_levels_of_its_form():
 
 def test_levels_keep_the_plans_spelling():
     frame = rows().replace({"level": {"2": "0.5", "3": "1.0", "4": "1.5"}})
-    assert decide(frame, levels=["0.5", "1.0", "1.5"]).axes[0].d_star == "1.0"
+    assert reports(decide(frame, levels=["0.5", "1.0", "1.5"]))[0].d_star == "1.0"
 
 
 @pytest.mark.parametrize(
@@ -181,11 +196,11 @@ def test_agrees_with_exact_arithmetic(seed):
     keys = [(stage, level) for stage in (CAL, A, B) for level in "12345"]
     counts = {name: {key: int(rng.integers(3, 11)) for key in keys} for name in "wxyz"}
     stars, p = {}, dict.fromkeys(counts, Fraction(1))
-    for name, own in counts.items():
-        near = sorted((abs(own[CAL, level] - 6), int(level)) for level in "234" if 4 <= own[CAL, level] <= 8)
+    for name, right in counts.items():
+        near = sorted((abs(right[CAL, level] - 6), int(level)) for level in "234" if 4 <= right[CAL, level] <= 8)
         if near:
             stars[name] = near[0][1]
-            p[name] = max(tail(own[form, str(stars[name])], 10) for form in (A, B))
+            p[name] = max(tail(right[form, str(stars[name])], 10) for form in (A, B))
     measurable = set()
     for rank, name in enumerate(sorted(p, key=p.get)):
         if p[name] * (4 - rank) > Fraction(1, 20):
@@ -193,10 +208,10 @@ def test_agrees_with_exact_arithmetic(seed):
         if counts[name][A, str(stars[name] - 1)] > counts[name][A, str(stars[name] + 1)]:
             measurable.add(name)
 
-    frame = pd.concat(rows(own, name, 10) for name, own in counts.items()).sample(frac=1, random_state=seed)
+    frame = pd.concat(rows(right, name, 10) for name, right in counts.items()).sample(frac=1, random_state=seed)
     result = decide(frame, *counts)
-    assert {axis.axis: int(axis.d_star) for axis in result.axes if axis.d_star} == stars
-    assert {axis.axis for axis in result.axes if axis.measurable} == measurable
+    assert {axis.axis: int(axis.d_star) for axis in reports(result) if axis.d_star} == stars
+    assert {axis.axis for axis in reports(result) if axis.measurable} == measurable
     assert result.verdict == ("go" if measurable else "stop")
 
 

@@ -63,8 +63,8 @@ def test_the_osf_export_answers_the_forms_questions(frozen):
     answers = {question: lines for question, _, *lines in (part.splitlines() for part in text.split("\n\n"))}
     assert {"Study Information", "Design Plan", "Sampling Plan", "Variables", "Analysis Plan"} <= set(answers)
     assert answers["Hypotheses"][1] == "H2. The endpoint cost is lower under hinted than under plain."
-    assert answers["Sample size"] == ["Pocket all: 12 tasks, with 1 seed for each task and arm."]
-    assert answers["Inference criteria"][0] == "The family main is tested at 0.05 with Holm's correction."
+    assert answers["Sample size"] == ["Size: For each arm: 12 tasks × 1 seed."]
+    assert "Family main: 2 confirmatory findings at level 0.05; correction: Holm." in answers["Inference criteria"]
     assert "Complete this yourself" in answers["Blinding"][0]
     assert "rules.attrition: 0.2" in answers["Every registered rule"]
     assert frozen.entries[0]["digest"] in text and frozen.entries[-1]["hash"] in text

@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 import sapkit
-from sapkit.data.manifest import sizing_files
 from sapkit.analyses.sizing.questions import grade
+from sapkit.data.manifest import sizing_files
 
 Z = (stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2
 ITEMS = """item,template,domain,level,origin,secret
@@ -42,17 +42,53 @@ def asking(extra="", strata="s: 1000"):
 
 def test_the_example():
     results = sapkit.analyze(sapkit.example("benchmark-sizing"))
-    assert pickle.loads(pickle.dumps(results.sizing)) == results.sizing
+    assert pickle.loads(pickle.dumps(results.sizing)).to_dict() == results.sizing.to_dict()
     content = json.loads(results.to_json())
     rows = {(row["question"], row["delta"]): row for row in content["sizing"]}
     assert [rows["RQ1", delta]["required"] for delta in (-0.15, -0.1, -0.05, -0.03)] == [118, 291, 1248, 3551]
     five = rows["RQ2", 0.05]
     assert (five["required"], five["grade"]) == (1562, "marginal")
     assert (five["required_corrected"], five["grade_corrected"]) == (2220, "short")
-    audit = content["sizing_audit"]
+    audit = [row for row in content["sizing_audit"] if row["kind"] == "count"]
     assert len({row["stated"] for row in audit}) == 8
     assert {row["stated"] for row in audit if not row["agrees"]} == {138, 1075, 2800, 97}
     assert [(row["of"], row["at"], row["conclusion"]) for row in audit if row["flips"]] == [("RQ4", -0.05, "short")]
+
+
+def test_the_examples_half_widths_and_third_question():
+    audit = sapkit.analyze(sapkit.example("benchmark-sizing")).sizing.audit
+    widths = audit.query("kind == 'half_width'").set_index(["of", "at"])
+    for label, items in (("THINKING", 60), ("DONE", 50)):
+        low, high = stats.binomtest(items * 4 // 5, items).proportion_ci(method="wilson")
+        assert widths.loc[(label, 0.8), "computed"] == pytest.approx((high - low) / 2)
+        assert not widths.loc[(label, 0.8), "agrees"]
+    assert widths.loc[("INVALID", 0.5), "agrees"]  # 3.34 is more than 1% from the stated 3.3, but rounds to it
+    parts = audit.query("kind == 'part'")
+    assert parts[["of", "computed", "agrees"]].to_numpy().tolist() == [
+        ["demo", 225 // 3, False],
+        ["capture", 188 // 3, False],
+        ["mixed", 90 // 3, False],
+    ]
+
+
+def test_a_total_that_is_just_enough_for_its_parts(size):
+    strata = "a: {items: 288, parts: 3, stated_part: 96}, b: {items: 287, parts: 3, stated_part: 96}"
+    audit = size(f"strata: {{{strata}, c: {{items: 900, parts: 3, stated_part: 50}}}}")["sizing_audit"]
+    assert [(row["agrees"], row["flips"]) for row in audit] == [(True, False), (False, False), (True, False)]
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        ({"stratum": "corpse"}, "Did you mean 'corpus'"),
+        ({"delta": 5}, "five points"),
+        ({"wanted_power": 80}, "between"),
+    ],
+)
+def test_edited_questions_are_checked(edit, said):
+    plan = sapkit.load_plan(sapkit.example("benchmark-sizing"))
+    with pytest.raises(sapkit.InputError, match=said):
+        sapkit.size_questions(plan, sapkit.to_strata(plan), sapkit.to_questions(plan).assign(**edit))
 
 
 @pytest.mark.parametrize(
@@ -64,11 +100,9 @@ def test_grades(available, wanted):
 
 
 def test_power_and_alpha_come_from_the_plan():
-    row = sapkit.analyze(
-        sapkit.example("benchmark-sizing"), overrides=["alpha=0.01", "sizing.power=0.9"]
-    ).sizing.deltas[0]
+    results = sapkit.analyze(sapkit.example("benchmark-sizing"), overrides=["alpha=0.01", "sizing.power=0.9"])
     z = stats.norm.ppf(0.995) + stats.norm.ppf(0.9)
-    assert row.single.required == math.ceil(z**2 * (0.21 + 0.1275) / 0.15**2)
+    assert results.sizing.to_frame()["required"][0] == math.ceil(z**2 * (0.21 + 0.1275) / 0.15**2)
 
 
 def test_detectable_difference_takes_the_whole_stratum(size):
@@ -219,6 +253,7 @@ def test_a_difference_past_the_ceiling_has_no_count(size):
         (asking(strata="s: -3"), {}, "'-3' is not allowed"),
         ("strata: {s: }", {}, "nothing counts this stratum"),
         ("strata: {s: {items: 3, clusters: 4}}", {}, "4 clusters need"),
+        ("strata: {s: {items: 3, parts: 2}}", {}, "go together"),
         ("strata: {s: 3}, cluster: template", {}, "sizing.cluster: it needs a list of the items"),
         ("strata: {s: 3}, grid: {rows: a, columns: b}", {}, "nothing counts the grid"),
         ("manifest: items.csv, strata: {s: {items: 3, where: {a: b}}}", {}, "nothing is filtered"),

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sapkit.stats.stated import agrees
 from sapkit.stats import closed_form
 from sapkit.stats.binomial_power import exact_mcnemar_power, form_size
 from sapkit.stats.proportions import above_chance, clustered_rate, design_effect, wilson
+from sapkit.stats.stated import agrees
 
 FROM_R = json.loads(Path(__file__).with_name("pwr_values.json").read_text())
 

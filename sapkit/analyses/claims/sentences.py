@@ -1,95 +1,116 @@
 """For each claim, a plain sentence ready for the paper. It carries its numbers, and says no more than they do."""
 
-from functools import partial
+from typing import Any
 
-from sapkit.analyses.claims.standing import AssessedClaim
-from sapkit.analyses.experiment.arms import FEW_RUNS, ArmSummary
+import pandas as pd
+
+from sapkit.analyses.claims.standing import Basis, bases
+from sapkit.analyses.experiment import effects
+from sapkit.analyses.experiment.arms import FEW_UNITS
 from sapkit.analyses.experiment.finding import Finding
-from sapkit.present import arms, terms
-from sapkit.present.effects import Scale, effect_size, equivalence_margin
-from sapkit.study import Study
-from sapkit.words.numbers import count, exact, level, number, p_equals, when
+from sapkit.plan import Plan
+from sapkit.words import terms
+from sapkit.words.numbers import ABSENT, count, exact, level, p_equals, series, signed_percent, when
+from sapkit.words.scale import Scale
 
 
-def sentence(study: Study, claim: AssessedClaim) -> str:
-    if claim.standing == "no claim":
-        values = " and ".join(f"{arms.shown(study, own, own.mean)} for {own.arm}" for own in claim.arms if own.runs)
-        seen = f"The value of {claim.arms[0].endpoint} was {values}. " if values else ""
-        return f"{seen}With one run or none the variance is unknown, so no claim is made."
-    text = _of_finding(study, claim, claim.finding) if claim.finding else _of_arm(study, claim.arms[0])
-    few = min(own.units for own in claim.arms)
-    if few <= FEW_RUNS:
-        text += (
-            f" With only {count(few, claim.arms[0].over[:-1])}, the variance is barely known and the result is"
-            " preliminary."
+def for_the_paper(
+    plan: Plan, claims: pd.DataFrame, findings: pd.DataFrame, arms: pd.DataFrame, verdict: pd.DataFrame
+) -> dict[str, str]:
+    """Plain text, by the claim's name. `claims` is from `judge_claims`, and the others are what that step took."""
+    found = bases(plan, findings, arms)
+    judged = claims.dropna(subset="evidence").itertuples()
+    return {row.claim: _sentence(plan, row.evidence, found[row.claim], verdict.iloc[0]) for row in judged}
+
+
+def mean_and_spread(scale: Scale, arm: Any) -> str:
+    """A row of `to_arms` as its mean ± SD; with few units its mean and range; and for one, or a rate of runs, alone."""
+    mean, sd, least, most = (scale.level(value, arm.mean) for value in (arm.mean, arm.sd, arm.minimum, arm.maximum))
+    if arm.units <= 1 or (scale.binary and arm.over == "runs"):
+        return mean
+    return f"{mean} (range {least} to {most})" if sd == ABSENT else f"{mean} ± {sd}"
+
+
+def _sentence(plan: Plan, evidence: str, basis: Basis, verdict: pd.Series) -> str:
+    if evidence == "no claim":
+        seen = series(
+            f"{terms.arm(plan, arm.arm)} had {Scale.of(plan, arm.endpoint).level(arm.mean)}"
+            for arm in basis.arms
+            if arm.runs
         )
+        opening = f"{_on(plan, basis.arms[0])}, {seen}. " if seen else ""
+        return f"{opening}With one run or none the variance is unknown, so no claim is made."
+    if finding := basis.finding:
+        text = _of_finding(plan, evidence, finding, basis.arms)
+        shown = evidence in ("holds", "contradicted") and finding.role == "confirmatory"
+        if evidence == "withheld" or (shown and verdict["verdict"] != "supported"):
+            text += f" The study's verdict is {terms.verdict_name(verdict['verdict'])}, however. {verdict['reason']}"
+        text += when(finding.tested and finding.role == "exploratory", " This comparison was exploratory.")
+    else:
+        text = _of_arm(plan, basis.arms[0])
+    if (few := min(arm.units for arm in basis.arms)) <= FEW_UNITS:
+        units = count(few, basis.arms[0].over.removesuffix("s"))
+        text += f" With only {units}, the variance is barely known and the result is preliminary."
     return text
 
 
-def _in_pocket(pocket: str) -> str:
-    return when(pocket != "all", f" in the pocket {pocket}")
+def _on(plan: Plan, row: Any) -> str:
+    return f"On {terms.endpoint(plan, row.endpoint)}" + when(
+        row.pocket != "all", f" in {terms.pocket(plan, row.pocket)}"
+    )
 
 
-def _of_arm(study: Study, own: ArmSummary) -> str:
-    plan = study.plan
-    value = arms.mean_and_spread(study, own)
-    details = [when("±" in value, "mean ± SD ") + f"over {count(own.units, own.over[:-1])}"]
-    if own.method:
-        details.append(f"{level(plan.alpha)} {own.method} interval {arms.limits(study, own)}")
-    return f"On {own.endpoint}{_in_pocket(own.pocket)}, {own.arm} had {value} ({'; '.join(details)})."
+def _of_arm(plan: Plan, arm: Any) -> str:
+    scale = Scale.of(plan, arm.endpoint)
+    value = mean_and_spread(scale, arm)
+    details = when("±" in value, "mean ± SD ") + f"over {count(arm.units, arm.over.removesuffix('s'))}"
+    if pd.notna(arm.ci_low):
+        limits = " to ".join(scale.level(limit, arm.mean) for limit in (arm.ci_low, arm.ci_high))
+        details += f"; {level(plan.alpha)} {arm.method} interval {limits}"
+    return f"{_on(plan, arm)}, {terms.arm(plan, arm.arm)} had {value} ({details})."
 
 
-def _arm_values(study: Study, claim: AssessedClaim, finding: Finding) -> str:
+def _compared_values(plan: Plan, finding: Finding, arms: tuple[Any, ...]) -> str:
     """The values that the finding compared, which an arm's own summary need not match."""
-    spec = finding.spec
+    spec, scale = finding.spec, Scale.of(plan, finding.endpoint)
+    medians = spec.reduce == "median" and spec.unit == "task"
+    whole = [arm.units for arm in arms] == [finding.units_treatment, finding.units_comparator]
+    if finding.units <= FEW_UNITS and whole and not (medians or spec.ratio):
+        return " against ".join(mean_and_spread(scale, arm) for arm in arms)
+    spread = finding.units > FEW_UNITS and not (spec.ratio or (spec.binary and spec.unit != "task"))
     sides = (finding.mean_treatment, finding.sd_treatment), (finding.mean_comparator, finding.sd_comparator)
-    medians = spec.reduce == "median" and terms.by_task(study)
-    whole = [own.units for own in claim.arms] == [finding.units_treatment, finding.units_comparator]
-    if finding.units <= FEW_RUNS and whole and not (medians or spec.ratio):
-        return " against ".join(arms.mean_and_spread(study, own) for own in claim.arms)
-    spread = finding.units > FEW_RUNS and not (spec.ratio or (spec.binary and not terms.by_task(study)))
-    shown = partial(arms.shown, study, claim.arms[0])
-    values = " against ".join(shown(mean) + when(spread, f" ± {shown(sd)}") for mean, sd in sides)
+    values = " against ".join(scale.level(mean) + when(spread, f" ± {scale.level(sd, mean)}") for mean, sd in sides)
     what = "geometric mean" if spec.ratio else "mean ± SD" if spread else "rate" if spec.binary else "mean"
     return f"{values}, {what}" + when(medians, " of the tasks' medians")
 
 
-def _of_finding(study: Study, claim: AssessedClaim, finding: Finding) -> str:
-    plan, spec = study.plan, finding.spec
-    scale = Scale.of(study, spec)
-    estimate = f"{terms.summary_of(spec)} {scale.value(finding.estimate)}"
-    if finding.ci_low is not None:
-        estimate += f", {level(spec.alpha)} interval {scale.limits(finding.ci_low, finding.ci_high)}"
-    details = [_arm_values(study, claim, finding), terms.unit_count(study, spec, finding.units), estimate]
-    details += filter(None, [effect_size(finding)])
+def _of_finding(plan: Plan, evidence: str, finding: Finding, arms: tuple[Any, ...]) -> str:
+    spec, limits = finding.spec, effects.limits(plan, finding)
+    estimate = f"{terms.estimate_name(spec)} {effects.scale_of(plan, finding).difference(finding.estimate)}"
+    details = [
+        _compared_values(plan, finding, arms),
+        effects.units_counted(finding),
+        estimate + when(limits != ABSENT, f", {level(spec.alpha)} interval {limits}"),
+        effects.effect_size(finding),
+    ]
     if finding.relative_improvement is not None and not spec.equivalence:
-        details.append(f"relative improvement {number(100 * finding.relative_improvement, 1, signed=True)}%")
-    subject = f"On {spec.endpoint}{_in_pocket(spec.pocket)}, {spec.treatment}"
+        details.append(f"relative improvement {signed_percent(finding.relative_improvement)}")
+    subject, other = f"{_on(plan, finding)}, {terms.arm(plan, spec.treatment)}", terms.arm(plan, spec.comparator)
+    numbers = "; ".join(filter(None, details))
     if not finding.tested:
-        return (
-            f"{subject} is described beside {spec.comparator} ({'; '.join(details)}). No test is made, because"
-            f" {finding.reason}."
-        )
+        return f"{subject} is described beside {other} ({numbers}). No test is made, because {finding.reason}."
     test = f"{finding.method}, {p_equals(finding.p, spec.alpha)}"
     if terms.corrected(plan, spec):
         test += f", {terms.CORRECTIONS[spec.correction]}-adjusted {p_equals(finding.p_adjusted, spec.alpha)}"
-    shown = claim.standing in ("holds", "withheld", "contradicted")
+    shown = evidence in ("holds", "withheld", "contradicted")
     if spec.equivalence and finding.outcome != "worse":
-        verb = (
-            f"was {'' if shown else 'not shown to be '}equivalent to {spec.comparator} within"
-            f" {equivalence_margin(plan, spec)}"
-        )
+        margin = terms.equivalence_margin(plan, spec)
+        verb = f"was {when(not shown, 'not shown to be ')}equivalent to {other} within {margin}"
     elif shown:
-        verb = f"was significantly {finding.leans} than {spec.comparator}"
-    elif claim.standing == "trend":
-        verb = f"showed a trend towards being {finding.leans} than {spec.comparator}, which does not survive correction"
+        verb = f"was significantly {finding.leans} than {other}"
+    elif evidence == "trend":
+        verb = f"showed a trend towards being {finding.leans} than {other}, which does not survive correction"
         verb += when(finding.significant, " over all comparisons on this test set")
     else:
-        verb = f"was not shown to differ from {spec.comparator}"
-    text = f"{subject} {verb} ({'; '.join(details)}; {test}; α = {exact(spec.alpha)})."
-    verdict = study.analysis.verdict if study.analysis else "none"
-    if study.analysis and (
-        claim.standing == "withheld" or (shown and spec.role == "confirmatory" and verdict != "supported")
-    ):
-        text += f" The study's verdict is {terms.verdict_name(verdict)}, however. {study.analysis.reason}"
-    return text + when(spec.role == "exploratory", " This comparison was exploratory.")
+        verb = f"was not shown to differ from {other}"
+    return f"{subject} {verb} ({numbers}; {test}; α = {exact(spec.alpha)})."

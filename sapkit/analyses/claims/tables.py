@@ -1,138 +1,119 @@
-"""The Claims chapter: a card for each claim, its sentence, the multiplicity audit and the checklist."""
+"""A paper's claims as tables and cards. Each is None when it would have no rows."""
 
-from sapkit.analyses.claims.checklist import checklist
-from sapkit.analyses.claims.multiplicity import MOST_UNPOOLED
-from sapkit.analyses.claims.standing import AssessedClaim
-from sapkit.power.claims import POWER, units_for
-from sapkit.present import paper, terms
-from sapkit.present.blocks import Blocks, Callout, Prose, Table, Tone, bullets, literal
-from sapkit.present.effects import effect_size_name
-from sapkit.stats.corrections import significant
-from sapkit.study import Study
-from sapkit.words.numbers import count, exact, level, name, names, p_value, points, when
+from collections.abc import Mapping
 
-_TONES: dict[str | None, Tone] = {"holds": "good", "contradicted": "bad", "described": "neutral", None: "neutral"}
+import pandas as pd
+
+from sapkit.analyses.claims import words
+from sapkit.analyses.claims.standing import POWER
+from sapkit.analyses.experiment.finding import specs_of
+from sapkit.analyses.frames import records
+from sapkit.methods import method_of
+from sapkit.plan import Plan
+from sapkit.present import show
+from sapkit.present.blocks import Blocks, Callout, Markdown, Table, Tone, bullets, literal
+from sapkit.present.links import anchor, copyable, link
+from sapkit.words import terms
+from sapkit.words.numbers import exact, level, p_value, points, rate, when
+
+_TONES: dict[str | None, Tone] = {"holds": "good", "contradicted": "bad", "misstated": "bad", "described": "neutral"}
 
 
-def _claims(study: Study) -> tuple[AssessedClaim, ...]:
-    return study.claims.claims if study.claims else ()
-
-
-def overview(study: Study) -> Table | None:
+def overview(claims: pd.DataFrame) -> Table | None:
+    """From `judge_claims`."""
     rows = [
-        {"Claim": own.name, "The paper says": own.text, "Class": own.category}
-        | ({"Standing": own.standing} if own.standing else {})
-        for own in _claims(study)
+        {"Claim": Markdown(link(literal(row["claim"]), "claim", row["claim"])), "The paper says": row["text"]}
+        | {"Class": row["class"], "Standing": row["standing"]}
+        for row in records(claims)
     ]
-    return Table(rows, "The paper's claims.", "tbl-claims") if rows else None
+    return show.rows(rows, "The paper's claims.", "tbl-claims", data=claims)
 
 
-def summary(study: Study) -> Prose | None:
-    """For the first page: the claims that say more than their evidence."""
-    claims = [own for own in _claims(study) if own.standing]
-    if not claims:
-        return None
-    weak = [own for own in claims if own.standing not in ("holds", "described")]
-    text = f"**Claims.** Of the paper's {count(len(claims), 'claim')}, {len(claims) - len(weak)} can stand as written."
-    text += f" The evidence does not carry {names(own.name for own in weak)}." if weak else ""
-    wrong = [own.name for own in claims if not all(figure.agrees for figure in own.stated)]
-    return Prose(text + when(wrong, f" A number stated for {names(wrong)} disagrees with the data."))
+def numbers(audited: pd.DataFrame) -> Table | None:
+    """From `audit_numbers`."""
+    rows = [
+        {"Claim": row["claim"], "Number": words.QUANTITIES.get(row["quantity"], row["quantity"])}
+        | {"Stated": exact(row["stated"]), "On": row["date"], "Computed": words.computed(row["computed"])}
+        | {"Agrees": "yes" if row["agrees"] else Markdown("**no**")}
+        for row in records(audited)
+    ]
+    return show.rows(rows, "The numbers that the paper states, against the data.", "tbl-stated-numbers", data=audited)
 
 
-def card(study: Study, claim: AssessedClaim) -> dict[str, str]:
-    """How a claim will be judged. Nothing on it depends on the results."""
-    plan, given, spec = study.plan, study.plan.claims[claim.name], claim.spec
-    metric, pocket = (spec.endpoint, spec.pocket) if spec else (str(given.endpoint), given.pocket)
-    endpoint = plan.endpoints[metric]
+def card(plan: Plan, name: str, sizes: pd.DataFrame) -> dict[str, str]:
+    """How a claim is judged, in plain text. Nothing on it depends on the results. `sizes` is from `size_claims`."""
+    claim = plan.claims[name]
+    spec = claim.finding.resolve(plan) if claim.finding else None
+    key, pocket = (spec.endpoint, spec.pocket) if spec else (str(claim.endpoint), claim.pocket)
+    binary = plan.endpoints[key].kind == "binary"
     rows = {
-        "Metric": metric + when(pocket != "all", f", pocket {pocket}"),
-        "Arms": f"{spec.treatment} against {spec.comparator}" if spec else str(given.arm),
-        "Runs registered": terms.size(study, pocket),
-        "Distribution assumed": "binary" if endpoint.kind == "binary" else endpoint.distribution,
+        "Metric": words.test_set(plan, key, pocket),
+        "Arms": terms.versus(plan, spec) if spec else terms.arm(plan, str(claim.arm)),
+        "Runs planned": terms.size(plan, pocket),
+        "Distribution assumed": "binary" if binary else plan.endpoints[key].distribution,
     }
-    reported = f"{'rate' if endpoint.kind == 'binary' else 'mean ± SD'}, runs"
+    reported = f"{'rate' if binary else 'mean ± SD'}, runs"
     if spec is None or spec.role == "descriptive":
         return rows | {"Test": "none", "Reported as": f"{reported} and {level(plan.alpha)} interval"}
     correction = f"{terms.CORRECTIONS[spec.correction]} over {len(plan.family_of(spec))} findings"
     rows |= {
-        "Test": f"{terms.test_name(study, spec)} ({terms.test_reason(plan, spec)})",
+        "Test": f"{terms.test_name(spec)} ({terms.test_reason(plan, spec)})",
         "Level and correction": f"{exact(spec.alpha)}; {correction if terms.corrected(plan, spec) else 'none'}",
-        "Effect size": effect_size_name(spec),
-        "Reported as": f"{reported}, {terms.summary_of(spec)} with {level(spec.alpha)} interval, effect size and p",
+        "Effect size": method_of(spec).effect_size(spec),
+        "Reported as": f"{reported}, {terms.estimate_name(spec)} with {level(spec.alpha)} interval, effect size and p",
     }
-    effect = given.expected_effect or (0.1 if spec.binary else 0.8)
-    if units := units_for(plan, spec, effect):
-        size = points(effect) if spec.binary else f"{exact(effect)} SD"
-        assumed = "" if given.expected_effect else "; no effect is registered, so this one is an example"
-        rows[f"Fewest for power {POWER}"] = f"{terms.unit_count(study, spec, units)} for an effect of {size}{assumed}"
+    for row in sizes[sizes["claim"] == name].dropna().itertuples():
+        size = points(row.effect) if binary else f"{exact(row.effect)} SD"
+        example = when(row.example, "; the claim gives no expected effect, so this one is an example")
+        rows[f"Fewest for {rate(POWER)} power"] = (
+            f"{terms.unit_count(spec, row.units)} for an effect of {size}{example}"
+        )
     return rows
 
 
-def cards(study: Study) -> Blocks:
-    """Each claim's card and, once there are results, its sentence."""
+def cards(
+    plan: Plan, claims: pd.DataFrame, audited: pd.DataFrame, sizes: pd.DataFrame, sentences: Mapping[str, str]
+) -> Blocks | None:
+    """Each claim's card and, once there are results, its wrong numbers and its sentence."""
     blocks = []
-    for claim in _claims(study):
-        lines = [f"*{key}:* {literal(value)}." for key, value in card(study, claim).items()]
-        design, method, rest = " ".join(lines[:4]), " ".join(lines[4:6]), lines[6:]
-        title = f"{literal(claim.name)}: {claim.standing or claim.category}"
-        written = f"**For the paper.** {literal(paper.sentence(study, claim))}" if claim.standing else None
-        tone = _TONES.get(claim.standing, "caution")
+    for row in records(claims):
+        name = row["claim"]
+        lines = [f"*{literal(key)}:* {literal(value)}." for key, value in card(plan, name, sizes).items()]
+        wrong = words.corrections(audited, name)
         blocks.append(
             Callout(
-                title,
-                f"“{literal(claim.text)}”",
-                bullets([design, method, " ".join(rest[:2]), *rest[2:]]),
-                written,
-                tone=tone,
+                anchor(f"{literal(name)}: {row['standing'] or row['class']}", "claim", name),
+                f"“{literal(row['text'])}”" + when(wrong, f" **{wrong}**"),
+                bullets(" ".join(group) for group in (lines[:4], lines[4:6], lines[6:8], lines[8:])),
+                f"**For the paper.** {copyable(literal(sentences[name]))}" if name in sentences else None,
+                tone=_TONES.get(row["standing"], "caution" if row["standing"] else "neutral"),
             )
         )
-    return Blocks(*blocks)
+    return Blocks(*blocks) if blocks else None
 
 
-def multiplicity(study: Study) -> Blocks | None:
-    """Every comparison on each test set, raw and corrected together."""
-    if not (study.claims and study.claims.test_sets):
-        return None
-    sets = study.claims.test_sets
-    rows = [
-        {
-            "Test set": own.endpoint + when(own.pocket != "all", f", pocket {own.pocket}"),
-            "Comparison": (
-                f"{row.spec.treatment} vs {row.spec.comparator}" + when(row.spec.equivalence, ", equivalence")
-            ),
-            "Raw p": p_value(row.p, row.spec.alpha),
-            "Holm": p_value(row.holm, row.spec.alpha),
-            "Bonferroni": p_value(row.bonferroni, row.spec.alpha),
-            "Under Holm": (
-                "holds"
-                if significant(row.holm or 1, row.spec.alpha)
-                else "† trend only"
-                if row.trend
-                else "not tested"
-                if row.p is None
-                else "not shown"
-            ),
-        }
-        for own in sets
-        for row in own.comparisons
-    ]
-    note = when(
-        any(r.trend for own in sets for r in own.comparisons),
-        "† At or below its family's level alone, but not after correction.",
+def multiplicity(plan: Plan, together: pd.DataFrame) -> Table | None:
+    """From `correct_together`, once some finding has a p."""
+    frame = together[~together["repeat"] & together["p"].notna().any()]
+    rows = []
+    for spec, row in zip(specs_of(plan, frame), records(frame), strict=True):
+        reading = "significant" if row["significant"] else "trend only†" if row["trend"] else "not significant"
+        rows.append(
+            {"Test set": words.test_set(plan, spec.endpoint, spec.pocket)}
+            | {"Comparison": terms.versus(plan, spec) + when(spec.equivalence, ", equivalence")}
+            | {"Raw p": p_value(row["p"], row["alpha"]), "Holm": p_value(row["holm"], row["alpha"])}
+            | {"Bonferroni": p_value(row["bonferroni"], row["alpha"])}
+            | {"Under Holm": "not tested" if row["p"] is None else reading}
+        )
+    note = when(frame["trend"].any(), "† Significant alone, but not after correction.")
+    return show.rows(
+        rows, "Every comparison on each test set, corrected together.", "tbl-multiplicity", note, data=frame
     )
-    warnings = [
-        f"**{count(len(own.comparisons), 'comparison')} share the test set {name(own.endpoint)}, and no one correction "
-        f"covers them.** They are in {names(own.split)}."
-        for own in sets
-        if own.split
-    ]
-    clear = f"No test set has more than {MOST_UNPOOLED} comparisons without one correction over them."
-    table = Table(rows, "Every comparison on each test set, corrected together.", "tbl-multiplicity", note)
-    return Blocks(table if study.analysis else None, Prose(bullets(warnings) or clear))
 
 
-def checks(study: Study) -> Table | None:
+def checks(checklist: pd.DataFrame) -> Table | None:
     rows = [
-        {"Check": own.question, "Met": "yes" if own.met else "NO", "Detail": own.detail} for own in checklist(study)
+        {"Check": row.check, "Met": "yes" if row.met else Markdown("**no**"), "Detail": row.detail}
+        for row in checklist.itertuples()
     ]
-    return Table(rows, "The closing checklist.", "tbl-checklist") if rows else None
+    return show.rows(rows, "The closing checklist.", "tbl-checklist", data=checklist)

@@ -1,143 +1,121 @@
-"""A contract in words: its part of the Summary, its rules, and the reading of its verdict."""
+"""A contract in sentences, for the chapter and, without the chapter's terms, for the first page."""
 
-from sapkit.analyses.contract.stages import Outcome
-from sapkit.analyses.contract.tables import close_calls, sizes_table, to_confirm
-from sapkit.analyses.contract.terms import OUTCOMES, axes_named, band, decided, drop_of, least_drop, terms
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from sapkit.analyses.contract import tables
+from sapkit.analyses.contract.reasons import drop_points
+from sapkit.analyses.contract.result import ContractResult, verdict_of
+from sapkit.analyses.contract.steps import contract_of
+from sapkit.analyses.frames import records
+from sapkit.plan import Plan
 from sapkit.plan.contract import Contract
+from sapkit.present import show
 from sapkit.present.blocks import Blocks, Prose, Table, bullets, literal
-from sapkit.present.topics import needs
-from sapkit.study import Study
-from sapkit.words.numbers import ABSENT, count, exact, names, p_value, series
+from sapkit.words.numbers import count, names, rate, when
+from sapkit.words.rules import least_drop, usable_band
 
 
-@needs("contract")
-def summary(study: Study) -> Blocks:
-    """What the contract asks, and how each axis ended."""
-    contract = terms(study)
-    asks = (
-        f"The verdict is *go* if at least {contract.required_axes:,} of the benchmark's "
-        f"{count(len(contract.axes), 'difficulty axis', 'difficulty axes')} "
-        f"{'is' if contract.required_axes == 1 else 'are'} *measurable*: the model beats chance on two disjoint forms "
-        f"at a level that calibration selects, and its accuracy drops by at least {least_drop(contract)} across that "
-        "level."
-    )
-    if not study.contract:
-        return Blocks(Prose(asks, _obstacle(contract)), sizes_table(study, "tbl-contract-summary"))
-    post_hoc = bool(study.results.post_hoc_verdict)
-    caution = "**All that follows is post hoc, and the recorded verdict stands.**" * post_hoc
-    lead = Prose(caution, asks, _obstacle(contract), bullets(_readings(study)))
-    if study.contract.ended("awaiting"):
-        return Blocks(lead, to_confirm(study, "tbl-contract-summary"))
-    rows = [
-        {
-            "Axis": report.axis,
-            "Candidate": report.d_star or "none",
-            "Adjusted p": p_value(report.p_adjusted, study.plan.alpha),
-            "Replicated": report.replicated if report.measured else ABSENT,
-            "Drop (points)": drop_of(report, contract),
-            "Outcome": OUTCOMES[report.outcome],
-        }
-        for report in study.contract.axes
-    ]
-    return Blocks(
-        lead, Table(rows, f"How each registered axis ended{', post hoc' * post_hoc}.", "tbl-contract-summary")
-    )
+def _named(axes: pd.DataFrame) -> str:
+    return f"{count(len(axes), 'axis', 'axes')} ({names(axes['axis'])})"
 
 
-def _obstacle(contract: Contract) -> str | None:
-    if len(contract.eligible_axes) >= contract.required_axes:
+def calibration(candidates: pd.DataFrame) -> str | None:
+    """The axes on which `select_levels` found nothing."""
+    without = candidates[candidates["d_star"].isna()]
+    return f"Calibration finds no candidate on {_named(without)}. @tbl-axis-reports says why." if len(without) else None
+
+
+def close_calls(plan: Plan, axes: pd.DataFrame) -> str | None:
+    """The axes that beat chance, and whose drop has an interval that includes the threshold."""
+    if (close := axes[axes["close"] & axes["replicated"]]).empty:
         return None
     return (
-        f"**No results can give *go*.** Only an ordinal axis with three or more levels can be measurable, and the plan "
-        f"has {len(contract.eligible_axes):,}, against the {contract.required_axes:,} required."
+        f"The drop is a close call on {_named(close)}: other items could have put it on the other side of "
+        f"{least_drop(contract_of(plan))}. The contract goes by the drop that was seen."
     )
 
 
-def _readings(study: Study) -> list[str]:
-    result, contract, sentences = decided(study), terms(study), []
-    if waiting := result.ended("awaiting"):
-        sentences.append(f"Calibration selected a level to confirm on {axes_named(waiting)}.")
-        if len(waiting) < contract.required_axes:
-            sentences.append(f"**Confirmation cannot give *go*,** which takes {contract.required_axes:,} axes.")
-    if passed := result.ended("measurable"):
-        sentences.append(f"**Measurable:** {axes_named(passed)}.")
-    if flat := result.ended("no_drop"):
-        sentences.append(
-            f"**Measured and failed, with a replicated signal:** {axes_named(flat)} beat chance on both forms, but "
-            f"the drop was only {series((drop_of(report, contract) for report in flat), most=6)} points. "
-            "The signal is published in full, and does not change the verdict."
-        )
-    if weak := result.ended("not_replicated"):
-        sentences.append(
-            f"**Measured and failed:** {axes_named(weak)} did not significantly beat chance on both forms."
-        )
-    if close := close_calls(study):
-        sentences.append(
-            f"On {axes_named(close)} the drop's interval includes {least_drop(contract)}, so it is a close call. "
-            "The contract reads the drop as observed."
-        )
-    causes: dict[Outcome, str] = {"no_candidate": "had no candidate level", "failed_closed": "failed closed"}
-    if untested := [
-        f"{axes_named(own)} {cause}" for outcome, cause in causes.items() if (own := result.ended(outcome))
-    ]:
-        sentences.append(f"**Could not be measured:** {series(untested)}. An untested axis is not a negative result.")
-    return [*sentences, *map(literal, result.notes[:3])]
+def verdict(plan: Plan, axes: pd.DataFrame, notes: Iterable[str], recorded: Any = None) -> Prose | None:
+    """What the frame from `judge_axes` gives, after the `recorded` decision if there is one."""
+    if axes.empty:
+        return None
+    given, reason = verdict_of(plan, axes)
+    text = "These answers give no verdict yet." if given == "none" else f"On these answers the rules give **{given}**."
+    if recorded and recorded.verdict != given:
+        text = f"The recorded verdict is **{recorded.verdict}**, and it stands. This chapter is post hoc. {text}"
+    return Prose(f"{text} {literal(reason)}", bullets(map(literal, notes)))
 
 
-def rules(study: Study) -> list[tuple[str, str, str]]:
-    """Each rule's dotted key, name and sentence."""
-    if not (contract := study.plan.contract):
-        return []
-    size = count(len(contract.axes), "axis", "axes")
-    unordered = [key for key, axis in contract.axes.items() if not axis.ordinal]
-    return [
-        (
-            "contract.axes",
-            "Registered axes",
-            f"{size}: {names(contract.axes, most=None)}. Each gets a report, whether or not it can be tested."
-            + (f" Without an order, and so never measurable: {names(unordered, most=None)}." if unordered else ""),
-        ),
-        (
-            "contract.usable",
-            "Candidate level",
-            f"The level, other than the first and last, whose calibration accuracy lies within {band(contract)} and is "
-            "nearest the middle of that band. A tie goes to the easier level.",
-        ),
-        (
-            "contract",
-            "Failing closed",
-            "An axis is not tested if its forms share an item, its confirmation rows name more than one checkpoint, "
-            "or it lacks form A at the candidate or either neighbour, or form B at the candidate.",
-        ),
-        (
-            "alpha",
-            "Replication",
-            "Each form gives an exact one-sided binomial p against chance. The larger, adjusted by Holm's method over "
-            f"all {size}, must be at most {exact(study.plan.alpha)}. An untested axis counts as p = 1.",
-        ),
-        (
-            "contract.min_difficulty_drop",
-            "Difficulty drop",
-            f"On form A, accuracy at the candidate's easier neighbour must exceed that at its harder one by at least "
-            f"{least_drop(contract)}.",
-        ),
-        (
-            "contract.required_axes",
-            "Verdict",
-            f"*Go* if at least {contract.required_axes:,} of the {size} both replicate and show the drop, else *stop*.",
-        ),
+def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False) -> Blocks | None:
+    """The first page: what the contract asks, how each axis ended and why, and the three weightiest remarks."""
+    if not (contract := plan.contract):
+        return None
+    asks = (
+        f"The benchmark has {count(len(contract.axes), 'way')} of making its items harder, called *axes*. An axis is "
+        "*measurable* if the model clearly beats guessing on two separate sets of new items, and its accuracy drops by "
+        f"at least {least_drop(contract)} from an easier level to a harder one. The work goes ahead if at least "
+        f"{count(contract.required_axes, 'axis is', 'axes are')} measurable."
+    )
+    if not result:
+        return Blocks(Prose(asks), _to_be_tested(contract), show.sentences(_out_of_reach(contract, None)))
+    axes, untested = result.axes, result.axes["outcome"].isin(["no_candidate", "failed_closed"])
+    remarks = [
+        _out_of_reach(contract, axes),
+        close_calls(plan, axes),
+        when(untested.any(), "An axis that could not be measured was never tested, so it is not a negative result."),
+        *map(literal, result.notes),
     ]
+    rows = [
+        {"Axis": row["axis"], "Varies": contract.axes[row["axis"]].description}
+        | {"Outcome": tables.OUTCOMES[row["outcome"]], "Why": _plainly(contract, row)}
+        for row in records(axes)
+    ]
+    caption = f"How each axis ended{when(post_hoc, ', post hoc: the recorded verdict stands')}."
+    table = show.rows(rows, caption, "tbl-contract-summary", data=axes)
+    return Blocks(Prose(asks), table, show.sentences(*list(filter(None, remarks))[:3], lead="**Also**"))
 
 
-@needs("contract", "data")
-def reading(study: Study) -> Prose:
-    """The verdict that these rows give, with the recorded one first if that is what stands."""
-    result, results = decided(study), study.results
-    verdict = "There is no verdict yet." if result.verdict == "none" else f"The verdict is **{result.verdict}**."
-    if results.post_hoc_verdict:
-        verdict = (
-            f"The recorded verdict is **{results.verdict}**, and it stands. This chapter is post hoc, and gives "
-            f"*{result.verdict}*."
-        )
-    notes = (*result.notes, *(study.table.notes if study.table else ()))
-    return Prose(f"{verdict} {literal(result.reason)}", bullets(map(literal, notes)))
+def _to_be_tested(contract: Contract) -> Table | None:
+    rows = [
+        {"Axis": key, "Varies": axis.description, "Levels": len(axis.levels), "Guessing scores": rate(axis.chance)}
+        | {"Can be measurable": bool(axis.eligible_levels)}
+        for key, axis in contract.axes.items()
+    ]
+    note = "To be measurable, an axis needs three or more levels, in order of difficulty."
+    return show.rows(rows, "The axes to be tested.", "tbl-contract-summary", note)
+
+
+def _out_of_reach(contract: Contract, axes: pd.DataFrame | None) -> str | None:
+    needed, waiting = contract.required_axes, 0 if axes is None else (axes["outcome"] == "awaiting").sum()
+    if (eligible := len(contract.eligible_axes)) < needed:
+        return f"**No results can give *go*.** It takes {needed:,} axes, and only {eligible:,} can be measurable."
+    if 0 < waiting < needed:
+        return f"**No further results can give *go*.** It takes {needed:,} axes, and the trial run left {waiting:,}."
+    return None
+
+
+def _plainly(contract: Contract, row: dict[str, Any]) -> str:
+    """The reason for an axis's outcome, for a reader who has not met the stages."""
+    low, high = map(rate, contract.usable)
+    if row["replicated"]:
+        fell = f"{'fell' if row['drop'] >= 0 else 'rose'} by {drop_points(row['drop'], contract).lstrip('−')} points"
+        fell = fell.replace("by", "by only") if row["drop"] > 0 and not row["measurable"] else fell
+        joined = "and" if row["measurable"] else "but"
+        return f"The model beat guessing, {joined} its accuracy {fell} from level {row['easier']} to {row['harder']}."
+    return {
+        "unordered": "Its levels have no order of difficulty.",
+        "too_few_levels": "It has fewer than three levels.",
+        "not_calibrated": "No trial run was made at any of its middle levels.",
+        "too_easy": f"Too easy: in the trial run the model scored over {high} at every middle level tried.",
+        "too_hard": f"Too hard: in the trial run the model scored under {low} at every middle level tried.",
+        "jumps": f"In the trial run each middle level was too easy or too hard: none scored {usable_band(contract)}.",
+        "shared_items": "Its two sets of items overlap.",
+        "checkpoints": "Its answers come from more than one version of the model.",
+        "incomplete": "Some of the answers that its test needs are missing.",
+        "awaiting": f"Next, run one set of new items at levels {row['easier']}, {row['d_star']} and {row['harder']}, "
+        f"and another at level {row['d_star']}.",
+        "not_replicated": f"At level {row['d_star']} the model did not clearly beat guessing on both sets of items.",
+    }[row["cause"] or row["outcome"]]

@@ -63,12 +63,12 @@ def details(plan: Plan, arms: pd.DataFrame) -> Blocks:
             f"{in_pocket(plan, frame)}."
         )
         tables.append(
-            Table(rows, caption, f"tbl-arms-{index}", _note(frame, spends="Total spent" in rows[0]), data=frame)
+            Table(rows, caption, f"tbl-arms-{index}", arms_note(frame, spends="Total spent" in rows[0]), data=frame)
         )
     return Blocks(*tables)
 
 
-def _note(arms: pd.DataFrame, *, spends: bool) -> str:
+def arms_note(arms: pd.DataFrame, *, spends: bool) -> str:
     over = arms["over"].iloc[0]
     notes = [
         when((arms["runs"] != arms["attempted"]).any(), "Runs are those with a value, of those attempted."),

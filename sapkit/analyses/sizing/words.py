@@ -1,224 +1,232 @@
-"""The Benchmark sizing chapter's strata and questions, and its part of the Summary."""
+"""A benchmark's sizing in sentences, for the chapter and, without the chapter's terms, for the first page."""
 
-from itertools import groupby
+from collections.abc import Iterator
+from typing import Any
 
-from sapkit.analyses.sizing.audit_words import audit_sentences
+import pandas as pd
+
+from sapkit.analyses.frames import records
 from sapkit.analyses.sizing.benchmark import BenchmarkSizing
-from sapkit.analyses.sizing.precision_words import grid_sentence, next_version_sentence, precision_sentence
-from sapkit.analyses.sizing.questions import Need, SizedDelta
-from sapkit.analyses.sizing.terms import difference, differences, rate, sized
-from sapkit.plan.sizing import Sizing
-from sapkit.present.blocks import Blocks, Prose, Table, bullets, literal
-from sapkit.present.topics import needs
-from sapkit.study import Study
-from sapkit.words.numbers import ABSENT, count, exact, name, names, number, percent, series
+from sapkit.analyses.sizing.items import members, sizing_of
+from sapkit.analyses.sizing.precision import WORST_RATE, to_precision
+from sapkit.analyses.sizing.tables import FIGURES, audited_at, audited_values, differences, support
+from sapkit.plan import Plan
+from sapkit.present import show
+from sapkit.present.blocks import Blocks, Callout, Markdown, Prose, Table, Tone, literal
+from sapkit.words import terms
+from sapkit.words.numbers import count, exact, interval, level, name, names, points, rate, series, verb, when
 
-FEWEST_OUTCOMES = 5
-"""The usual floor on expected successes and failures for a normal approximation."""
-
-
-def _by_question(found: BenchmarkSizing) -> dict[str, list[SizedDelta]]:
-    return {question: list(rows) for question, rows in groupby(found.deltas, lambda row: row.question)}
+_MOST_FLIPS = 10
+_MOST_ROWS = 16
 
 
-def _detectable(need: Need) -> str:
-    return "none" if need.detectable is None else number(100 * need.detectable, 1, signed=True)
+def source(plan: Plan, manifest: pd.DataFrame, strata: pd.DataFrame) -> Prose | None:
+    """Where the counts come from, and what is assumed of the clusters."""
+    sizing, sentences = sizing_of(plan), []
+    if sizing.manifest:
+        sentences.append(f"The manifest lists {count(len(manifest), 'item')}.")
+    if sizing.where:
+        counted = members(sizing, manifest).sum()
+        sentences.append(f"Only the {counted:,} where {literal(terms.conditions(sizing.where))} are counted.")
+    if sizing.cluster:
+        sentences.append(f"Items with the same {name(sizing.cluster)} form a cluster.")
+    if sizing.cluster or (strata["design_effect"] > 1).any():
+        cautious = when(sizing.icc == 1, ", the most cautious value")
+        sentences.append(f"The correlation within a cluster is taken to be {exact(sizing.icc)}{cautious}.")
+    sentences += map(literal, manifest.attrs.get("notes", ()))
+    return Prose(" ".join(sentences)) if sentences else None
 
 
-@needs("sizing")
-def summary(study: Study) -> Blocks:
-    """What the benchmark can detect, what it cannot, and which stated figures do not hold."""
-    sizing, found = sized(study)
-    points = [
-        *_correction_costs(found),
-        *_pairing_gains(found),
-        *audit_sentences(found),
-        precision_sentence(study),
-        grid_sentence(study),
-        next_version_sentence(found),
+def counts(frame: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each question of `size_questions`."""
+    for (question, comparisons), rows in frame.groupby(["question", "comparisons"], sort=False):
+        enough, short = rows[rows["powered"]], rows[~rows["powered"]]
+        lacking = series(f"{count(row.missing, 'item')} for {differences([row.delta])}" for row in short.itertuples())
+        parts = [
+            when(len(enough), f"has enough items for {differences(enough['delta'])}"),
+            when(lacking, f"lacks {lacking}"),
+        ]
+        corrected = when(comparisons > 1, f", corrected for its {comparisons:,} comparisons,")
+        yield f"{name(question)}{corrected} {'. It '.join(filter(None, parts))}."
+
+
+def precision(plan: Plan, frame: pd.DataFrame) -> str | None:
+    """How many strata of `to_precision` give a rate closely enough, whatever it turns out to be."""
+    worst = frame[frame["at"] == WORST_RATE]
+    tally, loose = worst["supports"].value_counts().sort_index(), worst[worst["supports"].isna()]
+    parts = [f"{support(width)} in {size:,} more" for width, size in tally.items()]
+    if parts:
+        which = f" in {tally.iloc[0]:,} of the {len(worst):,} sets of items"
+        if tally.iloc[0] == len(worst):
+            which = when(len(worst) > 1, " in every set of items")
+        parts[0] = support(tally.index[0]) + which
+    sentences = [when(parts, f"One system's rate can be measured to within {series(parts)}.")]
+    if len(loose):
+        widest = support(max(sizing_of(plan).half_widths))
+        few = f"{verb(len(loose), 'has', 'have')} too few items to measure a rate to within {widest}"
+        sentences.append(f"{names(loose['stratum'])} {few}.")
+    return " ".join(filter(None, sentences)) or None
+
+
+def grid_caption(plan: Plan) -> str:
+    factors = sizing_of(plan).grid
+    crossed = f"{name(factors.rows)} (down) and {name(factors.columns)} (across)" if factors else "the two factors"
+    return (
+        f"The items in each combination of {crossed}, and the half-width in points that they give at a rate of "
+        f"{rate(WORST_RATE)}. Blue supports a wanted half-width, the darker the narrower. Orange supports none."
+    )
+
+
+def grid(frame: pd.DataFrame) -> str | None:
+    """How many combinations support each half-width."""
+    parts = [
+        f"{len(rows):,} {verb(len(rows), 'supports', 'support')} {support(width if pd.notna(width) else None)}"
+        for width, rows in frame.groupby("supports", dropna=False)
     ]
+    return f"Of the {count(len(frame), 'combination')}, {series(parts)}." if parts else None
+
+
+def next_version(plan: Plan, frame: pd.DataFrame) -> str | None:
+    """The difference of `size_next_version` for which the benchmark must grow most."""
+    if not (rows := records(frame.dropna(subset="required"))):
+        return None
+    worst = max(rows, key=lambda row: row["required"] / max(row["available"], 1))
+    if worst["grade"] != "short":
+        return "Going by the results so far, there are enough items for every planned difference that is possible."
+    spread = f" ({level(plan.alpha)} interval {interval(worst['required_low'], worst['required_high'], 0)})"
+    paired = worst["paired_required"] or 0
+    return (
+        f"Going by the results so far, the next version must grow most for {name(worst['question'])} at "
+        f"{differences([worst['delta']])}: from {count(worst['available'], 'item')} to {worst['required']:,}"
+        + when(worst["required_low"], spread)
+        + when(paired, f", or {paired:,} if the two systems are compared item by item")
+        + "."
+    )
+
+
+def audit(frame: pd.DataFrame) -> Iterator[str]:
+    """For each kind of figure of `audit_sizing`, those that disagree; then each conclusion that flips."""
+    for kind, rows in frame[frame["kind"] != "part"].groupby("kind", sort=False):
+        distinct, noun = records(rows.drop_duplicates(["stated", "computed"])), FIGURES[kind]
+        wrong = ["{} (computed: {})".format(*audited_values(row)) for row in distinct if not row["agrees"]]
+        if len(distinct) == 1:
+            outcome = f"does not agree: {wrong[0]}" if wrong else "agrees with the computed one"
+            yield f"The {noun} stated for {name(distinct[0]['of'])}{audited_at(distinct[0])} {outcome}."
+            continue
+        plural = "numbers of items" if kind == "items" else f"{noun}s"
+        stated = f"{len(distinct):,} {when(len(distinct) < len(rows), 'distinct ')}{plural} stated in the plan"
+        if wrong:
+            disagree = verb(len(wrong), "does", "do")
+            yield f"**Of the {stated}, {len(wrong):,} {disagree} not agree:** {series(wrong, most=8)}."
+        else:
+            yield f"All {stated} agree with the computed ones."
+    for row in records(frame[(frame["kind"] == "part") & ~frame["agrees"]]):
+        yield f"**The total rules out a stated figure.** {_consequence(row)}"
+    flips = records(frame[frame["flips"] & (frame["kind"] != "part")])
+    for row in flips[:_MOST_FLIPS]:
+        yield f"**A conclusion flips.** {_consequence(row)}"
+    if len(flips) > _MOST_FLIPS:
+        yield f"The table marks {count(len(flips) - _MOST_FLIPS, 'more flipped conclusion')}."
+    if len(frame) and not frame["flips"].any():
+        yield "No conclusion turns on a stated figure."
+
+
+def _consequence(row: dict[str, Any]) -> str:
+    """What a stated figure has wrong."""
+    (stated, computed), subject = audited_values(row), name(row["of"]) + audited_at(row)
+    match row["kind"]:
+        case "count":
+            outcome = "too few" if row["conclusion"] == "short" else "enough"
+            return f"{subject} needs {computed} items, not the stated {stated}, so it has {outcome}."
+        case "power":
+            return f"{subject} has a chance of {computed} of being detected, not the stated {stated}."
+        case "items":
+            return f"{subject} has {computed} items, not the stated {stated}."
+        case "half_width":
+            return f"{subject} is measured to within {computed} points, not the stated {stated}."
+    return (
+        f"{subject} cannot have {stated} items in each of its {exact(row['at'])} parts, which would take "
+        f"{exact(row['at'] * row['stated'])}. The smallest has {computed}."
+    )
+
+
+def summary(found: BenchmarkSizing | None) -> Blocks | None:
+    """The first page: the items needed, held and missing, and the three weightiest remarks."""
+    if not found:
+        return None
+    plan, sized = found.plan, found.counts
+    measured = precision(plan, to_precision(plan, found.strata))
+    remarks = [_misstated(found.audit), _correction(sized, found.alone), _pairing(sized)]
+    remarks += [next_version(plan, found.next_version), measured if len(sized) else None]
+    title, text, tone = answer(found)
+    box = Callout(title, text, tone=tone) if plan.endpoints or plan.contract else None  # otherwise it opens the report
+    return Blocks(box, _needs(sized), show.sentences(*list(filter(None, remarks))[:3], lead="**Also**"))
+
+
+def answer(found: BenchmarkSizing) -> tuple[str, str, Tone]:
+    """The title, text and tone of the box that says whether the benchmark is large enough."""
+    plan, sized = found.plan, found.counts
+    if sized.empty:
+        return "How closely the benchmark measures", precision(plan, to_precision(plan, found.strata)) or "", "neutral"
+    enough, planned = sized["powered"].sum(), count(len(sized), "planned difference")
+    tone: Tone = "good" if enough == len(sized) else "caution" if enough else "bad"
+    title = f"The benchmark has enough items to detect {enough or 'none'} of the {planned}"
+    if tone != "caution":
+        which = "the planned difference" if len(sized) == 1 else f"{'every' if enough else 'any'} planned difference"
+        title = f"The benchmark has {'enough' if enough else 'too few'} items to detect {which}"
+    wanted = series(map(rate, sized["wanted_power"].unique()), "or")
+    text = (
+        f"With enough items, a real difference between two systems is found at least {wanted} of the time. Two "
+        f"equal systems seem to differ {rate(plan.alpha)} of the time. The counts rest on the rates that the plan "
+        "assumes, and do not say which system is better."
+    )
+    return title, text, tone
+
+
+def _needs(sized: pd.DataFrame) -> Table | None:
+    shown = sized if len(sized) <= _MOST_ROWS else sized.nlargest(_MOST_ROWS, "missing").sort_index()
     rows = [
         {
-            "Question": question,
-            "Stratum": own[0].stratum,
-            "Items": own[0].available,
-            "Smallest detectable": series(dict.fromkeys(_detectable(row.binding) for row in own), "or"),
-            "Powered for": ", ".join(difference(row.delta) for row in own if row.binding.powered) or "none",
-            "Short for": ", ".join(difference(row.delta) for row in own if not row.binding.powered) or "none",
+            "Question": row["question"],
+            "Difference to detect": f"{points(abs(row['delta']))}, {rate(row['baseline'])} to "
+            + rate(row["baseline"] + row["delta"]),
+            "Items needed": row["required"],
+            "Items held": row["available"],
+            "Items missing": Markdown(f"**{row['missing']:,}**") if row["missing"] else 0,
         }
-        for question, own in _by_question(found).items()
+        for row in records(shown)
     ]
-    note = "Differences are in percentage points."
-    if any(row.corrected for row in found.deltas):
-        note += " A question with several comparisons is judged at its corrected level."
-    table = Table(rows, "What each question can detect.", "tbl-sizing-summary", note) if rows else None
-    return Blocks(Prose(_headline(study, sizing, found), bullets(points)), table)
+    note = when(len(shown) < len(sized), f"These are the {len(shown)} of {len(sized):,} differences that lack most. ")
+    note += when((sized["design_effect"] > 1).any(), "The counts allow for items that are alike, and so tell less.")
+    caption = "The items that each system must answer, and those that the benchmark holds."
+    return show.rows(rows, caption, "tbl-sizing-summary", note.strip(), data=sized)
 
 
-def _headline(study: Study, sizing: Sizing, found: BenchmarkSizing) -> str:
-    if not found.deltas:
-        return "The plan asks no question of the benchmark, so only the precision of its strata is given."
-    powered = sum(row.binding.powered for row in found.deltas)
-    short = [row.question for row in found.deltas if not row.binding.powered]
-    return (
-        f"**The benchmark has enough items for {powered} of the {count(len(found.deltas), 'planned difference')}**, at "
-        f"{rate(sizing.power)} power and a two-sided level of {exact(study.plan.alpha)}."
-        + (f" It falls short on {names(short)}." if short else "")
-    )
+def _misstated(audited: pd.DataFrame) -> str | None:
+    wrong, flips = (~audited["agrees"]).sum(), records(audited[audited["flips"]])
+    which = f"{wrong:,} of the {len(audited):,} figures" if wrong < len(audited) else f"All {wrong:,} figures"
+    which = "The figure" if len(audited) == 1 else which
+    text = f"**{which} stated for the benchmark {verb(wrong, 'does', 'do')} not match the calculation.** "
+    if not flips:
+        return f"{text}No conclusion changes." if wrong else None
+    lead = "That changes a conclusion:" if len(flips) == 1 else f"That changes {len(flips):,} conclusions. For one,"
+    opening = text if wrong else "The stated figures are close to the computed ones, but not equal. "
+    return f"{opening}{lead} {_consequence(flips[0])}"
 
 
-def _at_most(sentences: list[str], most: int = 3) -> list[str]:
-    more = len(sentences) - most
-    return sentences if more <= 1 else [*sentences[:most], f"The same holds for {more} more differences."]
-
-
-def _correction_costs(found: BenchmarkSizing) -> list[str]:
-    return _at_most(
-        [
-            f"{name(row.question)} registers {row.comparisons:,} comparisons, so {differences([row.delta])} takes "
-            f"{row.binding.required:,} items, not {row.single.required:,}. With {row.available:,} it is short."
-            for row in found.deltas
-            if row.single.powered and not row.binding.powered
-        ]
-    )
-
-
-def _pairing_gains(found: BenchmarkSizing) -> list[str]:
-    return _at_most(
-        [
-            f"With paired results, {name(row.question)} at {differences([row.delta])} takes "
-            f"{row.binding.paired_required:,} items, not {row.binding.required:,}. It is then powered."
-            for row in found.deltas
-            if not row.binding.powered and row.binding.paired_grade not in (None, "short")
-        ]
-    )
-
-
-@needs("sizing")
-def strata_table(study: Study) -> Blocks:
-    sizing, found = sized(study)
-    rows = []
-    for stratum, items in found.strata.items():
-        block = sizing.strata[stratum]
-        row: dict[str, object] = {"Stratum": stratum}
-        if any(other.description for other in sizing.strata.values()):
-            row["Description"] = block.description
-        if sizing.manifest:
-            row["Counted from"] = "the plan" if block.items is not None else _conditions(block.where) or "every item"
-        row["Items"] = items.items
-        if found.clustered:
-            row |= {"Clusters": items.clusters, "Design effect": number(items.design_effect, 2)}
-            row["Effective items"] = number(items.effective, 0)
-        if sizing.questions:
-            row["Used by"] = series((key for key, own in sizing.questions.items() if own.stratum == stratum), most=4)
-        rows.append(row)
-    source = "The plan gives each stratum's count."
-    if sizing.manifest:
-        source = f"The manifest lists {count(found.listed or 0, 'item')}."
-        if sizing.where:
-            source += f" Only the {found.kept:,} where {literal(_conditions(sizing.where))} are counted."
-    if found.clustered:
-        source += f" Clusters are set by the column {name(sizing.cluster)}." if sizing.cluster else ""
-        source += f" The correlation within a cluster is taken to be {exact(sizing.icc)}"
-        source += ", the most cautious value." if sizing.icc == 1 else "."
-    return Blocks(Prose(source, *map(literal, found.notes)), Table(rows, "The benchmark's strata.", "tbl-strata"))
-
-
-def _conditions(where: dict[str, tuple[str, ...]]) -> str:
-    return series(f"{column} is {series(values, 'or')}" for column, values in where.items())
-
-
-@needs("questions")
-def questions_table(study: Study) -> Table:
-    sizing, _ = sized(study)
-    described = any(question.description for question in sizing.questions.values())
-    rows = [
-        {"Question": key}
-        | ({"Asks": question.description} if described else {})
-        | {"Stratum": question.stratum, "Baseline": rate(question.baseline), "Comparisons": question.comparisons}
-        for key, question in sizing.questions.items()
-    ]
-    note = f"The wanted power is {rate(sizing.power)}, at a two-sided level of {exact(study.plan.alpha)}."
-    return Table(rows, "The questions asked of the benchmark.", "tbl-questions", note)
-
-
-def _counts(row: SizedDelta, need: Need) -> dict[str, object]:
-    return {
-        "Required": need.required,
-        "Available": row.available,
-        "Grade": need.grade,
-        "Power": percent(min(need.power, 0.999)),
-        "Smallest detectable": _detectable(need),
-    }
-
-
-def _named(row: SizedDelta) -> dict[str, object]:
-    return {"Question": row.question, "Difference": difference(row.delta)}
-
-
-@needs("questions")
-def counts_table(study: Study) -> Table:
-    _, found = sized(study)
-    note = "Differences are in percentage points, and counts are per system. Power is at the available count."
-    rough = [row.question for row in found.deltas if _is_rough(row)]
-    if rough:
-        note += (
-            f" Some counts for {names(rough)} expect fewer than {FEWEST_OUTCOMES} right or wrong answers, where the "
-            "approximation is poor: take them as lower bounds."
+def _correction(sized: pd.DataFrame, alone: pd.DataFrame) -> str | None:
+    for row in records(sized.assign(alone=alone["required"])[alone["powered"] & ~sized["powered"]]):
+        return (
+            f"{name(row['question'])} makes {row['comparisons']:,} comparisons, each a chance of a false result. "
+            f"Allowing for that, {differences([row['delta']])} takes {row['required']:,} items, not {row['alone']:,}."
         )
-    rows = [_named(row) | _counts(row, row.single) for row in found.deltas]
-    return Table(rows, "Required against available items, before any correction.", "tbl-counts", note)
+    return None
 
 
-def _is_rough(row: SizedDelta) -> bool:
-    rarest = min(min(share, 1 - share) for share in (row.baseline, row.baseline + row.delta))
-    return rarest * row.single.required / row.design_effect < FEWEST_OUTCOMES
-
-
-@needs("questions")
-def counts_reading(study: Study) -> Prose:
-    """A sentence for each question, at the level that it must reach."""
-    _, found = sized(study)
-    sentences = []
-    for question, own in _by_question(found).items():
-        powered, short = ([row for row in own if row.binding.powered == wanted] for wanted in (True, False))
-        parts = [f"is powered for {differences(row.delta for row in powered)}"] if powered else []
-        if short:
-            lacking = series(f"{row.binding.required - row.available:,}" for row in short)
-            parts.append(f"is short for {differences(row.delta for row in short)}, by {lacking} items")
-        level = f", corrected for its {own[0].comparisons:,} comparisons," if own[0].corrected else ""
-        sentences.append(f"{name(question)}{level} {'. It '.join(parts)}.")
-    return Prose(bullets(sentences))
-
-
-@needs("corrected-counts")
-def corrected_table(study: Study) -> Table:
-    rows = [
-        _named(row) | {"Level": number(row.corrected.alpha)} | _counts(row, row.corrected)
-        for row in sized(study)[1].deltas
-        if row.corrected
-    ]
-    return Table(rows, "Required against available items, at the corrected level.", "tbl-corrected-counts")
-
-
-@needs("paired-counts")
-def paired_table(study: Study) -> Table | None:
-    sizing, found = sized(study)
-    rows = [
-        _named(row)
-        | {
-            "Disagreement": rate(disagreement),
-            "Unpaired": row.binding.required,
-            "Paired": row.binding.paired_required or ABSENT,
-            "Available": row.available,
-            "Paired grade": row.binding.paired_grade or ABSENT,
-        }
-        for row in found.deltas
-        if (disagreement := sizing.questions[row.question].disagreement)
-    ]
-    note = "Both counts are at the question's corrected level, if it has one."
-    if any(row["Paired"] == ABSENT for row in rows):
-        note += " A dash marks a difference that two such rates cannot have at this disagreement."
-    return (
-        Table(rows, "The items required when both systems answer the same ones.", "tbl-paired", note) if rows else None
-    )
+def _pairing(sized: pd.DataFrame) -> str | None:
+    for row in records(sized[~sized["powered"] & (sized["paired_grade"].fillna("short") != "short")]):
+        return (
+            f"If the two systems are compared item by item, {name(row['question'])} at {differences([row['delta']])} "
+            f"takes {row['paired_required']:,} items, not {row['required']:,}, and the benchmark has enough."
+        )
+    return None
