@@ -155,7 +155,7 @@ show.prose(words.grid(grid))
 # clusters again with replacement [@efron1979]. An item without a result is missing, not wrong.
 
 # %%
-scores = sapkit.to_scores(plan, manifest)  # one row for each stratum and item
+scores = sapkit.to_item_scores(plan, manifest)  # one row for each stratum and item
 observed = sapkit.to_observed_rates(plan, scores)
 tables.observed(plan, observed)
 

@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from sapkit.analyses.sizing.items import to_manifest as to_manifest
     from sapkit.analyses.sizing.items import to_strata as to_strata
     from sapkit.analyses.sizing.observed import size_next_version as size_next_version
+    from sapkit.analyses.sizing.observed import to_item_scores as to_item_scores
     from sapkit.analyses.sizing.observed import to_observed_rates as to_observed_rates
-    from sapkit.analyses.sizing.observed import to_scores as to_scores
     from sapkit.analyses.sizing.precision import size_rates as size_rates
     from sapkit.analyses.sizing.precision import to_precision as to_precision
     from sapkit.analyses.sizing.questions import size_questions as size_questions
@@ -79,7 +79,7 @@ _NAMES = {
     "analyses.sensitivity.variations": ["vary"],
     "analyses.sizing.audit": ["audit_sizing"],
     "analyses.sizing.items": ["to_grid", "to_manifest", "to_strata"],
-    "analyses.sizing.observed": ["size_next_version", "to_observed_rates", "to_scores"],
+    "analyses.sizing.observed": ["size_next_version", "to_observed_rates", "to_item_scores"],
     "analyses.sizing.precision": ["size_rates", "to_precision"],
     "analyses.sizing.questions": ["size_questions", "to_questions"],
     "errors": ["InputError"],

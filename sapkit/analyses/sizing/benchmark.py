@@ -8,7 +8,7 @@ import pandas as pd
 from sapkit.analyses.frames import Framed, records
 from sapkit.analyses.sizing.audit import audit_sizing
 from sapkit.analyses.sizing.items import sizing_of, to_grid, to_manifest, to_strata
-from sapkit.analyses.sizing.observed import size_next_version, to_observed_rates, to_scores
+from sapkit.analyses.sizing.observed import size_next_version, to_item_scores, to_observed_rates
 from sapkit.analyses.sizing.precision import size_rates, to_precision
 from sapkit.analyses.sizing.questions import size_questions, to_questions
 from sapkit.plan import Plan
@@ -42,7 +42,7 @@ class BenchmarkSizing(Framed):
     @classmethod
     def of(cls, plan: Plan) -> Self:
         manifest = to_manifest(plan)
-        strata, questions, scores = to_strata(plan, manifest), to_questions(plan), to_scores(plan, manifest)
+        strata, questions, scores = to_strata(plan, manifest), to_questions(plan), to_item_scores(plan, manifest)
         return cls(
             plan=plan,
             strata=strata,

@@ -29,7 +29,7 @@ _COUNTS = {"question": "str", "delta": "float", "baseline": "float", "available"
 _COUNTS |= {"required_low": "Int64", "required_high": "Int64", "grade": "str", "paired_required": "Int64"}
 
 
-def to_scores(plan: PlanLike, manifest: pd.DataFrame | None = None) -> pd.DataFrame:
+def to_item_scores(plan: PlanLike, manifest: pd.DataFrame | None = None) -> pd.DataFrame:
     """Join the results that the `sizing` block names to the items of each stratum.
 
     Parameters
@@ -45,7 +45,7 @@ def to_scores(plan: PlanLike, manifest: pd.DataFrame | None = None) -> pd.DataFr
     Examples
     --------
     >>> import sapkit
-    >>> len(sapkit.to_scores(sapkit.example("benchmark-manifest")).query("stratum == 'all'"))
+    >>> len(sapkit.to_item_scores(sapkit.example("benchmark-manifest")).query("stratum == 'all'"))
     1252
     """
     plan, columns = as_plan(plan), ["stratum", "item", "cluster", "comparator", "treatment"]
@@ -70,7 +70,7 @@ def to_observed_rates(plan: PlanLike, scores: pd.DataFrame) -> pd.DataFrame:
     Parameters
     ----------
     plan : The plan.
-    scores : From `to_scores`.
+    scores : From `to_item_scores`.
 
     Returns
     -------
@@ -85,7 +85,7 @@ def to_observed_rates(plan: PlanLike, scores: pd.DataFrame) -> pd.DataFrame:
     --------
     >>> import sapkit
     >>> plan = sapkit.load_plan(sapkit.example("benchmark-manifest"))
-    >>> sapkit.to_observed_rates(plan, sapkit.to_scores(plan))["method"].iloc[0]
+    >>> sapkit.to_observed_rates(plan, sapkit.to_item_scores(plan))["method"].iloc[0]
     'cluster bootstrap'
     """
     plan = as_plan(plan)
@@ -100,7 +100,7 @@ def size_next_version(
     Parameters
     ----------
     plan : The plan.
-    scores, strata, questions : From `to_scores`, `to_strata` and `to_questions`.
+    scores, strata, questions : From `to_item_scores`, `to_strata` and `to_questions`.
 
     Returns
     -------
@@ -112,7 +112,7 @@ def size_next_version(
     --------
     >>> import sapkit
     >>> plan = sapkit.load_plan(sapkit.example("benchmark-manifest"))
-    >>> frames = sapkit.to_scores(plan), sapkit.to_strata(plan), sapkit.to_questions(plan)
+    >>> frames = sapkit.to_item_scores(plan), sapkit.to_strata(plan), sapkit.to_questions(plan)
     >>> sapkit.size_next_version(plan, *frames).query("question == 'overall'")["required"].is_monotonic_increasing
     True
     """
