@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from sapkit.analyses.leaderboard import tables as board
+from sapkit.analyses.leaderboard.scores import to_task_scores
 from sapkit.export import tables
 from sapkit.export.boards import boards
 from sapkit.export.latex import latex
@@ -26,6 +28,16 @@ def extra_files(study: Study) -> dict[str, str]:
         texts = {"tex": latex(*shown), "md": markdown(*shown), "csv": csv_text(data)}
         files.update({f"tables/{stem}.{suffix}": text for suffix, text in texts.items() if len(data)})
 
+    if standings := study.standings:
+        ranks, task_scores = standings.ranks, to_task_scores(plan, study.cells)
+        shown = [build(plan, ranks, None) for build in (board.ranking, board.summaries, board.pass_rates)]
+        add("leaderboard", ranks.drop(columns=["pass_at", "pass_all"]), *filter(None, shown))
+        files["tables/leaderboard-pairs.csv"] = csv_text(standings.pairs)
+        files["tables/leaderboard-tasks.csv"] = csv_text(
+            board.wide(task_scores, ranks).reset_index(allow_duplicates=True)
+        )
+    if plan.only_ranks:
+        return files
     main, by_task = paper_table(plan, findings, arms), tables.to_task_means(study.cells)
     add("main", main.data, main)
     files["tables/main.tex"] = paper_latex(plan, findings, arms, remark=remark)

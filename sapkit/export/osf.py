@@ -19,6 +19,7 @@ YOURS = "[The plan does not say. Complete this yourself.]"
 # The question that a rule answers: by its key, or else by the key's first part. Any other is an inference criterion.
 _QUESTIONS = {
     "unit": "Study design",
+    "leaderboard": "Statistical models",
     "contract.axes": "Study design",
     "contract.usable": "Study design",
     "shakedown": "Data collection procedures",
@@ -154,7 +155,7 @@ def _rationale(study: Study) -> Iterator[str]:
 
 
 def _manipulated(plan: Plan) -> Iterator[str]:
-    for name in plan.compared_arms:
+    for name in dict.fromkeys([*plan.compared_arms, *(plan.leaderboard.arms if plan.leaderboard else ())]):
         yield f"Arm {_named(name, plan.arms.get(name))}."
     for name, axis in plan.contract.axes.items() if plan.contract else ():
         order = "from easiest to hardest" if axis.ordinal else "in no order"

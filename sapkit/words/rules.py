@@ -7,7 +7,7 @@ from sapkit.plan import Plan
 from sapkit.plan.contract import Contract
 from sapkit.present.blocks import literal
 from sapkit.words import terms
-from sapkit.words.numbers import count, exact, name, names, points, rate, when
+from sapkit.words.numbers import count, exact, level, name, names, points, rate, when
 
 
 class Rule(NamedTuple):
@@ -74,13 +74,13 @@ def unit_rule(plan: Plan) -> Rule:
 
 
 def endpoint_rules(plan: Plan) -> Iterator[Rule]:
-    for key in plan.needed_endpoints or plan.endpoints:
+    for key in plan.endpoints if plan.leaderboard else plan.needed_endpoints or plan.endpoints:
         sentence = f"{literal(terms.definition(plan, key))}; {plan.endpoints[key].better} is better."
         yield Rule(f"endpoints.{key}", f"Endpoint {key}", sentence)
 
 
 def size_rules(plan: Plan) -> Iterator[Rule]:
-    pockets = list(dict.fromkeys(spec.pocket for spec in plan.findings))
+    pockets = plan.analysed_pockets
     for key in pockets:
         pocket = plan.pocket(key)
         sentence = when(pocket.where, f"Tasks where {literal(terms.conditions(pocket.where))}. ")
@@ -131,14 +131,36 @@ def missing_value_rules(plan: Plan) -> Iterator[Rule]:
         yield Rule("rules.guards", "Lost runs", sentence.rstrip())
 
 
+def leaderboard_rule(plan: Plan) -> Rule:
+    assert plan.leaderboard
+    key, listed = plan.leaderboard.endpoint, plan.pocket("all").task_ids
+    endpoint, binary = plan.endpoints[key], plan.endpoints[key].kind == "binary"
+    arms = terms.arms_named(plan, plan.leaderboard.arms, 8) or "every arm that is not retired"
+    tasks = f"the {count(len(listed), 'listed task')}" if listed else "every task that any of them attempts"
+    lost = "Only the tasks that every ranked arm has count"
+    if not plan.rules.guards:
+        lost += ", and the checks for lost runs are switched off"
+    elif binary:
+        lost = f"A lost run counts as {'a failure' if endpoint.better == 'higher' else 'the bad outcome'}"
+    sentence = (
+        f"The plan ranks {arms} by the {when(endpoint.scale == 'ratio', 'geometric ')}mean of "
+        f"{name(terms.endpoint(plan, key))}, where {endpoint.better} is better, over {tasks}. An arm that lacks more "
+        f"than {exact(100 * plan.repetitions.tolerance)}% of them is not ranked. {lost}. Every two arms get a paired "
+        f"test of that mean, with Holm's correction, so the ranks hold together with {level(plan.alpha)} confidence."
+    )
+    return Rule("leaderboard", "Leaderboard", sentence)
+
+
 def experiment_rules(plan: Plan) -> Iterator[Rule]:
     """All the rules of a comparison of arms, from its design to its verdict."""
-    if not plan.findings:
+    if not (plan.findings or plan.leaderboard):
         return
     yield Rule("alpha", "Level", f"Tests are two-sided, at {exact(plan.alpha)} unless their family has its own level.")
     yield unit_rule(plan)
     for rules in (endpoint_rules, size_rules, exclusion_rules, family_rules, missing_value_rules):
         yield from rules(plan)
+    if plan.leaderboard:
+        yield leaderboard_rule(plan)
     if plan.shakedown:
         yield Rule("shakedown", "Shakedown", "Runs count as data only once every exit condition is met.")
     yield from decisive_rules(plan)

@@ -6,6 +6,8 @@ import pytest
 from boards import MEAN, RATE
 
 import sapkit
+from sapkit.export.files import extra_files
+from sapkit.export.osf import osf_text
 from sapkit.export.terminal import study_text
 from sapkit.present.blocks import Table
 
@@ -60,7 +62,8 @@ ODD = {
 def test_every_cell_runs_on_an_odd_leaderboard(read, name):
     study = sapkit.open_study(*ODD[name])
     said = read(study, "leaderboard", every_cell=True).text() + study_text(study) + study.results.to_json()
-    assert "The plan ranks" in said
+    assert "The plan ranks" in said and "The plan ranks" in osf_text(study)
+    said += extra_files(study).get("tables/leaderboard.md", "")
     assert not {"nan", "<NA>", "None", "inf"} & set(said.replace("|", " ").split())
 
 
@@ -89,4 +92,14 @@ def test_the_folder_holds_only_the_ranked_arms_and_gives_the_same_ranking(tmp_pa
     sent = sapkit.analyze(tmp_path / "plan.yaml")
     assert sent.to_dict()["leaderboard"] == study.results.to_dict()["leaderboard"]
     files = [file.read_text() for file in tmp_path.rglob("*.*")]
-    assert not any("unreleased" in content for content in [*files, study.results.to_json(), study_text(study)])
+    assert not any(
+        "unreleased" in content
+        for content in [*files, *extra_files(study).values(), study.results.to_json(), study_text(study)]
+    )
+
+
+def test_a_papers_tables_hold_every_arm_pair_and_task():
+    files = extra_files(sapkit.open_study(boards.plan(RATE), boards.runs({"a_1": STEPS > 0, "b": STEPS > 4})))
+    assert r"1 & a\_1 & \textbf{85.0\%}" in files["tables/leaderboard.tex"]
+    assert "| 2 | b | 25.0% |" in files["tables/leaderboard.md"]
+    assert [len(files[f"tables/leaderboard-{name}.csv"].splitlines()) for name in ("pairs", "tasks")] == [2, 41]

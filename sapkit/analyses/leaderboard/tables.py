@@ -5,7 +5,7 @@ import pandas as pd
 from sapkit.analyses.leaderboard.board import LOSSES, fills_lost_runs
 from sapkit.analyses.leaderboard.words import block_of, gap_text, ranked, scale_of, score_name
 from sapkit.plan import Plan
-from sapkit.present.blocks import Table
+from sapkit.present.blocks import Markdown, Table, literal
 from sapkit.words import terms
 from sapkit.words.numbers import ABSENT, capital, count, level, name, number, percent, when
 from sapkit.words.scale import Scale
@@ -37,22 +37,23 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, label: str
     for arm in shown.to_dict("records"):
         score, best, worst = arm["score"], arm["rank_best"], arm["rank_worst"]
         limits = " to ".join(scale.level(arm[limit], score) for limit in ("ci_low", "ci_high"))
+        text, leads = scale.level(score), arm["ranked"] and arm["tier"] == 1
         cells = [
             ("Place", str(arm["place"]) if arm["ranked"] else ABSENT),
             ("Arm", terms.arm(plan, arm["arm"])),
-            (heading(plan, block_of(plan).endpoint), scale.level(score)),
+            (heading(plan, block_of(plan).endpoint), Markdown(f"**{literal(text)}**") if leads else text),
             (f"{level(plan.alpha)} interval", limits if pd.notna(arm["ci_low"]) else ABSENT),
             ("Possible ranks", f"{best}{when(worst > best, f' to {worst}')}" if arm["ranked"] else "not ranked"),
             ("Tier", str(arm["tier"]) if arm["ranked"] else ABSENT),
         ]
         cells += [(heading(plan, cost), priced.level(arm["cost"]))] if cost and priced else []
         rows.append(cells + [("Lost runs", f"{arm['lost']:,}")] * any_lost)
-    frame = pd.DataFrame([[text for _, text in row] for row in rows], columns=[title for title, _ in rows[0]])
+    frame = pd.DataFrame([[cell for _, cell in row] for row in rows], columns=[title for title, _ in rows[0]])
     better, tasks = plan.endpoints[block_of(plan).endpoint].better, ranks["tasks_counted"].iloc[0]
     caption = f"The arms by {name(score_name(plan))} over {count(tasks, 'task')}; {better} is better."
     note = (
         f"The possible ranks hold for all arms together, with {level(plan.alpha)} confidence. No arm beats one in "
-        f"tier 1.{when(cost, ' The cost is the mean for a run.')}"
+        f"tier 1, whose scores are bold.{when(cost, ' The cost is the mean for a run.')}"
     )
     return Table(frame, caption + part(len(shown), len(ranks)), label, note, data=ranks)
 
@@ -70,21 +71,26 @@ def lost_runs(plan: Plan, ranks: pd.DataFrame) -> Table | None:
     return Table(frame, f"Lost runs.{some}", "tbl-ranking-lost", data=losers)
 
 
+def wide(task_scores: pd.DataFrame, ranks: pd.DataFrame) -> pd.DataFrame:
+    """`to_task_scores` with a row for each task, and a column for each arm in the order of the ranking."""
+    return task_scores.pivot(index="task", columns="arm", values="value").reindex(columns=ranks["arm"])
+
+
 def by_task(plan: Plan, task_scores: pd.DataFrame, ranks: pd.DataFrame) -> Table | None:
     """Tasks down and arms across. `.data` has them all, and a page shows the first arms where they differ most."""
     if (arms := ranked(ranks)["arm"]).empty:
         return None
-    wide = task_scores.pivot(index="task", columns="arm", values="value")[ranks["arm"]]
-    shown, scale = wide[arms.iloc[:_ARMS_ACROSS]], scale_of(plan)
+    whole = wide(task_scores, ranks)
+    shown, scale = whole[arms.iloc[:_ARMS_ACROSS]], scale_of(plan)
     if len(shown) > _ALL_TASKS:
         shown = shown.loc[shown.std(axis=1).sort_values(ascending=False, kind="stable").index[:_SOME_TASKS]]
     frame = shown.map(lambda value: percent(value) if scale.binary else scale.level(value))
     frame = frame.set_axis([terms.arm(plan, arm) for arm in shown], axis=1).rename_axis(index="Task")
     caption = f"{name(capital(score_name(plan)))} on each task{when(fills_lost_runs(plan), ', lost runs included')}."
-    caption += part(shown.shape[1], wide.shape[1])
-    caption += part(len(shown), len(wide), "The {} of {} tasks on which they differ most")
-    note = when(shown.size < wide.size, "The report folder has the whole table, as `tables/leaderboard-tasks.csv`.")
-    return Table(frame, caption, "tbl-ranking-tasks", note, data=wide)
+    caption += part(shown.shape[1], whole.shape[1])
+    caption += part(len(shown), len(whole), "The {} of {} tasks on which they differ most")
+    note = when(shown.size < whole.size, "The report folder has the whole table, as `tables/leaderboard-tasks.csv`.")
+    return Table(frame, caption, "tbl-ranking-tasks", note, data=whole)
 
 
 def summaries(plan: Plan, ranks: pd.DataFrame, most: int | None = LEADING) -> Table | None:

@@ -9,7 +9,8 @@ from sapkit.plan.leaderboard import Leaderboard
 from sapkit.present import show
 from sapkit.present.blocks import Prose, literal
 from sapkit.words import terms
-from sapkit.words.numbers import capital, count, exact, level, name, percent, points, series, verb, when
+from sapkit.words.numbers import capital, count, exact, name, percent, points, series, verb, when
+from sapkit.words.rules import leaderboard_rule
 from sapkit.words.scale import Scale
 
 
@@ -45,23 +46,7 @@ def rules(plan: Plan) -> Prose | None:
     """What this plan ranks, and how."""
     if not (board := plan.leaderboard):
         return None
-    spec, listed = pair_spec(plan), plan.pocket("all").task_ids
-    arms = terms.arms_named(plan, board.arms, 8) or "every arm of the results that is not retired"
-    tasks = f"the {count(len(listed), 'listed task')}" if listed else "every task that any of them attempts"
-    lost = (
-        f"A lost run counts as {'a failure' if spec.sign > 0 else 'the bad outcome'}"
-        if fills_lost_runs(plan)
-        else "Only the tasks that every ranked arm has count"
-    )
-    return Prose(
-        literal(board.description or ""),
-        f"The plan ranks {arms} by the {when(spec.ratio, 'geometric ')}mean of {name(score_name(plan))}, where "
-        f"{plan.endpoints[spec.endpoint].better} is better, over {tasks}. An arm that lacks more than "
-        f"{exact(100 * plan.repetitions.tolerance)}% of them is not ranked. {lost}"
-        f"{when(not plan.rules.guards, ', and the checks for lost runs are turned off')}. Every pair gets the "
-        f"{'test of paired rates' if spec.binary else terms.test_name(spec)}, and the rank intervals hold together "
-        f"with {level(plan.alpha)} confidence.",
-    )
+    return Prose(literal(board.description or ""), leaderboard_rule(plan).sentence)
 
 
 def answer(plan: Plan, ranks: pd.DataFrame) -> tuple[str, str]:
