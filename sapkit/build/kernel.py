@@ -80,8 +80,7 @@ def main() -> None:
 
     for package in map(import_module, ("sapkit.present", "sapkit.analyses")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            with __import__("contextlib").suppress(ImportError):  # TEMPORARY
-                import_module(module.name)
+            import_module(module.name)
     citations.FOLDERS.append(Path.cwd())
     citations.for_jupyter("@holm1979")  # reads the bibliography, once for all the kernels
     gc.freeze()

@@ -205,11 +205,7 @@ def _write(
     study: "Study", markdown: str, tools: dict[str, str], bibliographies: list[Path], brief: bool, staged: Path
 ) -> None:
     from sapkit.build.typesetting import Document, typeset
-
-    try:
-        from sapkit.export.files import extra_files
-    except ImportError:  # TEMPORARY
-        extra_files = lambda study: {}
+    from sapkit.export.files import extra_files
     from sapkit.present.blocks import one_line
 
     plan = study.plan
