@@ -165,6 +165,7 @@ tests[["family", "comparison", "endpoint", "pocket", "status", "p"]]
 
 # %%
 first = plan.to_frame().query("correction == 'holm' and role != 'descriptive'")["family"].head(1)
+tests["p"] = tests["p_repeated"].fillna(tests["p"])  # under interim looks, the correction reads the repeated p
 steps = tests[tests["family"].isin(first)].fillna({"p": 1}).sort_values("p", kind="stable")
 steps["left"] = range(len(steps), 0, -1)
 steps["must_reach"] = steps["alpha"] / steps["left"]

@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from sapkit.analyses.leaderboard.scores import to_profiles as to_profiles
     from sapkit.analyses.leaderboard.scores import to_scores as to_scores
     from sapkit.analyses.leaderboard.scores import to_task_scores as to_task_scores
+    from sapkit.analyses.looks.course import to_course as to_course
+    from sapkit.analyses.looks.savings import to_savings as to_savings
+    from sapkit.analyses.looks.steps import to_boundaries as to_boundaries
+    from sapkit.analyses.looks.steps import to_path as to_path
     from sapkit.analyses.sensitivity.variations import vary as vary
     from sapkit.analyses.sizing.audit import audit_sizing as audit_sizing
     from sapkit.analyses.sizing.items import to_grid as to_grid
@@ -76,6 +80,9 @@ _NAMES = {
     "analyses.leaderboard.pairs": ["compare_pairs"],
     "analyses.leaderboard.ranking": ["to_rank_groups", "to_ranks"],
     "analyses.leaderboard.scores": ["to_profiles", "to_scores", "to_task_scores"],
+    "analyses.looks.course": ["to_course"],
+    "analyses.looks.savings": ["to_savings"],
+    "analyses.looks.steps": ["to_boundaries", "to_path"],
     "analyses.sensitivity.variations": ["vary"],
     "analyses.sizing.audit": ["audit_sizing"],
     "analyses.sizing.items": ["to_grid", "to_manifest", "to_strata"],

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sapkit.decision.verdict import to_record
 from sapkit.errors import InputError
 from sapkit.plan import Plan, load_plan
 from sapkit.registry.archive import read_archive
@@ -9,6 +10,8 @@ from sapkit.registry.entries import amendment_entries, decision_entries, freeze_
 from sapkit.registry.record import Entry, append, read_record
 from sapkit.registry.state import MAIN
 from sapkit.study import Data, PathName, draft_study, open_study
+
+_GIVEN_UP = "The study was given up before its last look. "
 
 
 def freeze(path: PathName, version: int | None = None, *, plan_only: bool = False) -> tuple[Entry, ...]:
@@ -32,6 +35,8 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
     plan, file = _recordable(path)
     study = open_study(plan, data)
     present, table = study.contract or study.analysis, study.table
+    if table and study.course and not study.course.look:
+        raise InputError(f"{file}: the first look has not been reached. `sapkit next` lists the runs that it needs.")
     if not (present and table):
         raise InputError(f"{file}: there are no results to decide on. Name them with --data.")
     if study.simulated and not plan.simulated:
@@ -42,9 +47,9 @@ def decide(path: PathName, data: Data = None, name: str = MAIN, *, not_evaluable
         raise InputError(f"{file}: the study is not evaluable. {present.reason} To record that, add --not-evaluable.")
     outcome = {
         "study": name,
-        "verdict": present.verdict,
+        "verdict": to_record(present.verdict),
         "scope": getattr(present, "scope", None),  # a contract has none
-        "reason": present.reason,
+        "reason": _GIVEN_UP * (present.verdict == "continue") + present.reason,
         "simulated": study.simulated,
     }
     return append(file, lambda record: decision_entries(study.inspection, record, table, study.cells, outcome))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sapkit.analyses.experiment.analysis import Analysis
     from sapkit.analyses.experiment.finding import Finding
     from sapkit.analyses.leaderboard.ranking import Standings
+    from sapkit.analyses.looks.course import Course
     from sapkit.analyses.sizing.benchmark import BenchmarkSizing
     from sapkit.registry.state import Registration
 
@@ -48,6 +49,8 @@ class Results:
     sizing: "BenchmarkSizing | None" = None
     claims: "Claims | None" = None
     standings: "Standings | None" = None
+    course: "Course | None" = None
+    """Under interim looks, where the study stands."""
     arms: pd.DataFrame = field(default_factory=pd.DataFrame)
     """From `to_arms`."""
 
@@ -87,7 +90,7 @@ class Results:
             "registration": self.registration.to_dict(),
         }
         body: dict[str, Any] = {name: [] for name in _TABLES} | {"arms": self.arms.to_dict("records")}
-        for part in (self.analysis, self.contract, self.sizing, self.claims, self.standings):
+        for part in (self.analysis, self.contract, self.sizing, self.claims, self.standings, self.course):
             body |= part.to_dict() if part else {}
         return _plain(head | body | head)
 

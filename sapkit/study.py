@@ -14,6 +14,7 @@ import pandas as pd
 from sapkit.analyses.experiment.analysis import Analysis
 from sapkit.analyses.experiment.arms import to_arms
 from sapkit.analyses.experiment.finding import Finding, findings_frame
+from sapkit.analyses.experiment.reasons import NO_LOOK
 from sapkit.analyses.experiment.shakedown import Condition, assess_shakedown
 from sapkit.analyses.experiment.steps import unit_rows, verdict_of
 from sapkit.caching import PREPARED
@@ -21,6 +22,7 @@ from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
 from sapkit.data.runs import no_runs, read_normalised, runs_frame
 from sapkit.data.samples import Samples
+from sapkit.decision.verdict import to_record
 from sapkit.errors import InputError
 from sapkit.plan import Plan, PlanLike, load_plan
 from sapkit.readers.reading import read_table
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from sapkit.analyses.claims.standing import Claims
     from sapkit.analyses.contract.result import ContractResult
     from sapkit.analyses.leaderboard.ranking import Standings
+    from sapkit.analyses.looks.course import Course
     from sapkit.analyses.sizing.benchmark import BenchmarkSizing
     from sapkit.decision.feasibility import Feasibility
 
@@ -56,16 +59,21 @@ class Study:
     @cached_property
     def plan(self) -> Plan:
         """The plan as it applies to these results, which may have no task column."""
-        return self.cells.plan if self.cells else self.inspection.plan
+        return self.cells_so_far.plan if self.cells_so_far else self.inspection.plan
 
     @property
     def simulated(self) -> bool:
         """The plan says so, or the runs are a dry run's."""
         return self.plan.simulated or self.dry_run or bool(self.table and SIMULATED in self.table.frame)
 
-    @cached_property
+    @property
     def cells(self) -> Cells | None:
-        """The runs as arrays, ready for the steps."""
+        """The runs as arrays, ready for the steps. Before a plan's first look there are none to analyse."""
+        return None if self.cells_so_far is None or self.cells_so_far.before_first_look else self.cells_so_far
+
+    @cached_property
+    def cells_so_far(self) -> Cells | None:
+        """All the runs as arrays, whether or not a look has been reached."""
         plan = self.inspection.plan
         if not (self.table and plan.endpoints):
             return None
@@ -78,6 +86,11 @@ class Study:
         Without results it has those columns and no rows.
         """
         return runs_frame(self.cells) if self.cells else no_runs(self.plan)
+
+    @property
+    def runs_so_far(self) -> pd.DataFrame:
+        """The same, with its rows even before a plan's first look."""
+        return runs_frame(self.cells_so_far) if self.cells_so_far else no_runs(self.plan)
 
     @property
     def answers(self) -> pd.DataFrame:
@@ -98,6 +111,16 @@ class Study:
     def findings(self) -> pd.DataFrame:
         """A fresh copy of the frame from `correct`. It has no rows without results."""
         return self.analysis.frame.copy() if self.analysis else findings_frame([])
+
+    @cached_property
+    def course(self) -> "Course | None":
+        """Under interim looks, the look that was reached and the runs that are needed next."""
+        if not self.plan.looks:
+            return None
+        from sapkit.analyses.looks.course import to_course
+
+        recorded, findings = self.registration.decision, self.analysis.frame if self.analysis else None
+        return to_course(self.plan, self.cells_so_far or self.runs, findings, recorded.verdict if recorded else None)
 
     @cached_property
     def arms(self) -> pd.DataFrame:
@@ -183,13 +206,16 @@ class Study:
         """The verdict, which is the recorded one if there is one, and the numbers behind it."""
         present, recorded = self.contract or self.analysis, self.registration.decision
         decided = recorded or present
-        departs = recorded and present and (self.registration.departures or present.verdict != recorded.verdict)
+        departs = (
+            recorded and present and (self.registration.departures or to_record(present.verdict) != recorded.verdict)
+        )
         post_hoc = present if departs else None
         undecided = (
             "There are no results yet."
             if self.plan.endpoints or self.plan.contract
             else "The plan only sizes a benchmark."
         )
+        undecided = NO_LOOK if self.plan.looks and self.table else undecided
         return Results(
             title=self.plan.title,
             verdict=decided.verdict if decided else "none",
@@ -204,6 +230,7 @@ class Study:
             sizing=self.sizing,
             claims=self.claims,
             standings=self.standings,
+            course=self.course,
             arms=self.arms,
         )
 

@@ -4,15 +4,24 @@ from sapkit.analyses.experiment import first_page
 from sapkit.analyses.leaderboard import words as leaderboard
 from sapkit.analyses.registration.words import status
 from sapkit.analyses.sizing import words as sizing
+from sapkit.analyses.looks import words as looks
 from sapkit.present.blocks import Callout, Tone, literal
 from sapkit.study import Study
 from sapkit.words import terms
 from sapkit.words.numbers import when
 
-_TONES: dict[str, Tone] = {"supported": "good", "go": "good", "against": "bad", "stop": "bad", "none": "neutral"}
+_TONES: dict[str, Tone] = {
+    "supported": "good",
+    "go": "good",
+    "against": "bad",
+    "stop": "bad",
+    "none": "neutral",
+    "continue": "neutral",
+}
 _PLAINLY = {
     "supported": "Shown",
     "inconclusive": "Not shown",
+    "continue": "Not settled yet",
     "vetoed": "A gain, but a loss is not ruled out",
     "against": "The results count against it",
     "not_evaluable": "Cannot be judged",
@@ -53,4 +62,5 @@ def answer(study: Study) -> Callout:
     else:
         assert study.sizing
         title, body, tone = sizing.answer(study.sizing)
-    return Callout(title, body.rstrip(), simulated, status(study), tone=tone)
+    look = looks.summary(plan, study.course) if study.table else None
+    return Callout(title, body.rstrip(), look.text if look else None, simulated, status(study), tone=tone)

@@ -1,3 +1,4 @@
+import runpy
 import shutil
 import subprocess
 import sys
@@ -16,3 +17,12 @@ def test_the_flagship_is_registered_simulated_and_tests_both_endpoints():
     results = sapkit.analyze(sapkit.example("documentation-experiment"))
     assert (results.registered, results.simulated) == (True, True)
     assert [finding.status for finding in results.findings if finding.role == "confirmatory"] == ["tested", "tested"]
+
+
+def test_the_looks_example_is_what_its_generator_writes_and_stops_at_the_second_look(tmp_path):
+    folder = Path(sapkit.example("interim-looks")).parent
+    shutil.copy(folder / "plan.yaml", tmp_path)
+    runpy.run_path(shutil.copy(folder / "simulate.py", tmp_path))
+    assert (tmp_path / "cells.csv").read_text() == (folder / "cells.csv").read_text()
+    results = sapkit.analyze(folder / "plan.yaml")
+    assert (results.verdict, results.course.look, results.simulated) == ("supported", 2, True)

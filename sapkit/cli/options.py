@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-VERDICTS = ("supported", "vetoed", "inconclusive", "against", "not_evaluable", "go", "stop", "none")
+VERDICTS = ("supported", "vetoed", "inconclusive", "against", "not_evaluable", "continue", "go", "stop", "none")
 GENERAL = "general"
 
 

@@ -21,6 +21,7 @@ def _run(arguments: argparse.Namespace) -> int:
     import sapkit
     from sapkit.analyses.forecast import scenarios, tables, words
     from sapkit.analyses.forecast.document import to_document
+    from sapkit.analyses.looks import tables as looks
     from sapkit.present.terminal import text_of
     from sapkit.simulation.scenarios import NO_SCENARIO
     from sapkit.study import draft_study
@@ -31,13 +32,15 @@ def _run(arguments: argparse.Namespace) -> int:
     simulation = sapkit.simulate(plan, assumptions)
     designs = None if arguments.no_grid else sapkit.compare_designs(plan, assumptions, simulation)
     effects = None if arguments.no_grid else sapkit.detectable_effects(plan, assumptions)
+    savings = sapkit.to_savings(plan, assumptions, simulation)
     if arguments.json:
-        print(json.dumps(to_document(plan, simulation, designs, effects), indent=2, allow_nan=False))
+        print(json.dumps(to_document(plan, simulation, savings, designs, effects), indent=2, allow_nan=False))
         return 0
     blocks = [
         scenarios.table(plan, assumptions),
         words.confounding(assumptions),
         tables.verdicts(plan, simulation.to_frame()),
+        looks.savings(plan, savings),
         tables.decisive_findings(plan, simulation.power),
         tables.other_findings(plan, simulation.power),
     ]

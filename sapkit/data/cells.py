@@ -1,7 +1,7 @@
 """The rows as arrays: each run with its arm, task and seed, its endpoint values, and one disposition."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,12 +12,15 @@ from sapkit.data.duplicates import superseded
 from sapkit.data.endpoints import endpoint_values, raw_values
 from sapkit.data.faults import fault_class
 from sapkit.data.filters import among, labels_of, matching
+from sapkit.data.looks import Progress
 from sapkit.errors import InputError
 from sapkit.plan import Plan
+from sapkit.plan.looks import Look
 from sapkit.readers.table import FAULT, Table
 from sapkit.stats.arrays import Bools, Floats, Ints
 
 UNLISTED = "task not listed in the plan"
+AHEAD, PAST_END = "belongs to a look not yet reached", "in no registered look"
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Disposition:
     kind: str
     """`included`, `excluded`, or `described` (kept for description only)."""
     step: str
-    """The rule that decided it: `retired`, `segment`, `inclusion`, `repeat`, `unused`, or `analysed` if none did."""
+    """The rule that decided it: `retired`, `segment`, `inclusion`, `repeat`, `unused`, `look`, or else `analysed`."""
     reason: str
     """Blank for an included row."""
 
@@ -58,6 +61,29 @@ class Cells:
     dispositions: tuple[Disposition, ...]
     fate: Ints
     """Each row's index into `dispositions`. 0 is included."""
+    progress: Progress | None = None
+    """Under interim looks, the rows against the registered runs."""
+    look: Look | None = None
+    """The look whose rows are analysed. None without looks, and before the first."""
+
+    @property
+    def before_first_look(self) -> bool:
+        return self.progress is not None and self.look is None
+
+    def at_look(self, number: int) -> "Cells":
+        """With every row that this look does not take set aside. Such a row counts as not yet attempted."""
+        assert self.progress
+        schedule, due = self.progress.looks.schedule(self.plan), self.progress.due
+        later, analysable = due > number, self.attempted & self.pockets["all"]
+        fate = np.where(later & (analysable | self.included), len(self.dispositions) + (due > len(schedule)), self.fate)
+        return replace(
+            self,
+            attempted=self.attempted & ~later,
+            usable=self.usable & ~later,
+            dispositions=(*self.dispositions, *(Disposition("described", "look", why) for why in (AHEAD, PAST_END))),
+            fate=fate,
+            look=schedule[number - 1] if number else None,
+        )
 
     @property
     def included(self) -> Bools:
@@ -77,7 +103,8 @@ class Cells:
         """Each arm's attempted rows."""
         order = np.argsort(self.arms.codes, kind="stable")
         parts = np.split(order, np.bincount(self.arms.codes, minlength=len(self.arms.categories)).cumsum()[:-1])
-        return {arm: rows[self.attempted[rows]] for arm, rows in zip(self.arms.categories, parts, strict=True)}
+        rows_of = {arm: rows[self.attempted[rows]] for arm, rows in zip(self.arms.categories, parts, strict=True)}
+        return rows_of | {arm: order[:0] for arm in self.plan.compared_arms if arm not in rows_of}
 
 
 def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cells:
@@ -122,6 +149,10 @@ def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cel
         fate=fate,
     )
     check_cells(plan, cells, table)
+    if plan.looks:
+        progress = Progress(plan, plan.looks, arms, tasks, seeds, cells.attempted)
+        progress.check(files)
+        return replace(cells, progress=progress).at_look(progress.reached)
     return cells
 
 
@@ -151,9 +182,10 @@ def _identifier(frame: pd.DataFrame, names: tuple[str, ...]) -> pd.Categorical |
 
 def _pocket(plan: Plan, name: str, frame: pd.DataFrame, tasks: pd.Categorical | None, files: str) -> Bools:
     pocket, place = plan.pocket(name), f"{files}, for {'tasks' if name == 'all' else f'pockets.{name}'}"
-    rows = matching(frame, pocket.where, place)
+    partial = plan.looks is not None and name != "all"  # an early look may hold none of a pocket's tasks
+    rows = matching(frame, pocket.where, place, may_be_empty=partial)
     if pocket.task_ids and tasks is not None:
-        return rows & matching(pd.DataFrame({"task": tasks}), {"task": pocket.task_ids}, place)
+        return rows & matching(pd.DataFrame({"task": tasks}), {"task": pocket.task_ids}, place, may_be_empty=partial)
     if not (pocket.where or name == "all"):
         raise InputError(f"{place}: it lists tasks, but there is no task column. Name it under columns.task.")
     return rows

@@ -29,8 +29,9 @@ def check_arms(plan: Plan, present: list[str], files: str) -> None:
     """An arm that the plan compares or ranks must be there, and no unknown arm may look like a slip for it."""
     named = dict.fromkeys([*plan.compared_arms, *(plan.leaderboard.arms if plan.leaderboard else ())])
     compared = {loosely(arm): arm for arm in (*filter(plan.ranks, present), *named)}
+    still_to_run = plan.looks and all(map(plan.uses_arm, present))
     for arm in named:
-        if arm not in present:
+        if arm not in present and not still_to_run:
             column = plan.columns.arm
             raise InputError(f"{files}: no row has the arm {arm!r} in column {column!r}. {suggest(arm, present)}")
     for arm in present:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sapkit.errors import InputError, listed, suggest
 from sapkit.readers.values import truth
-from sapkit.stats.arrays import Bools
+from sapkit.stats.arrays import Bools, Ints
 
 
 def _plain(text: str) -> str:
@@ -54,15 +54,26 @@ def unmatched(values: Sequence[str], labels: Sequence[str]) -> list[str]:
     return [value for value in values if _plain(value) not in present]
 
 
-def matching(frame: pd.DataFrame, where: Mapping[str, Sequence[str]], place: str) -> Bools:
-    """The rows that meet every condition. A filter that matches no row is an error."""
+def matching(
+    frame: pd.DataFrame, where: Mapping[str, Sequence[str]], place: str, *, may_be_empty: bool = False
+) -> Bools:
+    """The rows that meet every condition. Unless it `may_be_empty`, a filter that matches no row is an error."""
     kept = np.ones(len(frame), dtype=bool)
     for name, values in where.items():
         own = among(frame[name], values, place)
-        if not own.any():
+        if not (may_be_empty or own.any()):
             remedy = suggest(values[0], labels_of(frame[name]).categories)
             raise InputError(f"{place}: no row has {listed(values)} in the column {name!r}. {remedy}")
         kept &= own
-    if not kept.any():
+    if not (may_be_empty or kept.any()):
         raise InputError(f"{place}: no row meets the conditions on {listed(where)} together. Change one of them.")
     return kept
+
+
+def positions_in(labels: pd.Categorical, values: Sequence[str]) -> Ints:
+    """Each row's position among the values, or -1. A label that is not there exactly may match as `among` would."""
+    places = {_plain(value): place for place, value in enumerate(values)} | {
+        value: place for place, value in enumerate(values)
+    }
+    found = [places.get(label, places.get(_plain(label), -1)) for label in labels.categories.tolist()]
+    return np.array(found, dtype=np.int64)[labels.codes]

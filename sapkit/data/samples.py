@@ -1,7 +1,7 @@
 """Two arms' runs on one grid of tasks and seeds, joined by key. Real and simulated studies share this form."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
@@ -11,6 +11,7 @@ import pandas as pd
 from sapkit.data.cells import Cells
 from sapkit.errors import InputError
 from sapkit.plan import FindingSpec
+from sapkit.plan.looks import Look
 from sapkit.stats.arrays import Bools, Floats, Ints
 
 MAX_PADDING = 10**8
@@ -39,6 +40,8 @@ class Sample:
     comparator: ArmRuns
     tasks: Sequence[str] = ()
     """The labels of the task axis. Empty if the study has no tasks, or is simulated."""
+    look: Look | None = field(default=None, kw_only=True)
+    """The interim look that these runs make up."""
     seeds: Ints | None = None
     """(tasks, seeds): a code for the seed at each place. None if a place's position is its seed."""
     planned: Bools | None = None
@@ -166,7 +169,7 @@ class Samples:
         """`values` replace the rows' own, for the endpoints that they name."""
         grid = self.grid(spec)
         treatment, comparator = arms_on(self.cells, grid, spec, (values or {}).get(spec.endpoint))
-        return Sample(treatment, comparator, grid.tasks, grid.seeds)
+        return Sample(treatment, comparator, grid.tasks, grid.seeds, look=self.cells.look)
 
 
 def arms_on(cells: Cells, grid: Grid, spec: FindingSpec, measured: Floats | None = None) -> list[ArmRuns]:

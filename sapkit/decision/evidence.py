@@ -15,6 +15,7 @@ import numpy as np
 from sapkit.data.endpoints import compare
 from sapkit.data.samples import Sample
 from sapkit.decision import generality, lost_values
+from sapkit.decision.levels import at_look
 from sapkit.decision.owed import filled
 from sapkit.decision.reading import Limit, Reading
 from sapkit.methods.units import Units
@@ -58,6 +59,7 @@ class Weighed:
     def __init__(
         self, plan: Plan, spec: FindingSpec, sample: Sample, *, full: bool = False, resamples: int = RESAMPLES
     ) -> None:
+        spec = at_look(spec, sample.look)
         self.plan, self.spec, self.full = plan, spec, full
         seed = zlib.crc32(repr((spec.treatment, spec.comparator, spec.endpoint, spec.pocket)).encode())
         self.observed = Reading(plan, Units(spec, sample), Stream(seed, resamples), full)

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
+import numpy as np
 from scipy import special
 
+from sapkit.decision.levels import at_look, repeated
 from sapkit.methods import method_of
 from sapkit.plan import FindingSpec, Plan
+from sapkit.plan.looks import Look
 from sapkit.stats.corrections import adjust, significant
 
 _PLENTY = 1000
@@ -118,15 +121,41 @@ def check_plan(plan: Plan) -> Feasibility:
                         "Only a treatment that does visibly better on it can pass the veto."
                     )
                     obstacles[message] = Obstacle("rules.non_inferiority", message)
+    obstacles |= {each.message: each for each in _idle_looks(plan)} if not fatal else {}
     return Feasibility(tuple(obstacles.values()), tuple(dict.fromkeys(minimums)), tuple(_tensions(plan)))
 
 
-def _unreachable(plan: Plan, family: list[FindingSpec]) -> Iterator[FindingSpec]:
+def _idle_looks(plan: Plan) -> Iterator[Obstacle]:
+    """The interim looks at which no results could give support. With none left, the plan cannot succeed."""
+    families = {plan.family_of(spec): None for spec in plan.confirmatory}
+    schedule, idle = plan.looks.schedule(plan) if plan.looks else (), {}
+    for look in schedule:
+        blocked = [spec for family in families for spec in _unreachable(plan, list(family), look)]
+        if len(blocked) == len(plan.confirmatory) or (blocked and plan.rules.success == "all"):
+            idle[look] = blocked[0]
+    for look, spec in idle.items():
+        units, noun = _units_at(plan, spec, look)
+        level = at_look(replace(spec, alpha=plan.first_step(spec)), look).alpha
+        remedy = "Register more runs" if look.last else "Move that look later, or drop it"
+        message = f"At look {look.number}, {_too_few(spec, units or 0, noun, level)} {remedy}."
+        yield Obstacle("looks.at", message, fatal=len(idle) == len(schedule))
+
+
+def _units_at(plan: Plan, spec: FindingSpec, look: Look | None) -> tuple[int | None, str]:
+    """`registered_units` at a look. More seeds do not add units when the unit is the task."""
+    units, noun = registered_units(plan, spec)
+    if look and units and plan.looks and (plan.looks.by == "tasks" or spec.unit != "task"):
+        units = round(units * look.fractions[-1])
+    return units, noun
+
+
+def _unreachable(plan: Plan, family: list[FindingSpec], look: Look | None = None) -> Iterator[FindingSpec]:
     """The findings that are not significant even when all of the family have their smallest p."""
-    sizes = [registered_units(plan, spec)[0] for spec in family]
-    best = adjust([smallest_p(s, n or _PLENTY) for s, n in zip(family, sizes, strict=True)], family[0].correction)
+    sizes = [_units_at(plan, spec, look)[0] for spec in family]
+    least = np.array([smallest_p(s, _PLENTY if n is None else n) for s, n in zip(family, sizes, strict=True)])
+    best = adjust(repeated(at_look(family[0], look), least), family[0].correction)
     for spec, units, p in zip(family, sizes, best, strict=True):
-        if units and (not significant(p, spec.alpha) or units < _units_for_equivalence(spec, spec.alpha)):
+        if units is not None and (not significant(p, spec.alpha) or units < _units_for_equivalence(spec, spec.alpha)):
             yield spec
 
 

@@ -27,6 +27,7 @@ class Limit(IntEnum):
     INCOMPLETE = 4
     ATTRITION = 5
     NO_VARIATION = 6
+    BEFORE_THE_END = 7
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,10 @@ class Reading:
         limits = {
             Limit.UNDER_TWO_UNITS: size < 2,
             Limit.DESCRIPTIVE_FAMILY: np.full(size.shape, spec.role == "descriptive"),
+            Limit.BEFORE_THE_END: np.full(size.shape, spec.role == "exploratory" and spec.interim),
             Limit.TOO_FEW_UNITS: size < method_of(spec).fewest_units,
-            Limit.INCOMPLETE: (self.shortfall > plan.repetitions.tolerance) & (spec.role == "confirmatory"),
+            Limit.INCOMPLETE: (self.shortfall > plan.repetitions.tolerance)
+            & (spec.role == "confirmatory" and not spec.interim),
             Limit.ATTRITION: (self.units.attrition_gap > plan.rules.attrition) & (not spec.binary),
             Limit.NO_VARIATION: np.isnan(self.alone.p),
         }

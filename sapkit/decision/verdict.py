@@ -9,11 +9,15 @@ from typing import Self
 import numpy as np
 
 from sapkit.decision.evidence import Evidence
+from sapkit.decision.levels import repeated
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats.arrays import Bools, Floats, Ints
 from sapkit.stats.corrections import adjust, significant
 
 VERDICTS = ("supported", "vetoed", "inconclusive", "against", "not_evaluable")
+
+WORRYING_P = 0.5
+"""Before the last look, a finding that leans harmful with at most this p withholds support."""
 
 
 class Ground(IntEnum):
@@ -26,7 +30,12 @@ class Ground(IntEnum):
     VETO = 4
     LOST_RUNS = 5
     HIDDEN_HARM = 6
-    SUPPORTED = 7
+    LEANS_HARMFUL = 7
+    SUPPORTED = 8
+
+    def verdict_at(self, *, interim: bool) -> str:
+        """Before the last look, only harm or support ends a study."""
+        return "continue" if interim and self not in (Ground.HARM, Ground.SUPPORTED) else self.verdict
 
     @property
     def verdict(self) -> str:
@@ -35,11 +44,18 @@ class Ground(IntEnum):
                 return "not_evaluable"
             case Ground.HARM | Ground.FAILURE_CONDITION:
                 return "against"
+            case Ground.LEANS_HARMFUL:
+                return "continue"
             case Ground.VETO:
                 return "vetoed"
             case Ground.SUPPORTED:
                 return "supported"
         return "inconclusive"
+
+
+def to_record(verdict: str) -> str:
+    """The verdict of a study that ends now. One that is given up at an early look is inconclusive."""
+    return "inconclusive" if verdict == "continue" else verdict
 
 
 def adjusted(specs: Sequence[FindingSpec], p: Floats) -> Floats:
@@ -49,7 +65,7 @@ def adjusted(specs: Sequence[FindingSpec], p: Floats) -> Floats:
         members.setdefault(spec.family, []).append(column)
     p_adjusted = np.empty_like(p)
     for columns in members.values():
-        p_adjusted[:, columns] = adjust(p[:, columns], specs[columns[0]].correction)
+        p_adjusted[:, columns] = adjust(repeated(specs[columns[0]], p[:, columns]), specs[columns[0]].correction)
     return p_adjusted
 
 
@@ -68,7 +84,7 @@ class Standing:
     def of(
         cls, specs: Sequence[FindingSpec], p_adjusted: Floats, direction: Floats, bound: Floats, fails: Bools
     ) -> Self:
-        shown = significant(p_adjusted, np.array([spec.alpha for spec in specs]))
+        shown = significant(p_adjusted, np.array([spec.family_alpha for spec in specs]))
         margin = np.array([spec.margin for spec in specs], dtype=float)
         favourable = shown & (direction > 0)
         better = favourable & [spec.equivalence is None for spec in specs]
@@ -119,9 +135,24 @@ class Decision:
         found, alpha = self.evidence, np.array([spec.alpha for spec in self.specs])
         return significant(found.p_alone, alpha) & (found.direction < 0) & ~significant(found.p, alpha)
 
+    @cached_property
+    def leans_harmful(self) -> Bools:
+        return (self.evidence.direction < 0) & significant(self.evidence.p_alone, WORRYING_P)
+
+    def hopeless(self) -> Bools:
+        """Whether to advise stopping: from halfway, when no confirmatory finding leans in favour. It binds no one."""
+        look, leans = self.specs[0].look, self.evidence.direction[:, self.confirmatory] > 0
+        advisable = look and not look.last and look.fractions[-1] >= 0.5 and self.plan.rules.success in ("any", "all")
+        return ~leans.any(axis=1) & bool(advisable)
+
     def ground(self, columns: Sequence[int] | None = None) -> Ints:
         """The rule that decides each study, from all the confirmatory findings or from some of them."""
         columns = self.confirmatory if columns is None else columns
+        ground = self._guarded(columns)
+        worried = self.specs[0].interim & (ground == Ground.SUPPORTED) & self.leans_harmful[:, columns].any(axis=1)
+        return np.where(worried, Ground.LEANS_HARMFUL, ground)
+
+    def _guarded(self, columns: Sequence[int]) -> Ints:
         ground = self.standing.ground(self.plan, columns)
         if not self.plan.rules.guards:
             return ground

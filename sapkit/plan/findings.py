@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from sapkit.plan.endpoints import Test
 from sapkit.plan.experiment import Correction, Role, Unit
+from sapkit.plan.looks import Look
 
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
@@ -22,6 +23,7 @@ class FindingSpec:
     pocket: str
     role: Role
     alpha: float
+    """The level of its test and its interval: the family's, or an interim look's share of that."""
     correction: Correction
     treatment: str
     comparator: str
@@ -43,6 +45,19 @@ class FindingSpec:
     """What must clear `margin`."""
     equivalence: float | None
     """Set when the finding tests for equivalence within this margin, in place of a difference."""
+    look: Look | None = None
+    """Set by `decision.levels.at_look`, with the family's level as `overall_alpha`."""
+    overall_alpha: float | None = None
+
+    @property
+    def family_alpha(self) -> float:
+        """What an adjusted p must reach."""
+        return self.overall_alpha or self.alpha
+
+    @property
+    def interim(self) -> bool:
+        """It is analysed at a look before the last."""
+        return self.look is not None and not self.look.last
 
     @property
     def bad(self) -> float:

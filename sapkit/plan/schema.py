@@ -29,6 +29,7 @@ from sapkit.plan.experiment import (
 from sapkit.plan.findings import FindingSpec, expand
 from sapkit.plan.layout import Layout
 from sapkit.plan.leaderboard import Leaderboard
+from sapkit.plan.looks import Looks
 from sapkit.plan.notes import Notes
 from sapkit.plan.power import Power
 from sapkit.plan.registration import Shakedown, Sources
@@ -90,6 +91,8 @@ class Plan(Block):
     """The success rule, the veto, the attrition rule and the guards."""
     leaderboard: Leaderboard | None = None
     """A ranking of many arms on one endpoint."""
+    looks: Looks | None = None
+    """Interim looks, at which the study may stop early."""
     power: Power | None = None
     """Scenarios under which the whole plan is simulated."""
     sizing: Sizing | None = None

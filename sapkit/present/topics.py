@@ -37,6 +37,7 @@ TOPICS: dict[str, Topic] = {
     "inclusion": lambda s: s.plan.inclusion,
     "boundaries": lambda s: s.plan.boundaries,
     "veto": lambda s: s.plan.rules.non_inferiority,
+    "looks": lambda s: s.plan.looks,
     "budget": lambda s: any(endpoint.within for endpoint in s.plan.endpoints.values()),
     "conditional": lambda s: any(spec.given for spec in s.plan.findings),
     "tokens": lambda s: s.plan.counting("tokens"),

@@ -13,6 +13,7 @@ from sapkit.plan.base import Block
 from sapkit.plan.endpoints import Endpoint
 from sapkit.plan.experiment import Family, Pocket
 from sapkit.plan.layout import Layout
+from sapkit.plan.looks import Looks
 from sapkit.plan.power import Power
 from sapkit.plan.registration import ExitCondition
 from sapkit.plan.sizing import Scores, Sizing
@@ -76,6 +77,8 @@ def _resolved(block: Block, plan: Plan, name: str) -> Tree:
     if isinstance(block, Family):
         lists = {key: sorted(getattr(block, key)) for key in ("comparisons", "endpoints", "pockets")}
         return lists | {"alpha": block.alpha or plan.alpha, "correction": block.applied_correction}
+    if isinstance(block, Looks):
+        return {"at": block.counts(plan)}
     if isinstance(block, Pocket):
         return {"seeds": plan.registered_seeds(name) or None}
     if isinstance(block, Endpoint):

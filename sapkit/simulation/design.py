@@ -56,12 +56,14 @@ def design_of(plan: Plan, pockets: list[str], tasks: int | None = None, seeds: i
     if (tasks or 1) * (seeds := seeds or 1) > MAX_RUNS:
         raise InputError(f"{plan.path}: {tasks} tasks x {seeds} seeds is more than {MAX_RUNS:,} runs to simulate.")
     groups: list[TaskGroup] = []
+    claimed = {task for pocket in plan.pockets.values() for task in pocket.task_ids}
     for name in sorted(pockets, key=lambda name: (name == "all", -len(plan.pocket(name).where))):
         pocket = plan.pocket(name)
         have = _labels(plan, name, groups)
         wanted = (tasks or 1) if name == primary else pocket.task_count or tasks or 1
         taken = set(_labels(plan, "all", groups))
-        spare = [task for task in pocket.task_ids if task not in taken]
+        listed = pocket.task_ids or (task for task in plan.pocket("all").task_ids if task not in claimed)
+        spare = [task for task in listed if task not in taken]
         labels = (spare + [f"{name} {index + 1}" for index in range(wanted)])[: max(wanted - len(have), 0)]
         groups.append(TaskGroup(tuple(labels), {column: values[0] for column, values in pocket.where.items()}))
     position = {label: index for index, label in enumerate(_labels(plan, "all", groups))}

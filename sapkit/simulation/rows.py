@@ -25,10 +25,15 @@ def study_rows(plan: Plan, studies: Studies, index: int) -> pd.DataFrame:
     if columns.started:
         constants[columns.started] = "2000-01-01T00:00:00Z"
 
+    listed = plan.looks.seeds if plan.looks else ()
+    seeds = np.array(
+        [*listed, *(f"{'extra ' * bool(listed)}{n}" for n in range(len(listed), design.attempted.shape[2]))]
+    )
+
     def rows(arm: str, raw: dict[str, np.ndarray], present: np.ndarray, faults: np.ndarray) -> pd.DataFrame:
         task, seed = np.nonzero(present)
         measured = _columns(plan, {name: values[index, task, seed] for name, values in raw.items()})
-        labels = {columns.arm: arm, columns.seed: seed.astype(str), FAULT: faults[task, seed], SIMULATED: "true"}
+        labels = {columns.arm: arm, columns.seed: seeds[seed], FAULT: faults[task, seed], SIMULATED: "true"}
         return pd.DataFrame(tasks.reindex(task).to_dict("list") | constants | labels | measured)
 
     parts = []

@@ -7,6 +7,8 @@ import pandas as pd
 
 from sapkit import progress
 from sapkit.caching import once_in_a_build
+from sapkit.data.cells import prepare_cells
+from sapkit.data.runs import read_normalised
 from sapkit.decision.verdict import VERDICTS
 from sapkit.errors import InputError, suggest
 from sapkit.methods import method_of
@@ -14,6 +16,7 @@ from sapkit.plan import Plan, PlanLike, as_plan
 from sapkit.plan.power import Outcome, Power, Scenario
 from sapkit.simulation.assumptions import scenarios_in, scenarios_of
 from sapkit.simulation.design import design_of
+from sapkit.simulation.endings import stages
 from sapkit.simulation.rows import study_rows
 from sapkit.simulation.trials import run_trials
 from sapkit.simulation.worlds import World
@@ -26,7 +29,7 @@ NO_SCENARIO = (
     "power: {scenarios: {hoped: {endpoints: {ENDPOINT: {baseline: 0.7, effect: 0.1}}}}}"
 )
 
-_STUDY_COLUMNS = ["scenario", "tasks", "seeds", "verdict", "scope", "decided_by", "success"]
+_STUDY_COLUMNS = ["scenario", "tasks", "seeds", "verdict", "scope", "decided_by", "success", "look", "advised"]
 _POWER_COLUMNS = ["scenario", "family", "comparison", "endpoint", "pocket", "power", "harm", "attrition"]
 _POWER_COLUMNS += ["non_inferior", "coverage", "mean_units", "truth", "studies"]
 
@@ -37,7 +40,8 @@ class Simulation:
 
     studies: pd.DataFrame
     """One row for each study: its `scenario`, `tasks` and `seeds`; its `verdict`, `scope` and `decided_by`, as in
-    `to_verdict`; and `success`, which is a supported verdict or, if nothing is confirmatory, any significant gain."""
+    `to_verdict`; and `success`, which is a supported verdict or, if nothing is confirmatory, any significant gain.
+    Under interim looks, `look` is the one at which it ended, and `advised` the first that advised giving up."""
     power: pd.DataFrame
     """One row for each scenario and finding. These are shares of its `studies`: `power` (a significant gain after
     correction), `harm`, `attrition` (made descriptive by that rule), `non_inferior` and `coverage` (the interval holds
@@ -116,7 +120,7 @@ def _stacked(frames: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
 
 
 def simulated_runs(plan: Plan, scenario: str | None = None) -> pd.DataFrame:
-    """One simulated study, as its results file would have it. A plan with no scenario gets a plausible one."""
+    """One simulated study, up to the look that ends it, as a results file. With no scenario, a plausible one."""
     if not plan.decisive:
         raise InputError(f"{plan.path}: a dry run needs a confirmatory or exploratory family. Add one.")
     scenarios = scenarios_of(plan)
@@ -125,7 +129,13 @@ def simulated_runs(plan: Plan, scenario: str | None = None) -> pd.DataFrame:
         raise InputError(f"{plan.path}: {fault}")
     world = world_of(plan, scenarios[scenario or next(iter(scenarios))] if scenarios else _plausible(plan))
     world = replace(world, specs=world.plan.findings)
-    return study_rows(plan, world.draw(np.random.default_rng((plan.power or Power()).seed), 1), 0)
+    studies = world.draw(np.random.default_rng((plan.power or Power()).seed), 1)
+    rows = study_rows(plan, studies, 0)
+    if world.looks and (ended := list(stages(world, studies))[-1].look) and not ended.last:
+        made = prepare_cells(plan, read_normalised(rows, plan)).progress
+        assert made
+        return rows[made.due <= ended.number].reset_index(drop=True)
+    return rows
 
 
 def _plausible(plan: Plan) -> Scenario:

@@ -108,7 +108,7 @@ def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFr
     with progress.job("Trying other designs", "studies", studies * len(sizes)):
         for size in sizes:
             world = _resized(planned, *size)
-            runs = len(world.arms) * int(world.design.attempted.sum())
+            runs = world.runs
             success = run_trials(world, studies, power.seed).success
             marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
             rows.append((name, *size, runs, *(runs * price for price in prices), success, studies, *marks))

@@ -10,20 +10,19 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.samples import ArmRuns
-from sapkit.decision.evidence import Evidence, Weighed
+from sapkit.decision.evidence import Weighed
 from sapkit.decision.reading import Limit
 from sapkit.decision.verdict import Decision, Ground
 from sapkit.methods import method_of
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec
 from sapkit.progress import advance
+from sapkit.simulation.endings import Stage, stages
 from sapkit.simulation.worlds import Studies, World
+from sapkit.stats.arrays import Floats, Ints
 from sapkit.stats.resampling import Stream
 
 T = TypeVar("T")
-
-RESAMPLES = 999
-"""Resamples for each test of a simulated study."""
 
 _BLOCK_RUNS = 500_000
 
@@ -35,7 +34,7 @@ class Trials:
     """What became of many studies of one world."""
 
     studies: pd.DataFrame
-    """One row each: `verdict`, `scope`, `decided_by` and `success`."""
+    """One row each: `verdict`, `scope`, `decided_by`, `success`, `look` and `advised`."""
     findings: pd.DataFrame
     """One row for each finding, with the share of the studies in which each thing happened."""
 
@@ -45,8 +44,9 @@ class Trials:
 
 
 def weigh_studies(world: World, studies: Studies) -> tuple[list[Weighed], Decision]:
-    weighed = [Weighed(world.plan, spec, studies.sample(spec), resamples=RESAMPLES) for spec in world.specs]
-    return weighed, Decision(world.plan, world.specs, Evidence.stack(weighed))
+    """The studies' findings and decision, at their first look if the plan has several."""
+    stage = next(stages(world, studies))
+    return stage.weighed, stage.decision
 
 
 def in_blocks(
@@ -70,42 +70,56 @@ def in_blocks(
 def run_trials(world: World, studies: int, seed: int, *, coverage: bool = False, workers: int | None = None) -> Trials:
     truths = _truths(world, seed) if coverage else {}
     blocks = in_blocks(world, studies, seed, lambda drawn: _tally(world, drawn, truths), workers)
-    ground, general, any_gain = (np.concatenate([block[part] for block in blocks]) for part in range(3))
-    findings = pd.DataFrame(sum(block[3] for block in blocks) / studies, columns=_COUNTED)
+    endings = np.concatenate([block[0] for block in blocks], axis=1)
+    findings = pd.DataFrame(sum(block[1] for block in blocks) / studies, columns=_COUNTED)
     names = pd.DataFrame([spec.key for spec in world.specs], columns=["family", "comparison", "endpoint", "pocket"])
     shown = [np.exp(truths.get(spec, np.nan)) if spec.ratio else truths.get(spec, np.nan) for spec in world.specs]
-    return Trials(_study_rows(world, ground, general, any_gain), names.join(findings).assign(truth=shown))
+    return Trials(_study_rows(world, *endings), names.join(findings).assign(truth=shown))
 
 
-def _tally(world: World, studies: Studies, truths: dict[FindingSpec, float]) -> tuple[np.ndarray, ...]:
-    weighed, decision = weigh_studies(world, studies)
-    standing = decision.standing
-    totals = [
+def _tally(world: World, studies: Studies, truths: dict[FindingSpec, float]) -> tuple[Ints, Floats]:
+    """How each study ended, as the rows that `_study_rows` takes; and each finding's totals of `_COUNTED`."""
+    every = list(stages(world, studies))
+    endings = np.zeros((5, len(every[0].studies)), dtype=np.int64)
+    for stage in reversed(every):
+        decision, number = stage.decision, stage.look.number if stage.look else 0
+        found = np.stack([stage.ground, decision.holds_in_general(), decision.standing.favourable.any(axis=1)])
+        endings[:3, stage.studies[stage.ends]] = found[:, stage.ends]
+        endings[3, stage.studies[stage.ends]] = number
+        endings[4, stage.studies[~stage.ends & decision.hopeless()]] = number
+    return endings, np.sum([_totals(world, stage, truths) for stage in every], axis=0)
+
+
+def _totals(world: World, stage: Stage, truths: dict[FindingSpec, float]) -> list[tuple[float, ...]]:
+    """Over the studies that end at this stage."""
+    standing, ends = stage.decision.standing, stage.ends
+    return [
         (
-            standing.favourable[:, column].sum(),
-            standing.harmful[:, column].sum(),
-            np.nan if finding.spec.binary else (finding.observed.limit == Limit.ATTRITION).sum(),
-            np.nan if finding.spec.margin is None else (~standing.unproven[:, column]).sum(),
-            finding.covers(truths[finding.spec]).sum() if finding.spec in truths else np.nan,
-            finding.observed.units.size.sum(),
+            standing.favourable[ends, column].sum(),
+            standing.harmful[ends, column].sum(),
+            np.nan if spec.binary else (finding.observed.limit == Limit.ATTRITION)[ends].sum(),
+            np.nan if spec.margin is None else (~standing.unproven[ends, column]).sum(),
+            finding.covers(truths[spec])[ends].sum() if spec in truths else np.nan,
+            finding.observed.units.size[ends].sum(),
         )
-        for column, finding in enumerate(weighed)
+        for column, (spec, finding) in enumerate(zip(world.specs, stage.weighed, strict=True))
     ]
-    return decision.ground(), decision.holds_in_general(), standing.favourable.any(axis=1), np.array(totals)
 
 
-def _study_rows(world: World, ground: np.ndarray, general: np.ndarray, any_gain: np.ndarray) -> pd.DataFrame:
+def _study_rows(world: World, ground: Ints, general: Ints, any_gain: Ints, look: Ints, advised: Ints) -> pd.DataFrame:
     """Without confirmatory findings there is no verdict, and a study succeeds if any finding is a significant gain."""
     plan, supported = world.plan, ground == Ground.SUPPORTED
     verdicts = pd.Categorical([rule.verdict if plan.confirmatory else "none" for rule in Ground])
     rules = pd.Categorical([rule.name.lower() if plan.confirmatory else None for rule in Ground])
-    scope = np.where(supported & plan.has_tasks, general & (plan.unit == "task"), -1)
+    scope = np.where(supported & plan.has_tasks, general * (plan.unit == "task"), -1)
     return pd.DataFrame(
         {
             "verdict": verdicts.take(ground),
             "scope": pd.Categorical.from_codes(scope, ["tested_tasks", "general"]),
             "decided_by": rules.take(ground),
-            "success": supported if plan.confirmatory else any_gain,
+            "success": supported if plan.confirmatory else any_gain > 0,
+            "look": pd.arrays.IntegerArray(look, look == 0),
+            "advised": pd.arrays.IntegerArray(advised, advised == 0),
         }
     )
 

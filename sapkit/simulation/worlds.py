@@ -8,6 +8,7 @@ import numpy as np
 from sapkit.data.endpoints import endpoint_values
 from sapkit.data.samples import ArmRuns, Sample
 from sapkit.plan import FindingSpec, Plan
+from sapkit.plan.looks import Look
 from sapkit.plan.power import Outcome, Scenario
 from sapkit.simulation.design import Design
 from sapkit.simulation.losses import Losses, lose
@@ -57,6 +58,18 @@ class World:
     def size(self) -> int:
         """The runs in one study's arrays."""
         return len(self.arms) * self.design.attempted.size
+
+    @property
+    def runs(self) -> int:
+        """The runs that one study makes, in all arms."""
+        return len(self.arms) * int(self.design.attempted.sum())
+
+    @cached_property
+    def looks(self) -> tuple[Look, ...]:
+        """The plan's interim looks, at the same shares of this design."""
+        if not (looks := self.plan.looks):
+            return ()
+        return looks.schedule(self.plan, self.design.attempted.shape[1 if looks.by == "tasks" else 2])
 
     def outcome(self, endpoint: str) -> Outcome:
         return self.scenario.endpoints[self._described_as(endpoint)]

@@ -66,7 +66,8 @@ def rate(share: float) -> str:
 
 def level(alpha: float) -> str:
     """The confidence level that goes with a test's level."""
-    return f"{100 * (1 - alpha):.10g}%"
+    rounded = alpha if float(f"{alpha:.4g}") == alpha else float(f"{alpha:.2g}")  # as an interim look's has to be
+    return f"{100 * (1 - rounded):.10g}%" if rounded > 1e-9 else ">99.9999999%"
 
 
 def points(share: float | None, places: int | None = None, *, signed: bool = False) -> str:

@@ -7,7 +7,7 @@ from sapkit.plan import Plan
 from sapkit.plan.contract import Contract
 from sapkit.present.blocks import literal
 from sapkit.words import terms
-from sapkit.words.numbers import count, exact, level, name, names, points, rate, when
+from sapkit.words.numbers import count, exact, level, name, names, points, rate, series, when
 
 
 class Rule(NamedTuple):
@@ -36,6 +36,17 @@ def failure_condition(plan: Plan, key: str) -> str:
     return f"{text} {literal(condition.description or '')}".rstrip()
 
 
+def looks_rule(plan: Plan) -> str:
+    assert plan.looks
+    looks, at = plan.looks, series(f"{size:,}" for size in plan.looks.counts(plan))
+    taken = f"tasks, in an order drawn with seed {looks.seed}" if looks.by == "tasks" else "seeds"
+    spending = {"obrien_fleming": "O'Brien–Fleming", "pocock": "Pocock"}[looks.spending]
+    return (
+        f"The results are analysed after {at} {taken}. The level is shared among these looks by {spending} spending. "
+        "The study stops early for clear harm, or for support while nothing leans harmful, and is never extended."
+    )
+
+
 def decisive_rules(plan: Plan) -> Iterator[Rule]:
     """The rules that a reader needs in order to foresee the verdict."""
     if not (specs := plan.confirmatory):
@@ -58,6 +69,8 @@ def decisive_rules(plan: Plan) -> Iterator[Rule]:
             f"There is no support unless {name(terms.endpoint(plan, spec.endpoint))} is non-inferior: {evidence} less "
             f"than {literal(terms.margin(plan, spec))} worse, or it is significantly better.",
         )
+    if plan.looks:
+        yield Rule("looks", "Looks", looks_rule(plan))
     for key in plan.rules.failure_conditions:
         yield Rule(f"rules.failure_conditions.{key}", f"Failure condition {key}", failure_condition(plan, key))
 

@@ -155,6 +155,11 @@ def corrected(plan: Plan, spec: FindingSpec) -> bool:
     return plan.first_step(spec) < spec.alpha
 
 
+def adjusted(plan: Plan, spec: FindingSpec) -> bool:
+    """Whether its adjusted p differs from its p: by its family's correction, or by the plan's looks."""
+    return corrected(plan, spec) or bool(plan.looks and spec.role == "confirmatory")
+
+
 def conditions(where: Mapping[str, Sequence[str]]) -> str:
     return series(f"{column} is {series((v or 'blank' for v in values), 'or')}" for column, values in where.items())
 

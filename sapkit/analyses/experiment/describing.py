@@ -8,6 +8,7 @@ import numpy as np
 from sapkit.analyses.experiment.finding import Finding, finite
 from sapkit.decision import generality
 from sapkit.decision.evidence import Weighed
+from sapkit.decision.levels import repeated
 from sapkit.decision.owed import owed_runs, voided_failures
 from sapkit.decision.reading import Limit, Reading
 from sapkit.methods import method_of
@@ -30,6 +31,7 @@ def describe(weighed: Weighed) -> Finding:
         **dict(zip(("estimate", "ci_low", "ci_high"), weighed.interval, strict=True)),
         **{name: getattr(weighed, name) for name in ("p", "p_alone", "p_lost", "direction", "bound")},
         **{name: getattr(weighed, name) for name in ("filled_p", "filled_direction", "filled_bound", "general_p")},
+        "p_repeated": repeated(spec, weighed.p) if spec.look else None,
         "p_dominance": dominance.p,
         "general_bound": weighed.general_bound if spec.unit == "task" else None,
         "filled_estimate": weighed.interval.estimate if weighed.filled is observed else weighed.filled.fit.estimate(),
@@ -41,7 +43,9 @@ def describe(weighed: Weighed) -> Finding:
         spec=spec,
         **{name: getattr(spec, name) for name in ("family", "comparison", "endpoint", "pocket", "role", *ARMS)},
         scale="ratio" if spec.ratio else "difference",
-        alpha=spec.alpha,
+        alpha=spec.family_alpha,
+        look=spec.look.number if spec.look else None,
+        level=spec.alpha,
         status={Limit.NONE: "tested", Limit.UNDER_TWO_UNITS: "untestable"}.get(limit, "descriptive"),
         reason=_why_untested(observed, limit),
         method=_method(weighed),
@@ -147,6 +151,8 @@ def _why_untested(reading: Reading, limit: Limit) -> str | None:
             )
         case Limit.DESCRIPTIVE_FAMILY:
             return "its family is descriptive"
+        case Limit.BEFORE_THE_END:
+            return "an exploratory finding is tested only at the last look"
         case Limit.TOO_FEW_UNITS:
             return f"its test needs {method_of(spec).fewest_units} {spec.unit}s, and it has {reading.units.size[0]}"
         case Limit.INCOMPLETE:

@@ -27,7 +27,7 @@ def limits(plan: Plan, finding: Finding) -> str:
     low, high, scale = finding.ci_low, finding.ci_high, scale_of(plan, finding)
     if low is None or high is None:
         return ABSENT
-    rejects = finding.p is not None and significant(finding.p, finding.alpha) and not finding.spec.equivalence
+    rejects = finding.p is not None and significant(finding.p, finding.level) and not finding.spec.equivalence
     null = null_value(finding)
     if collapsed(finding):
         return "mostly ties"
@@ -96,7 +96,7 @@ def _conclusion(plan: Plan, finding: Finding) -> str:
     spec = finding.spec
     if not finding.tested:
         return f"It is not tested, because {finding.reason}."
-    p = when(terms.corrected(plan, spec), "adjusted ") + p_equals(finding.p_adjusted, spec.alpha)
+    p = when(terms.adjusted(plan, spec), "adjusted ") + p_equals(finding.p_adjusted, finding.alpha)
     if not spec.equivalence:
         return f"That is {f'significantly {finding.outcome}' if finding.significant else 'not significant'} ({p})."
     margin = literal(terms.equivalence_margin(plan, spec))

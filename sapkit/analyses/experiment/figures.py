@@ -97,7 +97,7 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
         if len(frame) < len(findings)
         else "Each difference,"
     )
-    levels = " or ".join(map(level, frame["alpha"].unique()))
+    levels = " or ".join(map(level, frame["level"].unique()))
     dots = when(
         units is not None, f" Each grey dot is one {terms.unit_noun(plan.finding_by_key[tuple(frame[KEY].iloc[0])])}."
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sapkit.decision.levels import at_look
 from sapkit.errors import InputError, listed
 from sapkit.plan import FindingSpec, Plan
 
@@ -48,6 +49,12 @@ class Finding:
     """`difference` or `ratio`."""
     alpha: float
     """The family's level."""
+    look: int | None = None
+    """The interim look that it is from, if the plan has looks."""
+    level: float
+    """The level of its test and its interval: `alpha`, or the look's share of it."""
+    harm_at: int | None = None
+    """The first earlier look at which it was significantly harmful. That stands."""
     status: str
     """`tested`, `descriptive` or `untestable`."""
     reason: str | None
@@ -63,11 +70,13 @@ class Finding:
     estimate: float | None
     """The difference, as observed."""
     ci_low: float | None
-    """The interval's lower limit, at 1 - alpha and unadjusted."""
+    """The interval's lower limit, at 1 - `level` and unadjusted."""
     ci_high: float | None
     """Its upper limit. The unfavourable one of the two also holds with lost runs filled in."""
     p: float | None
     """The largest of `p_alone`, `p_dominance` and `p_lost`, if the finding is tested."""
+    p_repeated: float | None = None
+    """At a look, what the correction reads: the smallest `alpha` whose `level` would be at least `p`."""
     p_adjusted: float | None = None
     """After the family's correction."""
     significant: bool = False
@@ -224,6 +233,9 @@ def specs_of(plan: Plan, frame: pd.DataFrame) -> list[FindingSpec]:
             f"the plan has no finding {listed(['/'.join(unknown[0])])}. Use the plan that gave this frame."
         )
     specs = [plan.finding_by_key[key] for key in keys]
+    if plan.looks and "look" in frame:
+        schedule = plan.looks.schedule(plan)
+        specs = [at_look(spec, schedule[look - 1]) for spec, look in zip(specs, frame["look"], strict=True)]
     units = frame["unit"].tolist() if "unit" in frame else [spec.unit for spec in specs]
     return [spec if spec.unit == unit else replace(spec, unit=unit) for spec, unit in zip(specs, units, strict=True)]
 

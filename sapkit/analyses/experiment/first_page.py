@@ -74,7 +74,7 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
     sides = (
         [terms.arm(plan, arm) for arm in (first.treatment, first.comparator)] if len(arms) == 1 else ["First", "Second"]
     )
-    levels = {level(finding.alpha) for finding in chosen}
+    levels = {level(finding.level) for finding in chosen}
     gap = "Ratio" if all(finding.spec.ratio for finding in chosen) else "Difference"
     rows = []
     for finding in chosen:
@@ -88,7 +88,7 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
                 "Measure": measure,
                 Markdown(literal(sides[0])): scale.level(finding.average_treatment),
                 Markdown(literal(sides[1]) + " "): scale.level(finding.average_comparator),
-                f"{gap} ({when(len(levels) == 1, level(first.alpha) + ' ')}interval)": effects.estimate_and_limits(
+                f"{gap} ({when(len(levels) == 1, level(first.level) + ' ')}interval)": effects.estimate_and_limits(
                     plan, finding
                 ),
                 "Reading": Markdown(link(effects.reading(finding), "finding", "/".join(finding.spec.key))),
@@ -142,6 +142,8 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
             for each in chosen
             if each.tasks and each.tasks < most
         ]
+    if chosen[0].look:
+        notes.append("The intervals are wider than usual, to allow for looking at the results more than once.")
     if any(effects.reading(finding) == "unclear" for finding in chosen):
         notes.append("“Unclear” does not mean equal: the true difference could be anywhere in the interval.")
     return " ".join(filter(None, notes))
@@ -159,7 +161,11 @@ def also(remarks: pd.DataFrame) -> Prose | None:
 
 def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Prose | None:
     """What a new study would need, from `size_next_study`, if this one settled nothing."""
-    if sized.empty or verdict["decided_by"].iloc[0] not in ("no_success", "veto"):
+    if (
+        sized.empty
+        or verdict["decided_by"].iloc[0] not in ("no_success", "veto")
+        or verdict["verdict"].iloc[0] == "continue"
+    ):
         return None
     row = sized.iloc[0]
     spec, scale = plan.finding_by_key[tuple(row[KEY])], Scale.of(plan, row["endpoint"])

@@ -5,6 +5,7 @@ power at an observed effect only restates the p-value (Hoenig and Heisey 2001).
 """
 
 import math
+from dataclasses import replace
 
 import pandas as pd
 
@@ -60,7 +61,8 @@ def size_next_study(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame) 
 
 
 def _sized(plan: Plan, finding: Finding, arms: pd.DataFrame, *, to_clear: bool) -> tuple[object, ...] | None:
-    spec, power = finding.spec, (plan.power or Power()).wanted
+    spec = replace(finding.spec, alpha=finding.alpha)  # a new study has its whole level, whatever look this one is at
+    power = (plan.power or Power()).wanted
     level, margin = plan.first_step(spec), -spec.margin if to_clear and spec.margin else spec.equivalence
     margin = math.log(margin) if margin and spec.ratio else margin
     hoped = None if margin else _hoped_effect(plan, finding)

@@ -10,6 +10,7 @@ from sapkit.words import terms
 from sapkit.words.numbers import capital, count, name, series, verb, when
 
 NO_RESULTS = "There are no results yet."
+NO_LOOK = "The first look has not been reached."
 NOTHING_CONFIRMATORY = "The plan marks no comparison as deciding, so it gives no verdict."
 ONLY_RANKS = "A leaderboard ranks its arms, and gives no verdict."
 
@@ -34,6 +35,9 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
         case "untested":
             first = findings[0]
             return f"Nothing that decides the verdict could be tested. For {_subject(plan, first)}, {first.reason}."
+        case "harm" if earlier := where(lambda finding: finding.harm_at):
+            look, harm = min(each.harm_at or 0 for each in earlier), statement(plan, earlier, "worse than", findings)
+            return f"Look {look} showed that {harm}. The study ended there, so later runs cannot undo that."
         case "harm":
             harm = statement(plan, where(lambda finding: finding.outcome == "worse"), "worse than", findings)
             return f"{capital(harm)}." + when(gain, f" That decides it, although {gain}.")
@@ -51,6 +55,9 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
             )
         case "lost_runs":
             return f"{capital(gain)}. But the plan's rules are not met once runs without a result count as failures."
+        case "leans_harmful":
+            leaning = _subjects(plan, where(lambda finding: (finding.direction or 0) < 0), findings)
+            return f"{capital(gain)}. But it leans worse on {leaning}, and it is too early to dismiss that."
         case "hidden_harm":
             harmed = _subjects(plan, where(lambda finding: finding.hides_harm), findings)
             return (
@@ -132,12 +139,12 @@ def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
         return unclear
     treatment, comparator = (name(terms.arm(plan, arm)) for arm in (nearest.treatment, nearest.comparator))
     did_better = f"{treatment} did better than {comparator} on {terms.outcome_named(plan, nearest.spec)}, but"
-    if significant(nearest.p_alone or 1, nearest.alpha):
+    if significant(nearest.p_alone or 1, nearest.level):
         if not nearest.tested:
             return f"{did_better} that could not be tested: {nearest.reason}."
-        if not significant(nearest.p_lost or 0, nearest.alpha):
+        if not significant(nearest.p_lost or 0, nearest.level):
             return f"{did_better} not clearly so once the runs without a result are counted."
-        if not significant(nearest.p_dominance or 0, nearest.alpha):
+        if not significant(nearest.p_dominance or 0, nearest.level):
             return f"{did_better} the arms' uneven numbers of runs could explain that."
         return f"{did_better} with {len(findings):,} results to choose from, chance could explain that."
     if rests_on_few(nearest):

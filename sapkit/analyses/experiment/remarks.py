@@ -238,12 +238,12 @@ class _Remarks:
         if low <= null <= high:
             return None
         opening = f"The interval for {self._on(finding)} excludes {'1' if null else 'zero'}, yet the result is unclear"
-        if significant(finding.p, finding.alpha):
+        if significant(finding.p, finding.level):
             return f"{opening}: the interval does not allow for several results being tested at once."
-        if significant(finding.p_alone or 1, finding.alpha) and finding.p_lost is not None:
+        if significant(finding.p_alone or 1, finding.level) and finding.p_lost is not None:
             return f"{opening}: the interval does not allow for the runs without a value."
         return (
-            f"{opening}: the test ({p_equals(finding.p, finding.alpha)}) is the more cautious method, and it decides."
+            f"{opening}: the test ({p_equals(finding.p, finding.level)}) is the more cautious method, and it decides."
         )
 
 

@@ -79,10 +79,11 @@ def _tasks_in_both_arms(plan: Plan, cells: Cells, segment: Bools | None) -> tupl
         pocket = plan.pocket(name)
         rows = cells.attempted & cells.pockets[name] if segment is None else segment
         first, second = (set(cells.tasks[rows & (cells.arms == arm)].unique()) for arm in (treatment, comparator))
-        tasks = first | second | set(pocket.task_ids if segment is None else ())
+        whole = segment is None and not (cells.look and not cells.look.last)  # an early look owes only its own tasks
+        tasks = first | second | set(pocket.task_ids if whole else ())
         if lacking := tasks - (first & second):
             return False, f"Not run in both {treatment} and {comparator}: {listed(sorted(lacking), 5)}."
-        owed = (pocket.task_count if segment is None else None) or 1
+        owed = (pocket.task_count if whole else None) or 1
         if len(tasks) < owed:
             return False, f"{len(tasks):,} of at least {owed:,} tasks ran in {treatment} and {comparator}."
         everywhere |= tasks

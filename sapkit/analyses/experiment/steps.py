@@ -3,7 +3,7 @@
 The chapters, the commands and `sapkit.analyze` all call these. Wherever a step takes a plan, a dict or a path will do.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from sapkit.analyses.experiment.shakedown import unmet_conditions
 from sapkit.caching import once_in_a_build
 from sapkit.data.runs import Runs, cells_of, is_empty, runs_frame
 from sapkit.data.samples import Sample, Samples
+from sapkit.decision.earlier_looks import first_harms
 from sapkit.decision.evidence import Evidence, Weighed
 from sapkit.decision.owed import owed_runs, voided_failures
 from sapkit.decision.verdict import Decision, Ground
@@ -180,14 +181,21 @@ def test(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     if is_empty(runs):
         return test_samples(as_plan(plan), [])
     cells = cells_of(as_plan(plan), runs)
-    samples = Samples(cells)
-    with progress.job("Testing", "findings", len(cells.plan.findings)):
-        return test_samples(cells.plan, ((spec, samples.of(spec)) for spec in progress.counted(cells.plan.findings)))
+    samples, specs = Samples(cells), () if cells.before_first_look else cells.plan.findings
+    with progress.job("Testing", "findings", len(specs)):
+        return test_samples(
+            cells.plan, ((spec, samples.of(spec)) for spec in progress.counted(specs)), first_harms(cells)
+        )
 
 
-def test_samples(plan: Plan, samples: Iterable[tuple[FindingSpec, Sample]]) -> pd.DataFrame:
-    """`test`, for samples from any source."""
-    rows = (describe(Weighed(plan, spec, sample, full=True)).to_dict() for spec, sample in samples)
+def test_samples(
+    plan: Plan, samples: Iterable[tuple[FindingSpec, Sample]], harms: Mapping[tuple[str, ...], int] | None = None
+) -> pd.DataFrame:
+    """`test`, for samples from any source. `harms` is from `first_harms`."""
+    rows = (
+        describe(Weighed(plan, spec, sample, full=True)).to_dict() | {"harm_at": (harms or {}).get(spec.key)}
+        for spec, sample in samples
+    )
     return findings_frame(rows, [name for name in COLUMNS if name not in CORRECTED])
 
 
@@ -253,10 +261,10 @@ def to_verdict(plan: PlanLike, findings: pd.DataFrame, runs: Runs | None = None)
     -------
     The study's row, whose `comparison` is blank, and then one for each confirmatory comparison on its own findings:
 
-    - `verdict`: `supported`, `vetoed`, `inconclusive`, `against`, `not_evaluable` or `none`.
+    - `verdict`: `supported`, `vetoed`, `inconclusive`, `against`, `not_evaluable`, `none` or `continue`.
     - `scope`: for a supported study with tasks, `general` or `tested_tasks`.
     - `decided_by`: the rule that decided it: `shakedown`, `untested`, `harm`, `failure_condition`, `no_success`,
-      `veto`, `lost_runs`, `hidden_harm` or `supported`.
+      `veto`, `lost_runs`, `hidden_harm`, `leans_harmful` or `supported`.
     - `reason`: the same in plain words.
 
     Examples
@@ -283,7 +291,7 @@ def verdict_of(plan: Plan, findings: pd.DataFrame, unmet: tuple[str, ...] = ()) 
         ("", "none", None, None, reasons.ONLY_RANKS if plan.leaderboard else reasons.NOTHING_CONFIRMATORY)
     ]
     if plan.findings and findings.empty:
-        rows = [("", "none", None, None, reasons.NO_RESULTS)]
+        rows = [("", "none", None, None, reasons.NO_LOOK if plan.looks else reasons.NO_RESULTS)]
     elif plan.confirmatory and unmet:
         rows = [("", "not_evaluable", None, "shakedown", reasons.shakedown_unmet(unmet))]
     elif plan.confirmatory:
@@ -301,7 +309,9 @@ def _decided(plan: Plan, confirmatory: pd.DataFrame) -> Iterable[tuple[str, str,
     has_tasks, by_task = findings[0].tasks is not None, specs[0].unit == "task"
     for comparison, columns in groups.items():
         ground, scope = Ground(decision.ground(columns)[0]), None
+        if any(findings[column].harm_at for column in columns):
+            ground = Ground.HARM
         if ground == Ground.SUPPORTED and has_tasks:
             scope = "general" if by_task and decision.holds_in_general(columns)[0] else "tested_tasks"
         reason = reasons.reason(plan, ground.name.lower(), [findings[column] for column in columns])
-        yield comparison, ground.verdict, scope, ground.name.lower(), unmarked(reason)
+        yield comparison, ground.verdict_at(interim=specs[0].interim), scope, ground.name.lower(), unmarked(reason)

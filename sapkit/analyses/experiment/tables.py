@@ -31,9 +31,9 @@ def finding_row(plan: Plan, finding: Finding) -> dict[str, str]:
         f"{capital(terms.unit_noun(spec))}s": f"{finding.units_treatment:,}"
         + when(finding.units_comparator != finding.units_treatment, f" and {finding.units_comparator:,}"),
         "Estimate": scale.bare(finding.estimate),
-        f"{level(finding.alpha)} interval": effects.limits(plan, finding),
-        "p": when(finding.tested, p_value(finding.p, finding.alpha)),
-        "Adjusted p": when(finding.tested and terms.corrected(plan, spec), p_value(finding.p_adjusted, finding.alpha)),
+        f"{level(finding.level)} interval": effects.limits(plan, finding),
+        "p": when(finding.tested, p_value(finding.p, finding.level)),
+        "Adjusted p": when(finding.tested and terms.adjusted(plan, spec), p_value(finding.p_adjusted, finding.alpha)),
         "Effect size": effects.effect_size(finding, short=True),
         "Reading": effects.reading(finding),
     }
@@ -63,7 +63,9 @@ def _family(plan: Plan, every: pd.DataFrame, label: str) -> Table:
             f", with {terms.CORRECTIONS[spec.correction]} correction over {len(plan.family_of(spec)):,} findings"
         )
         caption += (
-            f" {capital(spec.role)}, at level {exact(spec.alpha)}{when(terms.corrected(plan, spec), correction)}."
+            f" {capital(spec.role)}, at level {exact(spec.family_alpha)}"
+            f"{when(terms.corrected(plan, spec), correction)}."
+            + when(plan.looks and spec.role == "confirmatory", " The adjusted p and the interval allow for the looks.")
         )
     caption += when(
         len(frame) < len(every), f" These are the {len(frame)} that weigh most; `results.json` has all {len(every):,}."
@@ -136,11 +138,11 @@ def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
         {
             "Finding": terms.finding_name(plan, finding.spec),
             "These tasks": effects.limits(plan, finding),
-            "p": p_value(finding.p, finding.alpha),
+            "p": p_value(finding.p, finding.level),
             "Tasks in general": interval(
                 100 * (finding.general_low or 0), 100 * (finding.general_high or 0), 1, signed=True
             ),
-            "p ": p_value(finding.general_p, finding.alpha),
+            "p ": p_value(finding.general_p, finding.level),
         }
         for finding in rows_of(plan, frame)
     ]

@@ -24,6 +24,8 @@ def task_register(plan: Plan, runs: Runs) -> pd.DataFrame:
     for pocket in {spec.pocket for spec in cells.plan.decisive} or {"all"}:
         if listed := cells.plan.pocket(pocket).task_ids:
             absent |= set(listed) - set(cells.tasks[cells.included & cells.pockets[pocket]].unique())
+    if cells.progress and cells.progress.looks.by == "tasks":  # those of a later look are not yet owed
+        absent &= set(cells.progress.task_order[: cells.look.count if cells.look else 0])
     left_out = np.array([fate.reason == UNLISTED for fate in cells.dispositions])[cells.fate]
     states = {"absent": sorted(absent), "unlisted": sorted(cells.tasks[left_out].unique())}
     return pd.DataFrame([(task, state) for state, tasks in states.items() for task in tasks], columns=["task", "state"])

@@ -17,9 +17,13 @@ Row = dict[Any, Any]
 
 
 def to_document(
-    plan: Plan, simulation: Simulation, designs: pd.DataFrame | None, effects: pd.DataFrame | None
+    plan: Plan,
+    simulation: Simulation,
+    savings: pd.DataFrame,
+    designs: pd.DataFrame | None,
+    effects: pd.DataFrame | None,
 ) -> dict[str, Any]:
-    """Strict JSON, in which each chance has its `value` and its `mc_error`."""
+    """Strict JSON, in which each chance has its `value` and its `mc_error`. `savings` is from `to_savings`."""
     assumed, power = scenarios_of(plan), _records(simulation.power.fillna({"attrition": 0}))
     scenarios = [
         {"name": row["scenario"], "tasks": row["tasks"], "seeds": row["seeds"], "studies": row["studies"]}
@@ -28,6 +32,7 @@ def to_document(
         | {"scopes": _chances(row, ("general", "tested_tasks") if plan.confirmatory and row["tasks"] else ())}
         | _chances(row, ("success", "guarded"))
         | {"findings": [_finding(finding) for finding in power if finding["scenario"] == row["scenario"]]}
+        | {"looks": _rules(savings[savings["scenario"] == row["scenario"]])}
         for row in _records(simulation.to_frame())
     ]
     searched = None if designs is None or effects is None else _search(_records(designs), _records(effects))
@@ -47,6 +52,14 @@ def _chances(row: Row, keys: tuple[str, ...]) -> dict[str, dict[str, float] | No
 
 def _finding(row: Row) -> Row:
     return {key: row[key] for key in row if key not in ("scenario", "studies")} | _chances(row, _FINDING_CHANCES)
+
+
+def _rules(savings: pd.DataFrame) -> dict[str, Row] | None:
+    rules = {
+        row["rule"]: {key: row[key] for key in ("ends", "runs", "tokens", "money")} | _chances(row, ("success",))
+        for row in _records(savings)
+    }
+    return rules or None
 
 
 def _search(designs: list[Row], effects: list[Row]) -> dict[str, Any]:

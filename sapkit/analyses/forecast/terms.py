@@ -6,7 +6,7 @@ import pandas as pd
 
 from sapkit.plan import Plan
 from sapkit.stats.rank_power import mc_error
-from sapkit.words.numbers import count, number
+from sapkit.words.numbers import count, number, when
 
 OUTCOMES = {
     "general": "supported, for tasks in general",
@@ -48,7 +48,7 @@ def _rounded(amount: float, short: bool, places: int) -> str:
 
 def price(plan: Plan, row: Any) -> str:
     """A row's `runs`, and what they are expected to cost."""
-    return ", about ".join(filter(None, [count(row.runs, "run"), spend(plan, row)]))
+    return when(plan.looks, "at most ") + ", about ".join(filter(None, [count(row.runs, "run"), spend(plan, row)]))
 
 
 def precision(studies: int) -> str:

@@ -86,7 +86,7 @@ def holm_steps(plan: Plan, steps: pd.DataFrame) -> Table | None:
     rows = [
         {
             "Finding": terms.finding_name(plan, plan.finding_by_key[tuple(row[key] for key in KEY)]),
-            "p": p_value(row["p"], alpha),
+            "Repeated p" if plan.looks and row["role"] == "confirmatory" else "p": p_value(row["p"], alpha),
             "Must reach": number(row["must_reach"]),
             "Adjusted p": p_value(row["p_adjusted"], alpha),
         }

@@ -58,6 +58,8 @@ def _questions(plan: Plan) -> dict[Ground, str]:
         questions[Ground.LOST_RUNS] = "Is support lost if lost runs count as bad outcomes?"
     if rules.guards and len(plan.confirmatory) > 1:
         questions[Ground.HIDDEN_HARM] = "Does a finding's own test show harm that another rule hides?"
+    if plan.looks and len(plan.confirmatory) > 1:
+        questions[Ground.LEANS_HARMFUL] = "Is it an early look, at which a finding leans harmful?"
     return questions
 
 
@@ -82,4 +84,5 @@ def flow_chart(plan: Plan, verdict: pd.DataFrame) -> Figure | None:
             arrow(axes, above.bottom, step.top, "no", colour=INK if passed else GREY, strong=passed)
         y, above = step.bottom[1] + 0.2, step
     caption = "The decision." + when(reached >= 0, " The heavy line is the path of these results under this plan.")
+    caption += when(plan.looks, " Before the last look, any ending but significant harm or support means *continue*.")
     return Figure(trim(drawing, y - 0.2), caption, "fig-decision")

@@ -14,6 +14,7 @@ from sapkit.data.cells import Cells
 from sapkit.data.endpoints import endpoint_values
 from sapkit.data.runs import Runs, cells_of, is_empty
 from sapkit.data.samples import ArmRuns, Grid, Sample, Samples
+from sapkit.decision.earlier_looks import first_harms
 from sapkit.decision.evidence import Evidence, Weighed
 from sapkit.decision.reading import Limit
 from sapkit.decision.verdict import Decision, Ground
@@ -34,7 +35,12 @@ _RESAMPLING_COST = 100
 
 def _verdicts(plan: Plan, findings: list[Weighed]) -> list[str]:
     decision = Decision(plan, [finding.spec for finding in findings], Evidence.stack(findings))
-    return [Ground(ground).verdict for ground in decision.ground()]
+    return [Ground(ground).verdict_at(interim=findings[0].spec.interim) for ground in decision.ground()]
+
+
+def _settled_earlier(plan: Plan, runs: Runs) -> bool:
+    """Whether harm at an earlier look decides the study, so that no change to the latest look could."""
+    return bool(plan.looks and first_harms(cells_of(plan, runs)))
 
 
 def leave_one_out(plan: Plan, runs: Runs) -> pd.DataFrame:
@@ -44,7 +50,7 @@ def leave_one_out(plan: Plan, runs: Runs) -> pd.DataFrame:
     `verdict`. In a large study only the tasks with the most extreme differences are tried, out of so many `tasks`.
     """
     frames = [pd.DataFrame(columns=["task", "verdict", *KEY, "estimate", "tasks"])]
-    if is_empty(runs) or not plan.confirmatory:
+    if is_empty(runs) or _settled_earlier(plan, runs) or not plan.confirmatory:
         return frames[0]
     samples = Samples(cells_of(plan, runs))
     plan = samples.cells.plan
@@ -102,7 +108,11 @@ def fewest_flips(plan: Plan, runs: Runs) -> pd.DataFrame:
     so it gives a number that suffices, not always the least.
     """
     columns = [*KEY, "arm", "flips", "available", "were_good", "verdict"]
-    if is_empty(runs) or not any(spec.binary and spec.paired for spec in plan.confirmatory):
+    if (
+        is_empty(runs)
+        or _settled_earlier(plan, runs)
+        or not any(spec.binary and spec.paired for spec in plan.confirmatory)
+    ):
         return pd.DataFrame(columns=columns)
     cells = cells_of(plan, runs)
     plan, samples = cells.plan, Samples(cells)

@@ -13,6 +13,7 @@ from sapkit.caching import once_in_a_build
 from sapkit.data.cells import Cells
 from sapkit.data.runs import Runs, cells_of, is_empty
 from sapkit.data.samples import Sample, Samples
+from sapkit.decision.earlier_looks import first_harms
 from sapkit.decision.owed import filled
 from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
 from sapkit.readers.table import CACHE_READS
@@ -48,9 +49,11 @@ def vary(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     frames = [findings_frame([]).assign(variation="", verdict="")]
     if not is_empty(runs) and (plan := as_plan(plan)).confirmatory:
         with progress.job("Varying the analysis", "findings"):
-            for variation, varied, sample_of in _variations(cells_of(plan, runs)):
+            cells = cells_of(plan, runs)
+            harms = first_harms(cells)
+            for variation, varied, sample_of in _variations(cells):
                 samples = ((spec, sample_of(spec)) for spec in progress.counted(varied.confirmatory))
-                findings = steps.correct(varied, steps.test_samples(varied, samples))
+                findings = steps.correct(varied, steps.test_samples(varied, samples, harms))
                 if (findings["units"] > 1).any():
                     verdict = steps.verdict_of(varied, findings)["verdict"].iloc[0]
                     frames.append(findings.assign(variation=variation, verdict=verdict))

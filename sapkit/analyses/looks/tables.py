@@ -1,0 +1,110 @@
+"""The looks' frames as the report and the terminal print them."""
+
+from typing import Any
+
+import pandas as pd
+
+from sapkit.analyses.experiment.finding import finite
+from sapkit.analyses.forecast.terms import precision, spend
+from sapkit.analyses.looks.course import Course
+from sapkit.plan import Plan
+from sapkit.present.blocks import Table
+from sapkit.words import terms
+from sapkit.words.numbers import capital, chance, count, exact, number, p_value, percent
+from sapkit.words.scale import Scale
+
+_RULES = {"fixed": "no looks", "looks": "the looks", "advice": "the looks, and the advice"}
+_MOST_LISTED = 30
+_MOST_SPREAD = 4
+
+
+def _counted(plan: Plan) -> str:
+    return capital(plan.looks.by) if plan.looks else ""
+
+
+def boundaries(plan: Plan, frame: pd.DataFrame) -> Table | None:
+    """From `to_boundaries`."""
+    several = frame["alpha"].nunique() > 1
+    rows = [
+        ({"Family's level": exact(row["alpha"])} if several else {})
+        | {"Look": row["look"], _counted(plan): row["count"], "Share": percent(row["fraction"])}
+        | {"Spent so far": number(row["spent"]), "Critical value": number(row["critical"], 3)}
+        | {"Level": number(row["level"])}
+        for row in frame.to_dict("records")
+    ]
+    caption = "The level that a test must reach at each look, before its family's correction."
+    return Table(rows, caption, "tbl-look-levels", data=frame) if rows else None
+
+
+def progress(plan: Plan, course: Course | None) -> Table | None:
+    if course is None:
+        return None
+    rows = [
+        {"Look": row["look"], _counted(plan): row["count"], "Runs": row["runs"], "Made": row["made"]}
+        | {"Reached": row["look"] <= course.look}
+        for row in course.looks.to_dict("records")
+    ]
+    return Table(rows, "The runs that each look takes, in all arms.", "tbl-look-runs", data=course.looks)
+
+
+def runs(frame: pd.DataFrame, what: str, label: str) -> Table | None:
+    """The first of some runs. `what` says which they are."""
+    if frame.empty:
+        return None
+    shown = frame.loc[:, (frame != "").any()].head(_MOST_LISTED).rename(columns=capital)
+    first = f" These are the first {_MOST_LISTED}." if len(frame) > _MOST_LISTED else ""
+    return Table(shown, f"The {count(len(frame), 'run')} {what}.{first}", label, data=frame)
+
+
+def next_runs(course: Course | None) -> Table | None:
+    return None if course is None else runs(course.next_runs, "that the next look still needs", "tbl-look-next")
+
+
+def unused(course: Course | None) -> Table | None:
+    return runs(course.unused, "that no estimate reads", "tbl-look-unused") if course and course.look else None
+
+
+def path(plan: Plan, frame: pd.DataFrame) -> Table | None:
+    """From `to_path`."""
+    rows = [_path_row(plan, row) for row in frame.itertuples()]
+    note = (
+        "The adjusted p is the repeated p after the family's correction, and is set against the family's whole level."
+    )
+    return Table(rows, "The confirmatory findings at each look.", "tbl-look-path", note, data=frame) if rows else None
+
+
+def _path_row(plan: Plan, row: Any) -> dict[str, object]:
+    spec = plan.finding_by_key[row.family, row.comparison, row.endpoint, row.pocket]
+    scale = Scale.of(plan, spec.endpoint).for_interval(finite(row.ci_low), finite(row.ci_high))
+    return {
+        "Look": row.look,
+        "Finding": terms.finding_name(plan, spec),
+        "Units": row.units,
+        "Difference": scale.difference(finite(row.estimate)),
+        "p": p_value(row.p, row.level),
+        "Repeated p": p_value(row.p_repeated, spec.alpha),
+        "Adjusted p": p_value(row.p_adjusted, spec.alpha),
+        "Verdict": terms.verdict_name(row.verdict),
+    }
+
+
+def savings(plan: Plan, frame: pd.DataFrame) -> Table | None:
+    """From `to_savings`."""
+    rows = [
+        {"Scenario": row.scenario, "With": _RULES[row.rule], "Supported": chance(row.success)}
+        | _ends(row.ends)
+        | {"Runs": f"{row.runs:,.0f}"}
+        | ({"Cost": cost} if (cost := spend(plan, row, short=True)) else {})
+        for row in frame.itertuples()
+    ]
+    if not rows:
+        return None
+    caption = "Where the simulated studies ended, and what they took on average."
+    note = "The advice is to give up from halfway when nothing leans in favour. " + precision(frame["studies"].min())
+    return Table(rows, caption, "tbl-look-savings", note, data=frame)
+
+
+def _ends(shares: tuple[float, ...]) -> dict[str, str]:
+    if len(shares) > _MOST_SPREAD:
+        return {"Ends at each look": ", ".join(map(chance, shares))}
+    return {f"Ends at look {look}": chance(share) for look, share in enumerate(shares, start=1)}
