@@ -61,8 +61,8 @@ tables.unused(course)
 # By a share $t$ of the runs, a study may have spent $\alpha(t)$ of its level $\alpha$ [@lan1983]. The O'Brien–Fleming
 # rule saves most for the end, and the Pocock rule spends more evenly:
 #
-# $$\alpha_{\text{OF}}(t) = 4\,\Phi\!\left(\frac{\Phi^{-1}(\alpha/4)}{\sqrt t}\right), \qquad
-# \alpha_{\text{P}}(t) = \alpha \ln\big(1 + (e - 1)\,t\big).$$
+# $$\alpha_{\text{OF}}(t) = 4\,\Phi \left(\frac{\Phi^{-1}(\alpha/4)}{\sqrt t}\right), \qquad
+# \alpha_{\text{P}}(t) = \alpha \ln(1 + (e - 1)\,t).$$
 #
 # The critical value $c_k$ of look $k$ is the one that equal arms first cross there with the chance
 # $\alpha(t_k) - \alpha(t_{k-1})$. The look's *level* is $2\,\Phi(-c_k)$.

@@ -1,7 +1,6 @@
 """`sapkit next`: the runs that the next interim look still needs."""
 
 import argparse
-import glob
 import json
 from typing import TYPE_CHECKING
 
@@ -52,10 +51,9 @@ def _run(arguments: argparse.Namespace) -> int:
 def _study(arguments: argparse.Namespace) -> "Study":
     """The plan's own `data` need not exist yet. A file named on the command line must, lest a slip repeat every run."""
     from sapkit.plan import load_plan
+    from sapkit.readers.files import is_at_hand
     from sapkit.study import Study, open_study
 
     plan = load_plan(arguments.plan, arguments.overrides)
-    started = any(
-        (plan.folder / name).exists() or glob.glob(name, root_dir=plan.folder, recursive=True) for name in plan.data
-    )
+    started = any(is_at_hand(plan.folder / name) for name in plan.data)
     return open_study(plan, arguments.data) if arguments.data or started else Study(plan)

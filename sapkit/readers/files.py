@@ -55,6 +55,15 @@ def find_files(names: Iterable[Path], ignored: Iterable[Path] = ()) -> list[Path
     return [path for full, path in found.items() if full.parent.parent not in found]  # a trial is part of its job
 
 
+def is_at_hand(name: Path) -> bool:
+    """Whether a path, glob or folder holds any results file yet."""
+    try:
+        paths = [name] if name.exists() else _matches(name)
+    except InputError:
+        return False
+    return any(file for path in paths for file in _within(path))
+
+
 def _matches(pattern: Path) -> list[Path]:
     root = next(parent for parent in pattern.parents if parent.exists())
     names = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207 (skips hidden files)
