@@ -28,7 +28,7 @@ lab: $(READY)
 		> $(LAB_SETTINGS)/overrides.json
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks
 
-# Needs quarto, and Rscript with coin.
+# Needs quarto, and Rscript with coin and rpact.
 bench: $(READY)
 	$(BIN)/python -m benchmarks
 

@@ -26,6 +26,14 @@ run <- function() pvalue(wilcoxsign_test(d ~ zero, distribution = "exact", zero.
 cat(run(), median(replicate(5, system.time(run())[["elapsed"]])))
 """
 
+RPACT = """
+suppressMessages(library(rpact))
+design <- getDesignGroupSequential(alpha = 0.025, typeOfDesign = "asOF", informationRates = c(0.5, 0.75, 1))
+run <- function() getSimulationMeans(design, groups = 1, alternative = 0.25, plannedSubjects = c(60, 90, 120),
+                                     maxNumberOfIterations = 20000, normalApproximation = FALSE, seed = 1)
+cat(run()$overallReject, median(replicate(5, system.time(run())[["elapsed"]])))
+"""
+
 
 def _power() -> Iterator[Row]:
     for pairs, target in ((10, 25), (40, 6), (200, 6)):
@@ -77,6 +85,25 @@ def _simulation() -> Iterator[Row]:
         yield Row(job, size, "a loop of SciPy calls", timed(simulate), theirs, 100, note)
 
 
+def _looks() -> Iterator[Row]:
+    outcomes = {"score": {"baseline": 0, "effect": 0.25, "sd": 0.5**0.5}}
+    plan = Plan.model_validate(
+        {
+            "tasks": [f"t{task}" for task in range(120)],
+            "looks": {"by": "tasks"},
+            "endpoints": {"score": {"test": "t"}},
+            "comparisons": {"primary": {"treatment": "new", "comparator": "old"}},
+            "families": {"main": {"role": "confirmatory", "comparisons": "primary", "endpoints": "score"}},
+            "power": {"scenarios": {"hoped": {"endpoints": outcomes}}},
+        }
+    )
+    simulate = partial(run_trials, world_of(plan, scenarios_of(plan)["hoped"]), STUDIES, 0)
+    run = subprocess.run(["Rscript", "-e", RPACT], text=True, capture_output=True, check=True)
+    power, theirs = map(float, run.stdout.split())
+    note = f"supported in {simulate().success:.0%}; in {power:.0%} by `rpact`, which draws test statistics and not runs"
+    yield Row("The same with three looks", "120 tasks, one t test", "R's `rpact`", timed(simulate), theirs, 2, note)
+
+
 def _help() -> Iterator[Row]:
     def run(code: str) -> None:
         subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
@@ -86,5 +113,5 @@ def _help() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    for part in (_power, _exact, _simulation, _help):
+    for part in (_power, _exact, _simulation, _looks, _help):
         yield from part()

@@ -42,6 +42,8 @@ words.rule(plan)
 
 # %%
 runs = study.runs_so_far  # one row for each run. Edit it here, and run the rest again
+
+# %%
 decision = study.registration.decision
 course = sapkit.to_course(plan, runs, recorded=decision and decision.verdict)
 tables.progress(plan, course)

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Bad input. The message names the file, the place, the value and the remedy."""
 
 
+class NoRuns(InputError):
+    """The results files have their headers, and no rows."""
+
+
 def listed(names: Iterable[str], limit: int = 12) -> str:
     """Quote the first few names for a message."""
     quoted = [repr(name) for name in names]

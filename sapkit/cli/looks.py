@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING
 
 from sapkit.cli import options
-from sapkit.errors import InputError
+from sapkit.errors import InputError, NoRuns
 
 if TYPE_CHECKING:
     from sapkit.study import Study
@@ -43,7 +43,11 @@ def _run(arguments: argparse.Namespace) -> int:
     else:
         decide = "Record it with `sapkit decide`." if study.registration.record.entries and not recorded else ""
         ending = f"The verdict is {literal(course.verdict.replace('_', ' '))}. Make no more runs. {decide}"
-        listing = Table(runs, "The runs, in the order to make them:", "tbl-next") if len(runs) else None
+        listing = (
+            Table(runs.loc[:, (runs != "").any()], "The runs, in the order to make them:", "tbl-next")
+            if len(runs)
+            else None
+        )
         print(text_of([words.summary(plan, course), Prose(ending) if course.final else listing]))
     return int(arguments.exit_code and runs.empty)
 
@@ -56,4 +60,7 @@ def _study(arguments: argparse.Namespace) -> "Study":
 
     plan = load_plan(arguments.plan, arguments.overrides)
     started = any(is_at_hand(plan.folder / name) for name in plan.data)
-    return open_study(plan, arguments.data) if arguments.data or started else Study(plan)
+    try:
+        return open_study(plan, arguments.data) if arguments.data or started else Study(plan)
+    except NoRuns:
+        return Study(plan)

@@ -37,7 +37,7 @@ def _run(arguments: argparse.Namespace) -> int:
         print(json.dumps(to_document(plan, simulation, savings, designs, effects), indent=2, allow_nan=False))
         return 0
     blocks = [
-        scenarios.table(plan, assumptions),
+        scenarios.listing(plan, assumptions),
         words.confounding(assumptions),
         tables.verdicts(plan, simulation.to_frame()),
         looks.savings(plan, savings),

@@ -4,10 +4,11 @@ A look is a registered set of runs, so it never depends on what happened to fini
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count, islice
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -132,21 +133,21 @@ class Progress:
         }
         runs = pd.DataFrame({name: np.array(order, dtype=object)[place] for name, (order, place) in orders.items()})
         if self.seeds is not None and self.looks.by == "tasks" and not self.looks.seeds and len(runs):
-            used = self._places.assign(label=self.seeds)[self._of_study].groupby("task")[["arm", "label"]]
-            usual = sorted(set(self.seeds[self._of_study].unique()) - {""}, key=_natural)
-            for (one_task, one_arm), rows in runs.groupby([task, arm]).indices.items():
-                rows_of_task = used.get_group(one_task) if one_task in used.indices else None
-                runs.loc[rows, "seed"] = list(islice(self._free_seeds(rows_of_task, one_arm, usual), len(rows)))
+            runs["seed"] = list(self._free_seeds(task.tolist(), arm.tolist()))
         return runs.astype(str)
 
-    def _free_seeds(self, rows: pd.DataFrame | None, arm: int, usual: list[str]) -> Iterator[str]:
-        """Labels that an arm lacks on a task: first the other arms', then those used elsewhere, then new ones."""
-        taken = {""} if rows is None else {"", *rows.loc[rows["arm"] == arm, "label"]}
-        others = [] if rows is None else sorted(rows["label"], key=_natural)
-        for label in chain(others, usual, self.seed_order, map(str, count())):
-            if label not in taken:
-                taken.add(label)
-                yield label
+    def _free_seeds(self, tasks: list[int], arms: list[int]) -> Iterator[str]:
+        """For each run, a label that its arm lacks on its task: another arm's, one used elsewhere, or a new one."""
+        rows = self._places.assign(seed=self.seeds)[self._of_study]
+        usual, used = sorted(set(rows["seed"]), key=_natural), defaultdict[tuple[int, int], set[str]](set)
+        for arm, task, label in rows[rows["task"].isin(tasks)].itertuples(index=False):
+            used[task, arm].add(label)
+        for task, arm in zip(tasks, arms, strict=True):
+            others = set().union(*(used[task, other] for other in range(len(self._made)))) - used[task, arm]
+            labels = chain(sorted(others, key=_natural), usual, self.seed_order, map(str, count()))
+            label = next(label for label in labels if label and label not in used[task, arm])
+            used[task, arm].add(label)
+            yield label
 
     def check(self, files: str) -> None:
         """Refuse results in which the looks cannot be found."""

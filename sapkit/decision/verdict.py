@@ -143,7 +143,7 @@ class Decision:
         """Whether to advise stopping: from halfway, when no confirmatory finding leans in favour. It binds no one."""
         look, leans = self.specs[0].look, self.evidence.direction[:, self.confirmatory] > 0
         advisable = look and not look.last and look.fractions[-1] >= 0.5 and self.plan.rules.success in ("any", "all")
-        return ~leans.any(axis=1) & bool(advisable)
+        return np.logical_not(leans.any(axis=1)) & bool(advisable)
 
     def ground(self, columns: Sequence[int] | None = None) -> Ints:
         """The rule that decides each study, from all the confirmatory findings or from some of them."""

@@ -23,6 +23,7 @@ _QUESTIONS = {
     "contract.axes": "Study design",
     "contract.usable": "Study design",
     "shakedown": "Data collection procedures",
+    "looks": "Stopping rule",
     "tasks": "Sample size",
     "pockets": "Sample size",
     "endpoints": "Measured variables",
@@ -148,7 +149,7 @@ def _rationale(study: Study) -> Iterator[str]:
         for row in simulate(plan).to_frame().itertuples():
             yield (
                 f"In the scenario {_named(row.scenario, plan.power.scenarios.get(row.scenario))}, "
-                f"{chance(row.supported, row.studies)} per cent of {row.studies:,} simulated studies were supported."
+                f"{chance(row.supported)} of {row.studies:,} simulated studies were supported."
             )
     for row in study.sizing.counts.itertuples() if study.sizing else ():
         yield f"Question {row.question} needs {row.required:,} items per arm to detect {differences([row.delta])}."

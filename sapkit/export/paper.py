@@ -244,6 +244,7 @@ def _note(plan: Plan, data: pd.DataFrame, parts: list[str], *, same_n: bool) -> 
             + ".",
         ),
         when(against, f"Against {literal(terms.arm(plan, first['baseline']))}, {against}."),
+        when("p" in parts and plan.looks, "A confirmatory p also allows for the study's interim looks."),
         when("p" in parts and (tested["role"] == "exploratory").any(), "† Exploratory."),
     ]
     return " ".join(filter(None, sentences))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from sapkit.errors import InputError, listed
+from sapkit.errors import InputError, NoRuns, listed
 from sapkit.plan import Plan
 from sapkit.plan.layout import Layout
 from sapkit.readers.agreement import check_case, check_units, near_misses, one_spelling
@@ -55,7 +55,8 @@ def table_of(sheets: Iterable[Sheet], request: Request) -> Table:
     sizes = [len(part.rows) for part in parts]
     check_size(listed(files, 3), sum(sizes))
     if 0 in sizes:
-        raise InputError(f"{parts[sizes.index(0)].name}: there are no runs in it. Leave the file out.")
+        error = InputError if any(sizes) else NoRuns
+        raise error(f"{parts[sizes.index(0)].name}: there are no runs in it. Leave the file out.")
     check_units(parts, request)
     stacked = {
         name: _stacked([part.filled(name, column) for part in parts])

@@ -94,4 +94,6 @@ def test_the_schedule_and_seed_are_frozen(change, run):
 
 def test_a_named_file_must_exist_and_a_plan_must_have_looks(run):
     assert run("next --data rnus.csv")[0] == 2
+    Path("empty.csv").write_text("task,seed,arm,score\n")
+    assert run("next --data empty.csv") == run("next")
     assert "no interim looks" in run(f"next {sapkit.example('paper-claims')}")[1]

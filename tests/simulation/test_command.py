@@ -65,3 +65,14 @@ def test_the_command_always_adds_no_effect(capsys):
     assert document["designs"] is None
     assert main(command[:2]) == 2
     assert "--pilot" in capsys.readouterr().err
+
+
+def test_editing_the_chapters_assumptions_gives_what_an_edited_plan_gives(read):
+    def study(effect):
+        settings = ["power.studies=100", f"power.scenarios.hoped.endpoints.cost.effect={effect}"]
+        return sapkit.open_study(PLAN, None, settings)
+
+    edit = {"assumptions = ": "assumptions = assumptions.replace({'effect': {-0.2: -0.5}})"}
+    edited = read(study(-0.2), "power", edit=edit).text()
+    assert edited == read(study(-0.5), "power").text()
+    assert "−$0.5" in edited

@@ -25,7 +25,8 @@ def correct_together(plan: PlanLike, findings: pd.DataFrame) -> pd.DataFrame:
 
     Returns
     -------
-    One row for each finding that is not descriptive, with its four names, its `alpha` and its `p`, and:
+    One row for each finding that is not descriptive, with its four names, its `alpha` and its `p` (under looks,
+    the repeated p), and:
 
     - `holm`, `bonferroni`: its p, adjusted over the test set.
     - `significant`: under Holm's correction.
@@ -42,7 +43,8 @@ def correct_together(plan: PlanLike, findings: pd.DataFrame) -> pd.DataFrame:
     ['shifts']
     """
     plan, rows = as_plan(plan), []
-    p_of = {spec.key: p for spec, p in zip(specs_of(plan, findings), findings["p"], strict=True)}
+    read = findings["p_repeated"].fillna(findings["p"])
+    p_of = {spec.key: p for spec, p in zip(specs_of(plan, findings), read, strict=True)}
     test_sets: dict[tuple[str, str], list[FindingSpec]] = {}
     for spec in plan.findings:
         if spec.role != "descriptive":

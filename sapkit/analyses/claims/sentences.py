@@ -100,8 +100,11 @@ def _of_finding(plan: Plan, evidence: str, finding: Finding, arms: tuple[Any, ..
     if not finding.tested:
         return f"{subject} is described beside {other} ({numbers}). No test is made, because {finding.reason}."
     test = f"{finding.method}, {p_equals(finding.p, spec.alpha)}"
+    if plan.looks and spec.look and spec.role == "confirmatory":
+        looks = len(plan.looks.counts(plan))
+        test += f", repeated {p_equals(finding.p_repeated, finding.alpha)} at look {spec.look.number} of {looks}"
     if terms.corrected(plan, spec):
-        test += f", {terms.CORRECTIONS[spec.correction]}-adjusted {p_equals(finding.p_adjusted, spec.alpha)}"
+        test += f", {terms.CORRECTIONS[spec.correction]}-adjusted {p_equals(finding.p_adjusted, finding.alpha)}"
     shown = evidence in ("holds", "withheld", "contradicted")
     if spec.equivalence and finding.outcome != "worse":
         margin = terms.equivalence_margin(plan, spec)
@@ -113,4 +116,4 @@ def _of_finding(plan: Plan, evidence: str, finding: Finding, arms: tuple[Any, ..
         verb += when(finding.significant, " over all comparisons on this test set")
     else:
         verb = f"was not shown to differ from {other}"
-    return f"{subject} {verb} ({numbers}; {test}; α = {exact(spec.alpha)})."
+    return f"{subject} {verb} ({numbers}; {test}; α = {exact(finding.alpha)})."

@@ -146,7 +146,7 @@ def _evidence(finding: Finding, asserts: str | None, verdict: pd.DataFrame, *, t
     confirmatory = finding.role == "confirmatory"
     agreed = (asserts or ("equivalent" if finding.spec.equivalence else "better")) in ("differs", finding.leans)
     if not finding.significant or (trend and not confirmatory):
-        return "trend" if agreed and significant(finding.p, finding.alpha) else "not shown"
+        return "trend" if agreed and significant(finding.p, finding.level) else "not shown"
     if not agreed:
         return "contradicted"
     decided_by = verdict["decided_by"].iloc[0]

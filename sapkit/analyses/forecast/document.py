@@ -56,7 +56,8 @@ def _finding(row: Row) -> Row:
 
 def _rules(savings: pd.DataFrame) -> dict[str, Row] | None:
     rules = {
-        row["rule"]: {key: row[key] for key in ("ends", "runs", "tokens", "money")} | _chances(row, ("success",))
+        row["rule"]: {key: row[key] for key in ("ends", "runs", "tokens", "money")}
+        | _chances(row, ("success", "general"))
         for row in _records(savings)
     }
     return rules or None

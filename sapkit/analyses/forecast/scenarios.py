@@ -1,12 +1,14 @@
 """What the scenarios assume, as a table of sentences."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from sapkit.plan import Plan
 from sapkit.plan.power import NO_EFFECT
-from sapkit.present.blocks import Markdown, Table, literal
+from sapkit.present import show
+from sapkit.present.blocks import Markdown, Prose, Table, literal
 from sapkit.words import terms
 from sapkit.words.numbers import number, percent, points, series, when
 from sapkit.words.scale import Scale
@@ -21,17 +23,27 @@ _LOSSES = {
 }
 
 
+_CAPTION = "The scenarios. They are assumptions, not results."
+
+
 def table(plan: Plan, assumptions: pd.DataFrame) -> Table | None:
     """One row for each scenario of a frame from `to_assumptions`."""
-    rows = []
-    for name, assumed in assumptions.groupby("scenario", sort=False):
+    rows = [{"Scenario": key, "Assumptions": Markdown(text)} for key, text in _described(plan, assumptions)]
+    return Table(rows, _CAPTION, "tbl-scenarios", data=assumptions) if rows else None
+
+
+def listing(plan: Plan, assumptions: pd.DataFrame) -> Prose | None:
+    """The same as a list, which a terminal can wrap."""
+    return show.sentences(*(f"{literal(key)}: {text}" for key, text in _described(plan, assumptions)), lead=_CAPTION)
+
+
+def _described(plan: Plan, assumptions: pd.DataFrame) -> Iterator[tuple[object, str]]:
+    for key, assumed in assumptions.groupby("scenario", sort=False):
         parts = [literal(text) for text in assumed["description"].dropna().head(1)]
-        if name != NO_EFFECT or assumed["effect"].any():
+        if key != NO_EFFECT or assumed["effect"].any():
             parts += [_endpoint(plan, part) for _, part in assumed.groupby("endpoint", sort=False)]
             parts += map(literal, _losses(plan, assumed))
-        rows.append({"Scenario": name, "Assumptions": Markdown(" ".join(parts))})
-    caption = "The scenarios. They are assumptions, not results."
-    return Table(rows, caption, "tbl-scenarios", data=assumptions) if rows else None
+        yield key, " ".join(parts)
 
 
 def _endpoint(plan: Plan, rows: pd.DataFrame) -> str:

@@ -26,6 +26,8 @@ class Course:
     verdict: str
     """At that look, or as recorded."""
     recorded: bool
+    overran: bool
+    """It went on after an earlier look had shown harm."""
     give_up: bool
     """Stopping is advised, because nothing leans in favour from halfway on."""
     next_runs: pd.DataFrame
@@ -40,7 +42,7 @@ class Course:
 
     @property
     def stopped_early(self) -> bool:
-        return self.final and 0 < self.look < len(self.looks)
+        return self.final and not self.overran and 0 < self.look < len(self.looks)
 
     def to_dict(self) -> dict[str, Any]:
         """Its part of `results.json`."""
@@ -89,7 +91,9 @@ def to_course(
     counts = progress.counts.assign(count=progress.looks.counts(plan))[["look", "count", "runs", "made"]]
     give_up = is_open and look > 0 and _hopeless(plan, findings)
     needed = progress.lacking(look + 1 if is_open else 0)
-    return Course(counts, look, verdict, bool(recorded), give_up, needed, _unused(plan, runs))
+    return Course(
+        counts, look, verdict, bool(recorded), bool(findings["harm_at"].count()), give_up, needed, _unused(plan, runs)
+    )
 
 
 def _hopeless(plan: Plan, findings: pd.DataFrame) -> bool:

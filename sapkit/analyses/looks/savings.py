@@ -7,7 +7,7 @@ from sapkit.plan import PlanLike, as_plan
 from sapkit.simulation.assumptions import scenarios_in
 from sapkit.simulation.scenarios import Simulation, simulate, world_of
 
-_COLUMNS = ["scenario", "rule", "studies", "success", "ends", "runs", "tokens", "money"]
+_COLUMNS = ["scenario", "rule", "studies", "success", "general", "ends", "runs", "tokens", "money"]
 
 
 def to_savings(plan: PlanLike, assumptions: pd.DataFrame, simulation: Simulation) -> pd.DataFrame:
@@ -22,8 +22,8 @@ def to_savings(plan: PlanLike, assumptions: pd.DataFrame, simulation: Simulation
     Returns
     -------
     One row for each `scenario` and `rule`: `fixed` (no looks), `looks`, or `advice` (the looks, and giving up when that
-    is advised). Over its `studies` it has the chance of `success`, the chance that it `ends` at each look, as a tuple,
-    and the `runs`, `tokens` and `money` expected.
+    is advised). Over its `studies` it has the chance of `success`, and of support for tasks in `general`; the chance
+    that it `ends` at each look, as a tuple; and the `runs`, `tokens` and `money` expected.
 
     Examples
     --------
@@ -40,15 +40,20 @@ def to_savings(plan: PlanLike, assumptions: pd.DataFrame, simulation: Simulation
     without = simulate(plan.unchecked_copy(looks=None), assumptions).studies
     for name, scenario in scenarios_in(plan, assumptions).items():
         world, studies = world_of(plan, scenario), simulation.studies[simulation.studies["scenario"] == name]
-        fixed, last = without.loc[without["scenario"] == name, "success"], len(world.looks)
+        fixed, last = without.loc[without["scenario"] == name], len(world.looks)
         endings = {
-            "fixed": (fixed, pd.Series(last, fixed.index)),
-            "looks": (studies["success"], studies["look"]),
-            "advice": (studies["success"] & studies["advised"].isna(), studies["advised"].fillna(studies["look"])),
+            "fixed": (fixed["scope"], fixed["success"], pd.Series(last, fixed.index)),
+            "looks": (studies["scope"], studies["success"], studies["look"]),
+            "advice": (
+                studies["scope"],
+                studies["success"] & studies["advised"].isna(),
+                studies["advised"].fillna(studies["look"]),
+            ),
         }
-        for rule, (success, look) in endings.items():
+        for rule, (scope, success, look) in endings.items():
             ends = np.bincount(look.to_numpy(int) - 1, minlength=last) / len(look)
             runs = world.runs * float(ends @ world.looks[-1].fractions)
+            general = (success & (scope == "general")).mean() if world.plan.counted_unit == "task" else np.nan
             prices = (runs * price for price in world.prices)
-            rows.append((name, rule, len(look), success.mean(), tuple(ends.tolist()), runs, *prices))
+            rows.append((name, rule, len(look), success.mean(), general, tuple(ends.tolist()), runs, *prices))
     return pd.DataFrame(rows, columns=_COLUMNS)

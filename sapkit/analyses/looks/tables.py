@@ -13,7 +13,7 @@ from sapkit.words import terms
 from sapkit.words.numbers import capital, chance, count, exact, number, p_value, percent
 from sapkit.words.scale import Scale
 
-_RULES = {"fixed": "no looks", "looks": "the looks", "advice": "the looks, and the advice"}
+_RULES = {"fixed": "no looks", "looks": "looks", "advice": "looks and advice"}
 _MOST_LISTED = 30
 _MOST_SPREAD = 4
 
@@ -92,6 +92,7 @@ def savings(plan: Plan, frame: pd.DataFrame) -> Table | None:
     """From `to_savings`."""
     rows = [
         {"Scenario": row.scenario, "With": _RULES[row.rule], "Supported": chance(row.success)}
+        | ({"in general": chance(row.general)} if pd.notna(row.general) else {})
         | _ends(row.ends)
         | {"Runs": f"{row.runs:,.0f}"}
         | ({"Cost": cost} if (cost := spend(plan, row, short=True)) else {})
@@ -99,12 +100,15 @@ def savings(plan: Plan, frame: pd.DataFrame) -> Table | None:
     ]
     if not rows:
         return None
-    caption = "Where the simulated studies ended, and what they took on average."
-    note = "The advice is to give up from halfway when nothing leans in favour. " + precision(frame["studies"].min())
+    caption = "The share of the simulated studies that ended at each look, and what they took on average."
+    note = "The advice is to give up from halfway when nothing leans in favour. "
+    if frame["general"].notna().any():
+        note += "Support for tasks in general takes more tasks, so a study that stops early has it less often. "
+    note += precision(frame["studies"].min())
     return Table(rows, caption, "tbl-look-savings", note, data=frame)
 
 
 def _ends(shares: tuple[float, ...]) -> dict[str, str]:
     if len(shares) > _MOST_SPREAD:
         return {"Ends at each look": ", ".join(map(chance, shares))}
-    return {f"Ends at look {look}": chance(share) for look, share in enumerate(shares, start=1)}
+    return {f"Look {look}": chance(share) for look, share in enumerate(shares, start=1)}

@@ -46,7 +46,7 @@ def standing(plan: Plan, course: Course) -> str:
     size = f"{looks.loc[course.look, 'count']:,} of the {looks['count'].iloc[-1]:,} {by}"
     if course.stopped_early:
         return f"The study stops at look {course.look} of {len(looks)}, after {size}."
-    if not course.final:
+    if course.look < len(looks):
         return f"This is look {course.look} of {len(looks)}, after {size}."
     lacking = looks["runs"].iloc[-1] - looks["made"].iloc[-1]
     return f"This is the last of {len(looks)} looks, so the study has ended." + when(
@@ -63,6 +63,7 @@ def what_next(plan: Plan, course: Course) -> str | None:
     needed = course.next_runs
     named = runs_named(plan, needed)
     text = f"Look {course.look + 1} needs {count(len(needed), 'more run')}{':' if len(needed) <= 3 else ','} {named}."
+    text += when(plan.has_tasks and (needed["task"] == "").any(), " To have its tasks named, list them under `tasks`.")
     advice = " Stopping is advised, since nothing leans in favour. To stop, `sapkit decide` records it as inconclusive."
     return text + when(course.give_up, advice)
 
