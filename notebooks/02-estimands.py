@@ -58,9 +58,13 @@ Prose(f"**In this study:** {rules.unit_rule(plan).sentence}")
 # first reduced to one value a task, and tasks weigh equally [@miller2024]. A claim can then reach beyond the tasks that
 # were run, as far as they stand for their kind.
 
-# %% [markdown] tags=["if-tasks", "unless-by-task"]
+# %% [markdown] tags=["if-tasks", "unless-by-task", "unless-design-runs"]
 # Two arms' runs with the same task and seed make a *pair*. When the unit is the pair there are many units, at a price:
 # the claim is about the tested tasks only, and says nothing of others.
+
+# %% [markdown] tags=["if-design-runs"]
+# When the unit is the run, the tasks are taken as fixed, and only the variation between runs of one task and arm
+# counts. The arms may have different numbers of runs. The claim is about the tested tasks, and says nothing of others.
 
 # %% [markdown] tags=["if-unpaired"]
 # In an unpaired comparison the arms share nothing, and each arm's units are an independent sample.

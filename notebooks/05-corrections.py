@@ -89,7 +89,38 @@ corrections.tests(plan)
 # %% [markdown] tags=["if-iqm"]
 # **Interquartile mean.** Each arm's runs on all tasks are pooled, a quarter of them (rounded down) is cut from each
 # end, and the rest are averaged [@agarwal2021]. The test and interval are Student's, with a standard error from a
-# bootstrap: of the seeds within each task when the unit is the pair, and of whole tasks when it is the task.
+# bootstrap: of whole tasks when the unit is the task, and otherwise of the runs within each task.
+
+# %% [markdown] tags=["if-design-runs"]
+# **Fixed tasks.** When the unit is the run, the estimate is the mean over the $T$ tasks of the arms' difference, and
+# its variance is $\sum (s_a^2/n_a + s_b^2/n_b) / T^2$, from each arm's runs within a task. A mean is tested by
+# Student's t, with degrees of freedom as in @welch1947. A rate has a score test, whose variance does not vanish at 100%
+# [@wilson1927], and which is cautious where runs are few. Where counts are uneven, a continuous test must also agree
+# with the sum of the tasks' rank-sum statistics, since a few skewed values tend to fall below the mean of many.
+
+# %% [markdown] tags=["if-design-clusters"]
+# **Clusters.** Related tasks gain or lose together, so they are not independent. Each task has a weight: its
+# difference, or its signed rank for a test of ranks [@wilcoxon1945]. The weights are added up within a cluster, and p
+# comes from flipping the signs of whole clusters. For a rate or a mean, the limits are the $k$-th smallest and largest
+# of the means over every subset of the $G$ clusters, with $k = \lfloor 2^G \alpha / 2 \rfloor$; past 14 clusters,
+# subsets are drawn [@phipson2010]. For ranks, they span the shifts that the test does not reject. Wherever a rule below
+# allows for a task that was not sampled, it then allows for a cluster.
+
+# %% [markdown] tags=["if-design-benchmarks"]
+# **Benchmarks.** When $B$ benchmarks weigh equally, the estimate is the mean of their mean differences. Its variance is
+# $\sum (s_b^2 / n_b) / B^2$, from the $n_b$ tasks of each, and the interval is Student's, with degrees of freedom as in
+# @welch1947. For a rate, that test must agree with an exact one, which flips the sign of each task's difference,
+# weighted inversely to the size of its benchmark. Support is then for the tested tasks.
+
+# %% [markdown] tags=["if-factor"]
+# **A second factor.** When each task is run at several levels of a factor, such as several models, the levels weigh
+# equally within the task, which stays one unit. With equal counts that is the usual test on the pooled runs.
+
+# %% [markdown] tags=["if-design-between"]
+# **Between levels.** A gain that is significant at one level and not at another need not differ between them. To test
+# that, a task's value is its difference at the first level less that at the second. For rates, an exact test that flips
+# the signs of these values must agree with Student's t, which gives the interval [@student1908]. Where counts are
+# uneven, a test of ranks must agree with that t test, in place of the dominance test. Support is for the tested tasks.
 
 # %% [markdown] tags=["if-means"]
 # Cohen's $d$ is a mean difference in SDs: those of the differences for a paired finding, and the pooled SD for an
@@ -132,7 +163,7 @@ corrections.tests(plan)
 # failed runs whose cost is blank or cut short, in arms that fail equally often; or hidden failures in the treatment
 # beside innocent crashes in the comparator.
 
-# %% [markdown] tags=["if-by-task", "if-confirmatory"]
+# %% [markdown] tags=["if-by-task", "if-confirmatory", "unless-design-benchmarks"]
 # ## Tasks in general
 #
 # A treatment can help on most tasks and break a rare kind that the sample missed. So when the unit is the task, a
@@ -180,7 +211,15 @@ corrections.holm_steps(plan, steps)
 # The **Benjamini–Hochberg** procedure [@benjamini1995] holds the expected share of false findings, among those called
 # significant, to the level. It suits a search for leads.
 
-# %% [markdown] tags=["if-veto"]
+# %% [markdown] tags=["if-gate"]
+# ## No worse
+#
+# Some changes need only do no harm. Under `success: non_inferior` the treatment must be shown to lose no more than a
+# *margin* on each endpoint that has one [@blackwelder1982], and need gain nothing. What must clear the margin is the
+# *bound*: the interval's unfavourable limit, unless the plan reads the estimate. A loss that is real but small is
+# tolerated: it counts as harm only if its whole interval lies beyond the margin.
+
+# %% [markdown] tags=["if-veto", "unless-gate"]
 # ## The margin
 #
 # A gain on one endpoint is no use if it is paid for on another. Under a margin rule the treatment must be
@@ -188,12 +227,16 @@ corrections.holm_steps(plan, steps)
 # clear the margin is the *bound*: the interval's unfavourable limit, unless the plan reads the estimate.
 
 # %%
-show.sentences(*(rule.sentence for rule in rules.decisive_rules(plan) if rule.key == "rules.non_inferiority"))
+show.sentences(*(rule.sentence for rule in rules.decisive_rules(plan) if rule.key.startswith("rules.non_inferiority")))
 
 # %% [markdown] tags=["if-veto", "if-by-task"]
 # A sample of $T$ tasks can miss a rare kind that the treatment breaks. So when the unit is the task, the bound on a
 # rate is never taken to be above the estimate less $z^2/(T+z^2)$, where $z$ is the normal critical value. That is the
 # upper limit of @wilson1927 for a share never seen.
+
+# %% [markdown] tags=["if-continuous-margin"]
+# A continuous margin must also be cleared with the treatment's lost values at the worst seen. Where most differences
+# are exactly zero, ranks cannot see a loss on the rest, so the mean's interval must then clear it too.
 
 # %%
 corrections.margin(plan)

@@ -11,7 +11,7 @@
 
 # %%
 import sapkit
-from sapkit.analyses.experiment import arm_tables, figures, first_page, tables, task_table
+from sapkit.analyses.experiment import arm_tables, figures, first_page, part_words, tables, task_table
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.tasks import task_register
 from sapkit.present import show
@@ -31,8 +31,11 @@ runs.head()
 
 # %% [markdown] tags=["if-experiment"]
 # A *finding* compares two arms on one measure, or *endpoint*. The runs are first joined into *units*, the independent
-# pieces of evidence. When the unit is the task, each arm is reduced to one value within a task; otherwise a unit is a
-# pair of runs with one task and seed. Unit $i$ gives one difference, treatment minus comparator: $d_i = t_i - c_i$.
+# pieces of evidence. When the unit is the task, each arm is reduced to one value within a task; when it is the pair, a
+# unit is two runs with one task and seed. Each gives one difference, treatment minus comparator: $d_i = t_i - c_i$.
+
+# %% [markdown] tags=["if-design-runs"]
+# When the unit is the run, the differences are still taken task by task, but their error comes from the runs within.
 
 # %% tags=["notebook-only"]
 units = sapkit.to_units(plan, runs)
@@ -74,6 +77,18 @@ show.sentences(*said.loc[~first_page.leading(said), "text"])  # the first few ar
 # %%
 figures.forest(plan, confirmatory, units, "fig-confirmatory")
 
+# %% [markdown] tags=["if-parts"]
+# ### Part by part
+#
+# When a plan has a second factor, benchmarks or clusters, a finding sums over them, and can hide how they differ.
+
+# %%
+parts = sapkit.to_parts(plan, runs)
+part_words.tables(plan, findings, parts)
+
+# %%
+part_words.forest(plan, findings, parts)
+
 # %% [markdown] tags=["if-guards"]
 # ### Lost runs
 #
@@ -85,7 +100,7 @@ lost.groupby(["endpoint", "arm", "why"]).size().to_frame("runs")
 # %%
 tables.lost_runs(plan, findings)
 
-# %% [markdown] tags=["if-by-task", "if-mcnemar"]
+# %% [markdown] tags=["if-bounded"]
 # ### Tasks in general
 #
 # A sample of tasks can miss a rare kind that the treatment breaks. For a difference of rates, the limits for tasks in
@@ -137,6 +152,9 @@ figures.forest(plan, descriptive, units, "fig-descriptive")
 # An arm's figure in the Summary is the mean of its values over a finding's units, with each task at the mean of its
 # runs. A difference of rates or of means is the mean of the $d_i$. A typical difference is the median of all the
 # averages $(d_i + d_j)/2$.
+
+# %% [markdown] tags=["if-design-benchmarks"]
+# When benchmarks weigh equally, each of these means is taken within a benchmark first.
 
 # %%
 tables.first_units(plan, units)

@@ -58,7 +58,7 @@ without = fragility.leave_one_out(plan, runs)
 without.groupby(["comparison", "endpoint"])["estimate"].agg(["min", "max"])
 
 # %%
-words.left_out(verdict, without)
+words.left_out(plan, verdict, without)
 
 # %%
 fewest = fragility.fewest_flips(plan, runs)

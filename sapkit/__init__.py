@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sapkit.analyses.experiment.arms import to_arms as to_arms
     from sapkit.analyses.experiment.finding import Finding as Finding
     from sapkit.analyses.experiment.next_study import size_next_study as size_next_study
+    from sapkit.analyses.experiment.parts import to_parts as to_parts
     from sapkit.analyses.experiment.steps import correct as correct
     from sapkit.analyses.experiment.steps import test as test
     from sapkit.analyses.experiment.steps import to_lost_runs as to_lost_runs
@@ -74,6 +75,7 @@ _NAMES = {
     "analyses.experiment.arms": ["to_arms"],
     "analyses.experiment.finding": ["Finding"],
     "analyses.experiment.next_study": ["size_next_study"],
+    "analyses.experiment.parts": ["to_parts"],
     "analyses.experiment.steps": ["correct", "test", "to_lost_runs", "to_runs", "to_units", "to_verdict"],
     "analyses.experiment.tasks": ["to_tasks"],
     "analyses.leaderboard.forecast": ["size_leaderboard", "to_gaps"],

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.checks import check_arms, check_cells, files_of
+from sapkit.data.designs import check_design, groups_of_tasks, unregistered
 from sapkit.data.duplicates import superseded
 from sapkit.data.endpoints import endpoint_values, raw_values
 from sapkit.data.faults import fault_class
@@ -50,6 +51,10 @@ class Cells:
     arms: pd.Categorical
     tasks: pd.Categorical | None
     seeds: pd.Categorical | None
+    levels: pd.Categorical | None
+    """Of `columns.factor`."""
+    groups: pd.Categorical | None
+    """Each task's cluster or benchmark, in the order of the tasks' categories."""
     attempted: Bools
     """Present in the pooled segment."""
     usable: Bools
@@ -125,7 +130,12 @@ def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cel
         set_aside(disposition, rows)
     if by_hand is not None:
         set_aside(Disposition("excluded", "inclusion", "excluded by hand"), by_hand)
-    labels = {name: part for name, part in (("arm", arms), ("task", tasks), ("seed", seeds)) if part is not None}
+    levels = _sorted(labels_of(frame[plan.columns.factor])) if plan.columns.factor else None
+    parts = {"arm": arms, "task": tasks, "level": levels, "seed": seeds}
+    labels = {name: part for name, part in parts.items() if part is not None}
+    counted = np.array([each.step in ("analysed", "inclusion") for each in dispositions])[fate]
+    check_design(plan, table, labels, counted & arms.isin(list(filter(plan.uses_arm, arms.categories))))
+    groups = groups_of_tasks(plan, table, tasks, counted)
     analysed = plan.analysed_pockets or ["all"]
     unlabelled = any(np.asarray(part == "")[fate == 0].any() for part in (arms, tasks) if part is not None)
     if not unlabelled:  # which is refused below, for its own reason
@@ -140,6 +150,8 @@ def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cel
         arms=arms,
         tasks=tasks,
         seeds=seeds,
+        levels=levels,
+        groups=groups,
         attempted=~np.isin(step, ["retired", "segment", "repeat"])[fate],
         usable=np.isin(step, ["analysed", "unused"])[fate],
         pockets=pockets,
@@ -205,6 +217,8 @@ def _set_aside(
                 yield Disposition("described", "segment", f"segment {name}"), rows
         pooled = matching(frame, {boundaries.column: boundaries.segments[boundaries.pool]}, place)
         yield Disposition("excluded", "segment", "in no registered segment"), ~pooled
+    for reason, rows in unregistered(plan, frame, files):
+        yield Disposition("described", "segment", reason), rows
     if FAULT in frame:
         faults = labels_of(frame[FAULT])
         classes = faults.categories.map(fault_class)

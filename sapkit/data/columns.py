@@ -47,13 +47,16 @@ def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
     if not plan.endpoints:
         raise InputError(f"{plan.path}: the plan has no `endpoints` to read results for. Leave out the data.")
     columns = plan.columns
+    designed = {key: name for key in ("factor", "cluster", "benchmark") if (name := getattr(columns, key))}
     yield columns.arm, Column("label", "columns.arm")
     for name in columns.task:
-        yield name, Column("label", "columns.task", required=columns.task != ("task",))
+        yield name, Column("label", "columns.task", required=columns.task != ("task",) or bool(designed))
     yield columns.seed, Column("seed", "columns.seed", required=columns.seed != "seed")
     for endpoint_name, endpoint in sorted(plan.endpoints.items(), key=lambda item: _ORDER.index(_kind(item[1]))):
         for name in (*endpoint.added(endpoint_name), *endpoint.subtract, *endpoint.references):
             yield name, Column(_kind(endpoint), f"endpoints.{endpoint_name}", per_cent=endpoint.units in PER_CENT)
+    for key, name in designed.items():
+        yield name, Column("label", f"columns.{key}")
     for name in plan.inclusion:
         yield name, Column("label", "inclusion")
     for pocket_name, pocket in plan.pockets.items():

@@ -44,14 +44,44 @@ class Sample:
     """The interim look that these runs make up."""
     seeds: Ints | None = None
     """(tasks, seeds): a code for the seed at each place. None if a place's position is its seed."""
-    planned: Bools | None = None
-    """(1, tasks, seeds): the runs of a simulated design, which stand in for the registered ones."""
+    planned: Mapping[str, Bools] | None = None
+    """By arm, (1, tasks, seeds): the runs of a simulated design, which stand in for the registered ones."""
     has_holes: bool = True
     """False to ask what the rules would give if a run that left no row were not owed."""
+    levels: Sequence[str] = ()
+    """The levels of a second factor. Each has an equal stretch of the seeds axis, in this order."""
+    groups: pd.Categorical | None = None
+    """Each task's cluster or benchmark."""
 
     @property
     def arms(self) -> tuple[ArmRuns, ArmRuns]:
         return self.treatment, self.comparator
+
+    def by_level(self, runs: np.ndarray) -> np.ndarray:
+        """One of its arrays as (studies, tasks, levels, seeds). Without a factor there is one level."""
+        return runs.reshape(*runs.shape[:2], len(self.levels) or 1, runs.shape[2] // (len(self.levels) or 1))
+
+    def at_levels(self, levels: Sequence[str]) -> Self:
+        """Only some of its levels, in their order. An empty list keeps all."""
+        if not levels or tuple(levels) == tuple(self.levels):
+            return self
+        chosen = [self.levels.index(level) for level in levels]
+
+        def cut(runs: np.ndarray) -> np.ndarray:
+            return self.by_level(runs)[:, :, chosen].reshape(*runs.shape[:2], -1)
+
+        return replace(
+            self.with_arms(ArmRuns._make(None if part is None else cut(part) for part in arm) for arm in self.arms),
+            levels=tuple(levels),
+            seeds=None if self.seeds is None else cut(self.seeds[None])[0],
+            planned=self.planned and {arm: cut(runs) for arm, runs in self.planned.items()},
+        )
+
+    def of_tasks(self, chosen: Bools) -> Self:
+        """Only some of a real study's tasks, and without their groups."""
+        arms = (ArmRuns._make(None if part is None else part[:, chosen] for part in arm) for arm in self.arms)
+        seeds = None if self.seeds is None else self.seeds[chosen]
+        return replace(self.with_arms(arms), tasks=np.asarray(self.tasks)[chosen].tolist(), seeds=seeds, groups=None)
 
     @property
     def has_blank_task(self) -> bool:
@@ -81,18 +111,21 @@ class Grid:
     places: list[Ints]
     tasks: Sequence[str]
     seeds: Ints
-    """(tasks, seeds): each place's position among the results' seeds, or `NO_SEED`."""
+    """(tasks, seeds): each place's position among the results' seeds, or `NO_SEED`. Each level has its own seeds."""
+    levels: Sequence[str] = ()
+    groups: pd.Categorical | None = None
 
     @classmethod
-    def of(cls, cells: Cells, arms: Sequence[str], pocket: str, *, repeats: bool) -> Self:
-        """With `repeats`, each row that has no seed is a run of its own."""
+    def of(cls, cells: Cells, arms: Sequence[str], pocket: str, *, repeats: bool, levels: Sequence[str] = ()) -> Self:
+        """With `repeats`, each row that has no seed is a run of its own. A factor's `levels` are by default all."""
         rows = [attempted[cells.pockets[pocket][attempted]] for attempted in (cells.rows_of[arm] for arm in arms)]
-        every = np.concatenate(rows)
+        rows, levels, level = _at_levels(cells, rows, levels or cells.plan.levels_in(pocket))
+        every, depth = np.concatenate(rows), len(levels) or 1
         task, seed = (
             np.zeros(len(every), np.int64) if labels is None else labels.codes[every].astype(np.int64)
             for labels in (cells.tasks, cells.seeds)
         )
-        label = seed
+        label, task = seed, task * depth + level  # until the grid is made, each level of a task is a task
         if cells.seeds is None or cells.seeds.categories[0] == "":
             label = np.where(seed == 0, NO_SEED, seed)
             if repeats:
@@ -103,23 +136,30 @@ class Grid:
         width = np.bincount(keys // span)
         seen, width = np.flatnonzero(width), width[width > 0]
         start = width.cumsum() - width
-        shape = (1, max(len(seen), 1), int(width.max(initial=1)))
+        tasks, line = np.unique(seen // depth, return_inverse=True)
+        widest = int(width.max(initial=1))
+        shape = (1, max(len(tasks), 1), depth * widest)
         if shape[1] * shape[2] > max(MAX_PADDING, 10 * len(every)):
             raise InputError(
                 f"the results have {shape[1]:,} tasks, and one has {shape[2]:,} repeats while most have far fewer. "
                 "Check columns.task and columns.seed, or analyse that task apart."
             )
-        place = (np.arange(len(keys)) + np.repeat(np.arange(len(seen)) * shape[2] - start, width))[key]
+        place = (np.arange(len(keys)) + np.repeat((line * depth + seen % depth) * widest - start, width))[key]
         seeds = np.full(shape[1:], NO_SEED)
-        seeds.ravel()[place] = label
+        seeds.ravel()[place] = np.where(label == NO_SEED, NO_SEED, label * depth + level)
         places = np.split(place, np.cumsum([len(of_arm) for of_arm in rows])[:-1])
-        return cls(shape, rows, places, () if cells.tasks is None else cells.tasks.categories[seen], seeds)
+        groups = None if cells.groups is None or not len(tasks) else cells.groups[tasks].remove_unused_categories()
+        names = () if cells.tasks is None else cells.tasks.categories[tasks]
+        return cls(shape, rows, places, names, seeds, levels, groups)
 
     def labels(self, cells: Cells, tasks: Ints, seeds: Ints | None = None) -> dict[str, np.ndarray]:
         """The names of some places' tasks and, if their positions are given, of their seeds."""
         named = {"task": np.asarray(self.tasks, dtype=object)[tasks]} if len(self.tasks) else {}
         if seeds is not None and cells.seeds is not None:
-            named["seed"] = np.append(cells.seeds.categories.to_numpy(object), "")[self.seeds[tasks, seeds]]
+            codes = self.seeds[tasks, seeds] // (len(self.levels) or 1)
+            named["seed"] = np.append(cells.seeds.categories.to_numpy(object), "")[codes]
+        if seeds is not None and self.levels:
+            named["level"] = np.asarray(self.levels, dtype=object)[seeds * len(self.levels) // self.shape[2]]
         return named
 
     def spread(self, values: Floats, kept: Bools) -> list[Floats]:
@@ -146,6 +186,16 @@ class Grid:
         return [np.fmax(excluded, failed) for excluded, failed in marked]
 
 
+def _at_levels(cells: Cells, rows: list[Ints], levels: Sequence[str]) -> tuple[list[Ints], Sequence[str], Ints | int]:
+    """The rows at these levels, or at any; the levels; and each such row's position among them."""
+    if cells.levels is None:
+        return rows, (), 0
+    levels = tuple(levels or sorted(set(cells.levels[np.concatenate(rows)].unique()) - {""}))
+    position = pd.Index(levels).get_indexer(cells.levels.categories)[cells.levels.codes]
+    rows = [of_arm[position[of_arm] >= 0] for of_arm in rows]
+    return rows, levels, position[np.concatenate(rows)]
+
+
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:
     """The sorted distinct keys, and each key's place among them. Keys that are close together need no sort."""
     if keys.max(initial=0) > 4 * len(keys):
@@ -163,13 +213,14 @@ class Samples:
 
     def grid(self, spec: FindingSpec) -> Grid:
         arms = spec.treatment, spec.comparator
-        return self._recent(arms, spec.pocket, repeats=spec.unit != "pair" or not spec.paired)
+        return self._recent(arms, spec.pocket, repeats=spec.unit != "pair" or not spec.paired, levels=spec.levels)
 
     def of(self, spec: FindingSpec, values: Mapping[str, Floats] | None = None) -> Sample:
         """`values` replace the rows' own, for the endpoints that they name."""
         grid = self.grid(spec)
         treatment, comparator = arms_on(self.cells, grid, spec, (values or {}).get(spec.endpoint))
-        return Sample(treatment, comparator, grid.tasks, grid.seeds, look=self.cells.look)
+        sample = Sample(treatment, comparator, grid.tasks, grid.seeds, look=self.cells.look)
+        return replace(sample, levels=grid.levels, groups=grid.groups)
 
 
 def arms_on(cells: Cells, grid: Grid, spec: FindingSpec, measured: Floats | None = None) -> list[ArmRuns]:

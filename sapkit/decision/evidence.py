@@ -33,6 +33,7 @@ class Evidence:
     direction: Floats
     p_alone: Floats
     bound: Floats
+    far_bound: Floats
     fails: Bools
     filled_p: Floats
     filled_direction: Floats
@@ -138,7 +139,19 @@ class Weighed:
 
     @cached_property
     def bound(self) -> Floats:
-        return np.minimum(self.observed.bound, self.filled.bound)
+        """The worse of the readings'. A continuous one must also hold with the treatment's lost values at the worst."""
+        observed, spec = self.observed, self.spec
+        bound: Floats = np.minimum(observed.bound, self.filled.bound)
+        if spec.margin is None or spec.binary or not self.plan.rules.guards:
+            return bound
+        if (lost := lost_values.treatment_lost_values(observed.units)).any():
+            worst = replace(observed, units=lost_values.treatment_at_worst(observed.units.of_studies(lost)))
+            bound[lost] = np.minimum(bound[lost], worst.bound)
+        return bound
+
+    @property
+    def far_bound(self) -> Floats:
+        return self.observed.far_bound
 
     def failures(self, reading: Reading | None = None) -> dict[str, Bools]:
         """Where each of the finding's failure conditions holds, on its reported numbers or on those of a reading."""
@@ -171,7 +184,7 @@ class Weighed:
 
     @property
     def filled_bound(self) -> Floats:
-        return self.filled.bound
+        return self.filled.bound if self.spec.binary else self.bound
 
     @property
     def filled_fails(self) -> Bools:

@@ -75,6 +75,12 @@ def registered_units(plan: Plan, spec: FindingSpec) -> tuple[int | None, str]:
     seeds, pair = spec.seeds, "pairs" if spec.paired else "runs an arm"
     if not plan.has_tasks:
         return seeds, pair
+    if spec.design == "clusters":
+        clusters = plan.clusters if spec.pocket == "all" else None
+        return len(clusters) if isinstance(clusters, tuple) else clusters, "clusters"
+    if spec.unit == "run":
+        seeds = min(plan.registered_seeds(spec.pocket, arm) for arm in (spec.treatment, spec.comparator))
+        return (pocket.task_count or 0) * seeds or None, "runs an arm"
     if plan.unit == "task" and spec.test != "two_proportions":  # there, repeats may count for more than their task
         return pocket.task_count, "tasks" if pocket.task_count or plan.pockets else f"units (tasks, or {pair} if none)"
     if not (pocket.task_count and seeds):
@@ -90,7 +96,9 @@ def check_plan(plan: Plan) -> Feasibility:
     for spec in plan.findings:
         if spec.role != "descriptive":
             families.setdefault(spec.family, []).append(spec)
-    blocked = {spec for family in families.values() for spec in _unreachable(plan, family)}
+    gate = plan.rules.success == "non_inferior"  # which needs nothing to be significant
+    needed = [family for family in families.values() if not (gate and family[0].role == "confirmatory")]
+    blocked = {spec for family in needed for spec in _unreachable(plan, family)}
     hopeless = [spec in blocked for spec in plan.confirmatory]
     fatal = all(hopeless) if plan.rules.success == "any" else any(hopeless)
     obstacles: dict[str, Obstacle] = {}
@@ -108,19 +116,13 @@ def check_plan(plan: Plan) -> Feasibility:
             if spec in blocked and units is not None:
                 message = f"In {where}, {_too_few(spec, units, noun, level)}"
                 obstacles[message] = Obstacle(f"families.{name}", message, fatal and spec.role == "confirmatory")
-            elif units is None and spec in plan.decisive:
+            elif units is None and spec in plan.decisive and not gate:
                 minimums.append(_minimum(plan, spec, where, noun, level))
-            if spec.margin and plan.rules.non_inferiority and plan.rules.non_inferiority.reads == "bound":
-                needed = units_to_clear(spec.margin, spec.alpha)
-                clear = f"to clear the {-100 * spec.margin:g}-point margin on {spec.endpoint}"
-                if units is None:
-                    minimums.append(f"Two equal arms need at least {needed} {noun} {clear}, and more if runs disagree.")
-                elif units < needed:
-                    message = (
-                        f"With {units} {noun}, even two flawless arms fail {clear}: that takes {needed} {noun}. "
-                        "Only a treatment that does visibly better on it can pass the veto."
-                    )
+            for message, blocks in _margin_needs(plan, spec):
+                if blocks:
                     obstacles[message] = Obstacle("rules.non_inferiority", message)
+                else:
+                    minimums.append(message)
     obstacles |= {each.message: each for each in _idle_looks(plan)} if not fatal else {}
     return Feasibility(tuple(obstacles.values()), tuple(dict.fromkeys(minimums)), tuple(_tensions(plan)))
 
@@ -147,6 +149,26 @@ def _units_at(plan: Plan, spec: FindingSpec, look: Look | None) -> tuple[int | N
     if look and units and plan.looks and (plan.looks.by == "tasks" or spec.unit != "task"):
         units = round(units * look.fractions[-1])
     return units, noun
+
+
+def _margin_needs(plan: Plan, spec: FindingSpec) -> Iterator[tuple[str, bool]]:
+    """What a margin on a rate needs, and whether the plan is known to fall short of that."""
+    if not (spec.margin and spec.binary and spec.reads == "bound"):
+        return
+    (units, noun), needed = registered_units(plan, spec), units_to_clear(spec.margin, spec.alpha)
+    if spec.design == "benchmarks" and plan.benchmarks and spec.pocket == "all":
+        units, noun = min(plan.benchmarks.values()), "tasks in the smallest benchmark"
+        needed = math.ceil(needed / len(plan.benchmarks))
+    clear = f"to clear the {-100 * spec.margin:g}-point margin on {spec.endpoint}"
+    if units is None:
+        yield f"Two equal arms need at least {needed} {noun} {clear}, and more if runs disagree.", False
+    elif units < needed:
+        rule = "success rule" if plan.rules.success == "non_inferior" else "veto"
+        message = (
+            f"With {units} {noun}, even two flawless arms fail {clear}: that takes {needed} {noun}. "
+            f"Only a treatment that does visibly better on it can pass the {rule}."
+        )
+        yield message, True
 
 
 def _unreachable(plan: Plan, family: list[FindingSpec], look: Look | None = None) -> Iterator[FindingSpec]:
@@ -195,15 +217,30 @@ def _tensions(plan: Plan) -> Iterator[str]:
             )
     if rules.non_inferiority and rules.success == "all" and not any(s.equivalence for s in plan.confirmatory):
         yield "The margin never matters under success: all, which already requires a significant gain on its endpoint."
-    elif rules.non_inferiority and list(endpoints) == [rules.non_inferiority.endpoint] and len(plan.confirmatory) == 1:
+    elif rules.non_inferiority and rules.success == "any" and len(plan.confirmatory) == 1:
         yield (
-            "The margin never matters here: its finding is the only confirmatory one, so it must be significant anyway."
+            "The margin never matters here: its finding is the only confirmatory one, so it must be significant "
+            "anyway. To ask only that it is no worse, use success: non_inferior."
         )
+    for spec in {spec.endpoint: spec for spec in plan.confirmatory if spec.margin and not spec.binary}.values():
+        if spec.given and rules.guards:
+            yield (
+                f"The margin on {spec.endpoint} must be cleared with each of the treatment's runs that fails "
+                f"{spec.given} at the worst value seen, which is hard. Put the margin on an endpoint without `given`."
+            )
+    counts = [plan.registered_seeds(s.pocket, arm) for s in plan.findings for arm in (s.treatment, s.comparator)]
+    if plan.counted_unit == "run" and 1 in counts:
+        yield "unit: run reads the variation within tasks, which one run cannot show. Register two or more."
     if plan.unit == "pair" and any(s.test == "iqm" and plan.registered_seeds(s.pocket) == 1 for s in plan.findings):
         yield "Under unit: pair, the interquartile mean resamples seeds within tasks. It needs at least two seeds."
     means = [spec.endpoint for spec in plan.confirmatory if method_of(spec).reads == "means"]
     needed = means if rules.success == "all" or len(means) == len(plan.confirmatory) else []
-    if needed and plan.counted_unit == "task" and plan.pocket(plan.confirmatory[0].pocket).tasks:
+    if (
+        needed
+        and not plan.columns.benchmark
+        and plan.counted_unit == "task"
+        and plan.pocket(plan.confirmatory[0].pocket).tasks
+    ):
         yield (
             f"Support can only be for the tested tasks, not for tasks in general: {needed[0]} is tested by its mean, "
             "which one unseen task could move any distance. The default rank test has no such limit."

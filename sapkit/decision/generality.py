@@ -4,6 +4,7 @@ import numpy as np
 
 from sapkit.decision.reading import Reading
 from sapkit.methods import method_of
+from sapkit.methods.designs import DESIGNS, design_of
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec
 from sapkit.stats import gaffke
@@ -15,7 +16,7 @@ _WORST_TASK = -1
 
 def is_bounded(spec: FindingSpec) -> bool:
     """Whether an unseen task's difference has a worst case, so that the finding has a general p and limits."""
-    return spec.unit == "task" and spec.paired and method_of(spec).reads == "rates"
+    return spec.unit == "task" and spec.paired and method_of(spec).reads == "rates" and DESIGNS[spec.design].generalises
 
 
 def speaks_as_tested(units: Units) -> Bools | bool:
@@ -25,13 +26,15 @@ def speaks_as_tested(units: Units) -> Bools | bool:
     Independent rates do when each task is one trial.
     """
     reads = method_of(units.spec).reads
+    if not design_of(units).generalises:
+        return False
     if reads == "rates":
         return np.maximum(*(counts.max(axis=1) for counts in units.counts)) <= 1
     return reads != "means"
 
 
 def _gains(reading: Reading) -> Floats:
-    return reading.spec.sign * reading.units.differences
+    return reading.spec.sign * design_of(reading.units).general_values
 
 
 def general_p(reading: Reading, studies: Bools) -> Floats:

@@ -15,9 +15,13 @@ from sapkit.stats.resampling import Stream
 
 
 def treatment_lost_values(units: Units) -> Bools:
-    """Whether any run that the treatment owes has no value, a failed `given` included."""
-    owed = owed_runs(units.spec, units.sample)[0]
-    return (owed & np.isnan(units.sample.treatment.values)).any(axis=(1, 2))
+    """Whether any run that the treatment owes has no value, a failed `given` included.
+
+    Under `between`, what the comparator loses at the second level flatters the finding just as much.
+    """
+    arms = zip(owed_runs(units.spec, units.sample), units.sample.arms, strict=True)
+    treatment, comparator = ((owed & np.isnan(arm.values)).any(axis=(1, 2)) for owed, arm in arms)
+    return np.asarray(treatment | (comparator & units.spec.between))
 
 
 def checks(units: Units, stream: Stream, levels: Floats | None = None) -> list[Test]:
@@ -44,14 +48,16 @@ def _by_worst_value(units: Units, values: list[Floats], owed: list[Bools], strea
 
 
 def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: Stream, levels: Floats | None) -> Test:
-    """A test of the runs' capped places within their task. Unpaired arms share no task, so all are ranked together."""
-    spec, shape = units.spec, values[0].shape
-    costs = np.concatenate(values, axis=2) * -spec.sign
-    ranked = (len(costs), shape[1] if spec.paired else 1, -1)
-    every = np.concatenate([np.broadcast_to(runs, shape) for runs in owed], axis=2)
+    """A test of the runs' capped places within their task and level. Unpaired arms are all ranked together."""
+    spec, shape, by_level = units.spec, values[0].shape, units.sample.by_level
+    costs = np.concatenate([by_level(runs) for runs in values], axis=3) * -spec.sign
+    ranked = (len(costs), costs.shape[1] * costs.shape[2] if spec.paired else 1, -1)
+    every = np.concatenate([by_level(np.broadcast_to(runs, shape)) for runs in owed], axis=3)
     places = capped_places(arrays.snap(costs, arrays.resolution(*values)).reshape(ranked), every.reshape(ranked))
-    scores = units.sample.with_values(np.split(-places.reshape(costs.shape), 2, axis=2))
+    scores = units.sample.with_values(arm.reshape(shape) for arm in np.split(-places.reshape(costs.shape), 2, axis=3))
     scored = Units(replace(spec, ratio=False, reduce="mean"), scores)
+    if spec.grouping:
+        return method_of(spec).fit(scored, stream).test()
     if spec.paired:
         return ranks.signed_rank(scored.differences, levels)
     return resampling.permutation(scored.samples, stream, spec.alpha)[0]

@@ -11,25 +11,36 @@ def owed_runs(spec: FindingSpec, sample: Sample) -> list[Bools]:
     """For each arm, the runs that it attempted and its holes. Arms that are not paired have no holes."""
     owed = [arm.attempted for arm in sample.arms]
     if spec.paired and sample.has_holes:
-        most = spec.seeds and (spec.seeds if sample.planned is None else int(sample.planned.sum(axis=2).min()))
-        owed = [arm | holes(arm, other, sample.seeds, most) for arm, other in (owed, owed[::-1])]
+        most = list(spec.seeds_by_arm)
+        if sample.planned:  # a simulated design may have another size than the plan's
+            planned = [sample.by_level(sample.planned[arm]).sum(axis=3) for arm in (spec.treatment, spec.comparator)]
+            most = [seeds and int(runs.min()) for seeds, runs in zip(most, planned, strict=True)]
+        owed = [
+            arm | holes(arm, other, sample.seeds, seeds, len(sample.levels) or 1)
+            for arm, other, seeds in zip(owed, owed[::-1], most, strict=True)
+        ]
     if sample.has_blank_task:
         owed = [runs & (np.arange(runs.shape[1]) > 0)[:, None] for runs in owed]
     return owed
 
 
-def holes(attempted: Bools, other: Bools, seeds: Ints | None, most: int | None) -> Bools:
+def holes(attempted: Bools, other: Bools, seeds: Ints | None, most: int | None, levels: int = 1) -> Bools:
     """The other arm's runs that this arm lacks, though it uses their seed on some task.
 
     A task that only the other arm has is always at least one hole. Holes bring a task up to `most` runs at most.
+    Both hold at each of a factor's `levels`.
     """
     lacking = other & ~attempted
     if not lacking.any():
         return lacking
     found = lacking & _uses_seed(attempted, seeds)
+    shape = found.shape
+    attempted, lacking, found = (runs.reshape(len(runs), shape[1] * levels, -1) for runs in (attempted, lacking, found))
     untouched = ~(attempted | found).any(axis=2, keepdims=True)
     found |= untouched & lacking & (lacking.cumsum(axis=2) == 1)
-    return found & (found.cumsum(axis=2) <= most - attempted.sum(axis=2, keepdims=True)) if most else found
+    if most:
+        found &= found.cumsum(axis=2) <= most - attempted.sum(axis=2, keepdims=True)
+    return found.reshape(shape)
 
 
 def _uses_seed(attempted: Bools, seeds: Ints | None) -> Bools:

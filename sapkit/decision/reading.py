@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from sapkit.decision.widening import WithDominance, WithUnseenTasks
+from sapkit.decision.widening import WithDominance, WithUnseenTasks, with_mean_where_tied
 from sapkit.methods import method_of
 from sapkit.methods.base import Fit
+from sapkit.methods.designs import design_of
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec, Plan
-from sapkit.stats import arrays
 from sapkit.stats.arrays import Floats, Interval, Ints, Test, agreed
 from sapkit.stats.corrections import significant
 from sapkit.stats.resampling import Stream
@@ -48,6 +48,11 @@ class Reading:
         return self.units.spec
 
     @cached_property
+    def independent(self) -> Ints:
+        """The pieces of evidence: the units, or their clusters."""
+        return design_of(self.units).independent
+
+    @cached_property
     def fit(self) -> WithDominance:
         """The finding's method, with the check for uneven counts."""
         return WithDominance(method_of(self.spec).fit(self.units, self.stream))
@@ -56,7 +61,7 @@ class Reading:
     def margin_fit(self) -> Fit:
         """What a margin is read against."""
         by_task = self.spec.binary and self.spec.unit == "task"
-        return WithUnseenTasks(self.fit.alone) if by_task else self.fit
+        return WithUnseenTasks(design_of(self.units).for_margin(self.fit.alone)) if by_task else self.fit
 
     @property
     def shown_fit(self) -> Fit:
@@ -88,10 +93,10 @@ class Reading:
     @cached_property
     def plain(self) -> Test:
         """What the guard against hidden harm reads. Where every unit differs alike, the sign test stands in."""
-        test, size = self.alone, self.units.size
+        test, size = self.alone, self.independent
         constant = np.isnan(test.p) & (size > 1) & (not self.spec.equivalence)
         if constant.any():
-            a, b = (arrays.mean(values) for values in self.units.reduced)
+            a, b = (design_of(self.units).mean(values) for values in self.units.reduced)
             lean = self.spec.sign * np.sign(self.units.snap(a - b))
             test = Test(np.where(constant, 0.5 ** (size - 1), test.p), np.where(constant, lean, test.direction))
         return test._replace(p=np.where(size > 1, test.p, np.nan))
@@ -100,21 +105,22 @@ class Reading:
     def shortfall(self) -> Floats:
         """The larger of the arms' shares of registered runs that were never attempted."""
         spec, sample = self.spec, self.units.sample
-        seeds, tasks = self.plan.registered_seeds(spec.pocket), self.plan.pocket(spec.pocket).task_count or 1
-        shortfall = np.zeros(len(self.units.size))
-        attempts = [arm.attempted[:, int(sample.has_blank_task) :].sum(axis=2) for arm in sample.arms]
-        for runs in attempts if seeds else ():
+        tasks, shortfall = self.plan.pocket(spec.pocket).task_count or 1, np.zeros(len(self.units.size))
+        attempts = [sample.by_level(arm.attempted[:, int(sample.has_blank_task) :]).sum(axis=3) for arm in sample.arms]
+        for arm, runs in zip((spec.treatment, spec.comparator), attempts, strict=True):
+            if not (seeds := self.plan.registered_seeds(spec.pocket, arm)):
+                continue
             if sample.planned is None:
-                seen = np.count_nonzero(sum(attempts) if spec.paired else runs, axis=1)
-                registered, made = seeds * np.maximum(seen, tasks), np.minimum(runs, seeds).sum(axis=1)
+                seen = (attempts[0] + attempts[1] if spec.paired else runs).any(axis=2).sum(axis=1)
+                registered, made = seeds * runs.shape[2] * np.maximum(seen, tasks), np.minimum(runs, seeds)
             else:
-                registered, made = sample.planned.sum(), runs.sum(axis=1)
-            shortfall = np.maximum(shortfall, (registered - made) / registered)
+                registered, made = sample.planned[arm].sum(), runs
+            shortfall = np.maximum(shortfall, (registered - made.sum(axis=(1, 2))) / registered)
         return shortfall
 
     @cached_property
     def limit(self) -> Ints:
-        plan, spec, size = self.plan, self.spec, self.units.size
+        plan, spec, size = self.plan, self.spec, self.independent
         limits = {
             Limit.UNDER_TWO_UNITS: size < 2,
             Limit.DESCRIPTIVE_FAMILY: np.full(size.shape, spec.role == "descriptive"),
@@ -133,7 +139,7 @@ class Reading:
         return self._with_enough_units(self.shown_fit.interval())
 
     def _with_enough_units(self, interval: Interval) -> Interval:
-        few = self.units.size < method_of(self.spec).fewest_units
+        few = self.independent < method_of(self.spec).fewest_units
         return Interval(interval.estimate, np.where(few, np.nan, interval.low), np.where(few, np.nan, interval.high))
 
     @cached_property
@@ -144,10 +150,21 @@ class Reading:
             return np.full(len(self.units.size), np.nan)
         if spec.reads == "estimate":
             return spec.sign * self.fit.estimate()
+        fit = with_mean_where_tied(self.margin_fit)
         if not self.full:
-            return np.where(spec.sign * self.margin_fit.side(spec.sign * spec.margin) > 0, np.inf, -np.inf)
-        _, low, high = self._with_enough_units(self.margin_fit.interval())
+            return np.where(spec.sign * fit.side(spec.sign * spec.margin) > 0, np.inf, -np.inf)
+        _, low, high = self._with_enough_units(fit.interval())
         return low if spec.sign > 0 else -high
+
+    @cached_property
+    def far_bound(self) -> Floats:
+        """Under `success: non_inferior`, the favourable limit. Harm counts only if it is past the margin."""
+        spec = self.spec
+        if spec.margin is None or self.plan.rules.success != "non_inferior":
+            return np.full(len(self.units.size), np.nan)
+        if not self.full:
+            return np.where(spec.sign * self.fit.side(spec.sign * spec.margin) < 0, -np.inf, np.inf)
+        return self.interval.high if spec.sign > 0 else -self.interval.low
 
 
 def _equivalence(fit: Fit) -> Test:

@@ -91,14 +91,19 @@ class Standing:
         non_inferior = ~np.isnan(p_adjusted) & ((bound > margin) | better)
         return cls(p_adjusted, favourable, shown & (direction < 0), ~np.isnan(margin) & ~non_inferior, fails)
 
-    def ground(self, plan: Plan, columns: Sequence[int]) -> Ints:
-        """The rule that decides, before the guards, on reading these findings."""
-        favourable = self.favourable[:, columns]
+    def ground(self, plan: Plan, specs: Sequence[FindingSpec], tolerated: Bools, columns: Sequence[int]) -> Ints:
+        """The rule that decides, before the guards, on reading these findings. A `tolerated` loss is no harm."""
+        favourable, margins = self.favourable[:, columns], any(specs[column].margin for column in columns)
+        success = {
+            "any": favourable.any(axis=1),
+            "all": favourable.all(axis=1),
+            "non_inferior": ~self.unproven[:, columns].any(axis=1) & margins,
+        }
         rules = {
             Ground.UNTESTED: np.isnan(self.p_adjusted[:, columns]).all(axis=1),
-            Ground.HARM: self.harmful[:, columns].any(axis=1),
+            Ground.HARM: (self.harmful & ~tolerated)[:, columns].any(axis=1),
             Ground.FAILURE_CONDITION: self.fails[:, columns].any(axis=1),
-            Ground.NO_SUCCESS: ~(favourable.any(axis=1) if plan.rules.success == "any" else favourable.all(axis=1)),
+            Ground.NO_SUCCESS: ~success[plan.rules.success],
             Ground.VETO: self.unproven[:, columns].any(axis=1),
         }
         return np.select(list(rules.values()), list(rules), Ground.SUPPORTED)
@@ -114,6 +119,15 @@ class Decision:
         p_adjusted = adjusted(specs, evidence.p) if p_adjusted is None else p_adjusted
         self.standing = Standing.of(specs, p_adjusted, evidence.direction, evidence.bound, evidence.fails)
         self.confirmatory = [column for column, spec in enumerate(specs) if spec.role == "confirmatory"]
+
+    @cached_property
+    def tolerated(self) -> Bools:
+        """Under `success: non_inferior`, the findings with a margin whose interval is not wholly beyond it."""
+        margin = np.array([spec.margin for spec in self.specs], dtype=float)
+        return ~(self.evidence.far_bound < margin) & ~np.isnan(margin) & (self.plan.rules.success == "non_inferior")
+
+    def _ground(self, standing: Standing, columns: Sequence[int]) -> Ints:
+        return standing.ground(self.plan, self.specs, self.tolerated, columns)
 
     @cached_property
     def _filled(self) -> Standing:
@@ -133,7 +147,9 @@ class Decision:
     def hides_harm(self) -> Bools:
         """A finding's own test shows harm, but it is descriptive, or the dominance test raised its p."""
         found, alpha = self.evidence, np.array([spec.alpha for spec in self.specs])
-        return significant(found.p_alone, alpha) & (found.direction < 0) & ~significant(found.p, alpha)
+        return (
+            significant(found.p_alone, alpha) & (found.direction < 0) & ~significant(found.p, alpha) & ~self.tolerated
+        )
 
     @cached_property
     def leans_harmful(self) -> Bools:
@@ -153,14 +169,14 @@ class Decision:
         return np.where(worried, Ground.LEANS_HARMFUL, ground)
 
     def _guarded(self, columns: Sequence[int]) -> Ints:
-        ground = self.standing.ground(self.plan, columns)
+        ground = self._ground(self.standing, columns)
         if not self.plan.rules.guards:
             return ground
         supported = ground == Ground.SUPPORTED
-        fragile = self._filled.ground(self.plan, columns) != Ground.SUPPORTED
+        fragile = self._ground(self._filled, columns) != Ground.SUPPORTED
         hidden = self.hides_harm[:, columns].any(axis=1)
         return np.select([supported & fragile, supported & hidden], [Ground.LOST_RUNS, Ground.HIDDEN_HARM], ground)
 
     def holds_in_general(self, columns: Sequence[int] | None = None) -> Bools:
         """Whether the rules would also be met for tasks in general. It matters only where a study is supported."""
-        return self.general.ground(self.plan, self.confirmatory if columns is None else columns) == Ground.SUPPORTED
+        return self._ground(self.general, self.confirmatory if columns is None else columns) == Ground.SUPPORTED

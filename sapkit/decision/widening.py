@@ -5,39 +5,27 @@ from functools import cached_property
 import numpy as np
 
 from sapkit.methods import method_of
-from sapkit.methods.base import Fit, side_of
+from sapkit.methods.agreeing import Agreeing
+from sapkit.methods.base import Fit, Widened, side_of
+from sapkit.methods.designs import design_of
 from sapkit.methods.units import Units
-from sapkit.stats import dominance, rates
+from sapkit.stats import dominance, ranks, rates
 from sapkit.stats.arrays import Bools, Floats, Interval, Test, agreed
 
 LOPSIDED = 1.25
 """A test of a mean is checked only when one arm has more than this many times the other's values."""
 
 
-class _Widened(Fit):
-    """A fit whose estimate and effect sizes are those of another."""
-
-    def __init__(self, fit: Fit) -> None:
-        super().__init__(fit.units, fit.stream)
-        self.alone = fit
-
-    def estimate(self) -> Floats:
-        return self.alone.estimate()
-
-    def effect_sizes(self) -> dict[str, Floats]:
-        return self.alone.effect_sizes()
-
-
 def needs_dominance(units: Units) -> Bools:
     """The studies in which uneven counts could make equal arms look different."""
-    uneven = units.uneven & (not units.spec.binary)
+    uneven = units.uneven & (not units.spec.binary) & design_of(units).checks_dominance
     if method_of(units.spec).reads != "means":
         return uneven
-    a, b = (counts.sum(axis=1) for counts in units.counts)
-    return uneven & (np.maximum(a, b) > LOPSIDED * np.minimum(a, b))
+    a, b = ((counts * (units.counts[0] > 0)[..., None]).sum(axis=1) for counts in units.level_counts)
+    return uneven & (np.maximum(a, b) > LOPSIDED * np.minimum(a, b)).any(axis=1)
 
 
-class WithDominance(_Widened):
+class WithDominance(Widened):
     """Where counts are uneven, the test must agree with the dominance test."""
 
     @cached_property
@@ -49,8 +37,9 @@ class WithDominance(_Widened):
         p, direction = np.full((2, len(studies)), np.nan)
         if studies.any():
             units = self.units.of_studies(studies)
-            first, second = units.snap(units.repeats[0] - difference), units.snap(units.repeats[1])
-            p[studies], direction[studies], _ = dominance.dominance_test(first, second)
+            first, second = units.snap(units.by_level[0] - difference), units.snap(units.by_level[1])
+            dominances = ranks.dominance(first, second).mean(axis=2)
+            p[studies], direction[studies], _ = design_of(units).dominance_test(dominances)
         return Test(p, direction)
 
     def test(self, difference: float = 0) -> Test:
@@ -63,21 +52,40 @@ class WithDominance(_Widened):
 
     def interval(self) -> Interval:
         estimate, *limits = self.alone.interval()
-        too_few = self.checked & (2 * 0.5**self.units.size > self.alpha)
+        too_few = self.checked
+        if too_few.any():
+            too_few = too_few & ~design_of(self.units).dominates(np.where(self.units.counts[0] > 0, 1, np.nan))
         low, high = (np.where(too_few, np.nan, limit) for limit in limits)
         if (widened := self.checked & ~np.isnan(low)).any():
             units = self.units.of_studies(widened)
-            factor = units.resolution
-            first, second = (np.rint(runs * factor[:, None, None]) for runs in units.repeats)
+            factor, (studies, tasks, levels, _) = units.resolution, units.by_level[0].shape
+            first, second = (
+                np.rint(runs * factor[:, None, None]).reshape(studies, tasks * levels, -1) for runs in units.repeats
+            )
+
+            def rejects(dominances: Floats) -> Bools:
+                return design_of(units).dominates(dominances.reshape(studies, tasks, levels).mean(axis=2))
+
             step = np.ceil((high - low)[widened] * factor / 8)
             for limit, sign in ((low, 1), (high, -1)):
                 start = np.ceil(sign * limit[widened] * factor)
-                least = dominance.least_shift(sign * first, sign * second, self.alpha, start, step)
+                least = dominance.least_shift(sign * first, sign * second, rejects, start, step)
                 limit[widened] = sign * np.minimum(sign * limit[widened], least / factor)
         return Interval(estimate, low, high)
 
 
-class WithUnseenTasks(_Widened):
+def with_mean_where_tied(fit: Fit) -> Fit:
+    """For a margin on ranks. Where most differences are zero, ranks cannot see a loss on the rest, and the mean can."""
+    units = fit.units
+    if method_of(units.spec).reads != "ranks" or not units.spec.paired:
+        return fit
+    if not (tied := 2 * (units.differences == 0).sum(axis=1) > units.size).any():
+        return fit
+    means = units.as_means
+    return Agreeing(fit, method_of(means.spec).fit(means, fit.stream), tied)
+
+
+class WithUnseenTasks(Widened):
     """For a margin on rates: T tasks cannot rule out a rarer kind of task on which the arms differ completely.
 
     So the interval reaches at least z^2 / (T + z^2) either side of the estimate.
@@ -85,7 +93,7 @@ class WithUnseenTasks(_Widened):
 
     def _unseen_test(self, difference: float) -> Test:
         distance = self.estimate() - difference
-        return Test(rates.unseen_p(self.units.size, np.abs(distance)), np.sign(distance))
+        return Test(rates.unseen_p(design_of(self.units).sampled, np.abs(distance)), np.sign(distance))
 
     def test(self, difference: float = 0) -> Test:
         return agreed(self.alone.test(difference), self._unseen_test(difference))
@@ -96,5 +104,5 @@ class WithUnseenTasks(_Widened):
 
     def interval(self) -> Interval:
         estimate, low, high = self.alone.interval()
-        reach = rates.unseen_share(self.units.size, self.alpha)
+        reach = rates.unseen_share(design_of(self.units).sampled, self.alpha)
         return Interval(estimate, np.minimum(low, estimate - reach), np.maximum(high, estimate + reach))

@@ -102,7 +102,8 @@ def _in_pocket(spec: FindingSpec) -> str:
 
 
 def _finding(spec: FindingSpec) -> str:
-    return f"{spec.treatment} against {spec.comparator} on {spec.endpoint}{_in_pocket(spec)}"
+    levels = terms.between(spec, ", between {} and {}")
+    return f"{spec.treatment} against {spec.comparator} on {spec.endpoint}{levels}{_in_pocket(spec)}"
 
 
 def _hypotheses(plan: Plan) -> Iterator[str]:
@@ -111,6 +112,12 @@ def _hypotheses(plan: Plan) -> Iterator[str]:
         if spec.equivalence:
             margin = terms.equivalence_margin(plan, spec)
             claim = f"equivalent under {spec.treatment} and {spec.comparator}, within {margin}"
+        elif spec.margin is not None and plan.rules.success == "non_inferior":
+            claim = f"less than {terms.margin(plan, spec)} worse under {spec.treatment} than under {spec.comparator}"
+        elif spec.between:
+            claim = (
+                f"improved more by {spec.treatment} over {spec.comparator}{terms.between(spec, ' at {} than at {}')}"
+            )
         yield f"H{number}. The endpoint {spec.endpoint} is {claim}{_in_pocket(spec)}."
     if contract := plan.contract:
         yield f"At least {contract.required_axes} of the {len(contract.axes)} difficulty axes are measurable."
@@ -121,7 +128,7 @@ def _hypotheses(plan: Plan) -> Iterator[str]:
 
 def _design(plan: Plan) -> Iterator[str]:
     for name, comparison in plan.comparisons.items():
-        pairing = "paired" if comparison.paired else "independent samples"
+        pairing = terms.pairing(plan, name)
         arms = f"{comparison.treatment} against {comparison.comparator}"
         yield f"Comparison {_named(name, comparison)}: {arms}, {pairing}."
     for name, pocket in plan.pockets.items():
@@ -170,7 +177,7 @@ def _measured(plan: Plan) -> Iterator[str]:
 
 
 def _indices(plan: Plan) -> Iterator[str]:
-    indices = {spec.endpoint: spec.reduce for spec in plan.findings if spec.unit == "task"}
+    indices = {spec.endpoint: spec.reduce for spec in plan.findings if spec.unit != "pair" and spec.test != "iqm"}
     for endpoint, reduce in indices.items():
         yield f"An arm's repeats of {endpoint} within a task are reduced to their {reduce}."
     if plan.findings and not indices:

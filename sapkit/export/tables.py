@@ -24,7 +24,7 @@ def results(plan: Plan, arms: pd.DataFrame) -> Table:
         row |= {key: shown[key] for key in ("Arm", "Runs", "Tasks") if key in shown}
         rows.append(row | {"Mean ± SD": mean_and_spread(Scale.of(plan, arm.endpoint), arm), interval: shown[interval]})
     caption = "Each arm's mean, standard deviation (SD) and interval."
-    return Table(rows, caption, "tbl-results", arms_note(arms, spends=False), data=arms)
+    return Table(rows, caption, "tbl-results", arms_note(plan, arms, spends=False), data=arms)
 
 
 def findings(plan: Plan, frame: pd.DataFrame) -> Table:
@@ -41,7 +41,9 @@ def to_task_means(cells: Cells) -> pd.DataFrame:
         return pd.DataFrame()
     kept = cells.included & cells.planned
     values = pd.DataFrame({key: cells.values[key][kept] for key in cells.plan.endpoints})
-    means = values.groupby([cells.tasks[kept], cells.arms[kept]], observed=True).mean()
+    levels = [] if cells.levels is None else [cells.levels[kept]]
+    means = values.groupby([cells.tasks[kept], cells.arms[kept], *levels], observed=True).mean()
+    means = means.groupby(level=[0, 1], observed=True).mean()  # levels weigh equally
     arms = [arm for arm in dict.fromkeys([*cells.plan.compared_arms, *cells.rows_of]) if arm in cells.arms[kept]]
     return pd.concat({key: means[key].unstack()[arms] for key in means}, names=["endpoint", "task"])
 

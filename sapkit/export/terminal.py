@@ -4,7 +4,7 @@ import pandas as pd
 
 from sapkit.analyses.claims import words as claims
 from sapkit.analyses.contract import words as contract
-from sapkit.analyses.experiment import arm_tables, first_page, tables, task_table
+from sapkit.analyses.experiment import arm_tables, first_page, part_words, tables, task_table
 from sapkit.analyses.experiment.next_study import size_next_study
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.steps import to_lost_runs
@@ -56,6 +56,7 @@ def study_text(study: Study) -> str:
         findings = study.analysis.frame
         blocks += [
             tables.families(plan, findings),
+            part_words.tables(plan, findings, study.analysis.parts),
             arm_tables.details(plan, study.arms),
             tables.lost_runs(plan, findings),
         ]

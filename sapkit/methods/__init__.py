@@ -2,6 +2,7 @@
 
 from sapkit.methods import bootstrap, iqm, mann_whitney, mcnemar, permutation, student, two_proportions, wilcoxon
 from sapkit.methods.base import Method
+from sapkit.methods.designs import DESIGNS
 from sapkit.plan import FindingSpec
 
 METHODS = {
@@ -21,5 +22,5 @@ METHODS = {
 
 
 def method_of(spec: FindingSpec) -> Method:
-    """The method that analyses a finding."""
-    return METHODS[spec.test]
+    """The method that analyses a finding: its test, or what stands in for that in its design."""
+    return DESIGNS[spec.design].methods.get(spec.test) or METHODS[spec.test]

@@ -42,6 +42,20 @@ class Fit(ABC):
         return 1.0 * (low > value) - (high < value)
 
 
+class Widened(Fit):
+    """A fit whose estimate and effect sizes are those of another."""
+
+    def __init__(self, fit: Fit) -> None:
+        super().__init__(fit.units, fit.stream)
+        self.alone = fit
+
+    def estimate(self) -> Floats:
+        return self.alone.estimate()
+
+    def effect_sizes(self) -> dict[str, Floats]:
+        return self.alone.effect_sizes()
+
+
 def side_of(test: Test, alpha: float) -> Floats:
     """`Fit.side` for an interval that inverts this test."""
     return (test.p < alpha) * test.direction

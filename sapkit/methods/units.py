@@ -1,6 +1,6 @@
 """From two arms' runs to the independent units that a test counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,11 @@ class Units:
     def of_studies(self, chosen: Bools) -> "Units":
         return self if chosen.all() else Units(self.spec, self.sample.of_studies(chosen))
 
+    @property
+    def as_means(self) -> "Units":
+        """The same runs as a t test reads them."""
+        return Units(replace(self.spec, test="t", reduce="mean"), self.sample)
+
     @cached_property
     def grids(self) -> list[Floats]:
         """(studies, tasks, seeds), as logarithms for a ratio."""
@@ -39,12 +44,27 @@ class Units:
     @cached_property
     def counts(self) -> list[Ints]:
         """The values in each unit, and 0 where there is no unit."""
-        a, b = self.observed
-        return [a * (b > 0), b * (a > 0)] if self.spec.paired else [a, b]
+        if not self.spec.paired:
+            return self.observed
+        whole = (np.minimum(*self.level_counts) > 0).all(axis=2)
+        return [counts * whole for counts in self.observed]
+
+    @cached_property
+    def by_level(self) -> list[Floats]:
+        """(studies, units, levels, repeats)."""
+        return [self.sample.by_level(runs) for runs in self.repeats]
+
+    @cached_property
+    def level_counts(self) -> list[Ints]:
+        """`observed` at each level. A task is a unit only if it has them all."""
+        if not self.sample.levels:
+            return [counts[..., None] for counts in self.observed]
+        return [arrays.count(runs) for runs in self.by_level]
 
     @cached_property
     def sizes(self) -> list[Ints]:
-        return [np.count_nonzero(counts, axis=1) for counts in self.counts]
+        count = np.sum if self.spec.unit == "run" else np.count_nonzero
+        return [count(counts, axis=1) for counts in self.counts]
 
     @property
     def size(self) -> Ints:
@@ -58,21 +78,31 @@ class Units:
     @cached_property
     def uneven(self) -> Bools:
         """Whether some unit has more values in one arm than in the other."""
-        return (self.counts[0] != self.counts[1]).any(axis=1) & self.spec.paired
+        differs = (self.level_counts[0] != self.level_counts[1]).any(axis=2)
+        return (differs & (self.counts[0] > 0)).any(axis=1) & self.spec.paired
 
     @cached_property
     def reduced(self) -> list[Floats]:
         """Each unit's value in each arm."""
-        reduce = arrays.median if self.spec.reduce == "median" else arrays.mean
         return [
-            np.where(counts > 0, runs[..., 0] if runs.shape[-1] == 1 else reduce(runs), np.nan)
-            for runs, counts in zip(self.repeats, self.counts, strict=True)
+            np.where(counts > 0, self._reduce(runs), np.nan)
+            for runs, counts in zip(self.by_level, self.counts, strict=True)
         ]
+
+    def _reduce(self, runs: Floats) -> Floats:
+        """Levels weigh equally, whatever their counts. Under `between` the second is taken from the first."""
+        median, between = self.spec.reduce == "median", self.spec.between
+        if median and runs.shape[2] > 1 and not between:
+            return arrays.balanced_median(runs)
+        values = runs[..., 0] if runs.shape[-1] == 1 else (arrays.median if median else arrays.mean)(runs)
+        if between:
+            return arrays.subtract(values[..., 0], values[..., 1])
+        return values[..., 0] if runs.shape[2] == 1 else values.mean(axis=2)
 
     @cached_property
     def resolution(self) -> Floats:
         """The power of ten at which `snap` rounds each study."""
-        return arrays.resolution(*self.reduced)
+        return arrays.resolution(*(self.repeats if self.spec.between else self.reduced))
 
     def snap(self, values: Floats) -> Floats:
         """Round to about 12 digits of the data's scale, so that values equal on paper are equal."""
@@ -81,6 +111,13 @@ class Units:
     @cached_property
     def differences(self) -> Floats:
         return self.snap(arrays.subtract(*self.reduced))
+
+    @property
+    def rate_weights(self) -> Ints:
+        """M times each difference of rates, where M is the most values in a unit's arm; under `between`, at a level."""
+        counts = np.maximum(*self.level_counts).max(axis=2) if self.spec.between else np.maximum(*self.counts)
+        most = (counts * (self.counts[0] > 0)).max(axis=1, keepdims=True)
+        return arrays.whole(most * (self.reduced[0] - self.reduced[1]))
 
     @property
     def samples(self) -> list[Floats]:

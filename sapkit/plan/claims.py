@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from sapkit.plan.base import Described, Name, Problem, unknown
+from sapkit.plan.findings import FindingSpec
 from sapkit.plan.rules import FindingReference
 from sapkit.plan.stated import Stated
 
@@ -23,8 +24,9 @@ class Claim(Described):
     """The sentence, as the paper has it."""
     finding: FindingReference | None = None
     """The finding that it rests on."""
-    asserts: Literal["better", "worse", "differs", "equivalent"] | None = None
-    """What it says of the treatment: `better`, or `equivalent` if the finding tests equivalence."""
+    asserts: Literal["better", "worse", "differs", "equivalent", "non_inferior"] | None = None
+    """What it says of the treatment: `better`, or `equivalent` if the finding tests equivalence, or `non_inferior` if
+    it has a margin under `success: non_inferior`."""
     arm: Name | None = None
     """In place of a finding: the arm that it describes."""
     endpoint: Name | None = None
@@ -35,6 +37,11 @@ class Claim(Described):
     """For sizing: in SDs (of the differences, if paired), or as a difference of rates for a binary endpoint."""
     stated: dict[Name, Stated] = {}
     """Numbers that the paper gives, to be audited: a finding's fields, or an arm's `mean`, `sd`, `runs` and limits."""
+
+    def asserted(self, plan: "Plan", spec: FindingSpec) -> str:
+        """`asserts`, or else what the plan set out to show by that finding."""
+        gated = spec.margin is not None and plan.rules.success == "non_inferior"
+        return self.asserts or ("equivalent" if spec.equivalence else "non_inferior" if gated else "better")
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         if (self.finding is None) == (self.arm is None):
@@ -52,6 +59,8 @@ class Claim(Described):
         if self.endpoint or self.pocket != "all":
             yield "endpoint" if self.endpoint else "pocket", "this key goes with `arm`. Move it under `finding`."
         spec = self.finding.resolve(plan)
+        if self.asserts == "non_inferior" and spec.margin is None:
+            yield "asserts", "`non_inferior` needs a margin on its finding. Add one under `rules.non_inferiority`."
         if self.asserts and (self.asserts == "equivalent") != bool(spec.equivalence):
             yield "asserts", "`equivalent` needs a margin under the family's `equivalence`, and is all that one shows."
         if spec.binary and (self.expected_effect or 0) >= 1:

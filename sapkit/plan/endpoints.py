@@ -124,9 +124,10 @@ class Endpoint(Labelled):
             return self.units == "tokens"
         return all(column.casefold().endswith("tokens") for column in self.added(name))
 
-    def test_for(self, paired: bool) -> Test:
+    def test_for(self, paired: bool, *, of_means: bool = False) -> Test:
         """The test follows from the design and the declared distribution, never from the data."""
-        usual: Test = "mcnemar" if self.kind == "binary" else "t" if self.distribution == "normal" else "wilcoxon"
+        of_means |= self.distribution == "normal"
+        usual: Test = "mcnemar" if self.kind == "binary" else "t" if of_means else "wilcoxon"
         test = self.test or usual
         return test if paired else UNPAIRED.get(test, test)
 
@@ -143,7 +144,7 @@ class Endpoint(Labelled):
             yield "within", "only a binary endpoint has a budget. Add `kind: binary`, or remove `within`."
         if self.test and binary != (self.test in ("mcnemar", "two_proportions")):
             yield "test", f"{self.test!r} is not a test for a {self.kind} endpoint. Change `test` or `kind`."
-        if self.reduce == "median" and self.test_for(paired=False) != "mann_whitney":
+        if self.reduce == "median" and self.test_for(paired=False, of_means=plan.reads_means) != "mann_whitney":
             yield "reduce", "this endpoint's test is of a mean, so 'median' does not apply. Remove `reduce`."
         if binary and self.scale == "ratio":
             yield "scale", "a binary endpoint is a difference of rates. Remove `scale`."

@@ -25,7 +25,7 @@ from sapkit.plan.endpoints import UNPAIRED
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
 
-Unit = Literal["task", "pair"]
+Unit = Literal["task", "pair", "run"]
 Role = Literal["confirmatory", "exploratory", "descriptive"]
 Correction = Literal["holm", "bh", "bonferroni", "none"]
 
@@ -48,6 +48,17 @@ class Columns(Block):
     """The column that names the seed or repeat."""
     started: Name | None = None
     """A column of timestamps. A frozen plan counts as registered only if no analysed cell is older than the freeze."""
+    factor: Name | None = None
+    """A second factor, such as the model. A finding averages over its levels, and the task stays the unit."""
+    cluster: Name | None = None
+    """What related tasks share, such as a repository. Whole clusters then count as the evidence."""
+    benchmark: Name | None = None
+    """Each task's benchmark. Benchmarks then weigh equally, whatever their sizes."""
+
+    @property
+    def group(self) -> str | None:
+        """The column that sorts tasks into clusters or benchmarks."""
+        return self.cluster or self.benchmark
 
 
 class Arm(Labelled):
@@ -55,6 +66,8 @@ class Arm(Labelled):
 
     retired: bool = False
     """A retired arm is kept for description, and cannot appear in a comparison."""
+    seeds: Count | None = None
+    """Under `unit: run`, this arm's runs on each task, in place of `repetitions.confirmatory`."""
 
 
 class Comparison(Described):
@@ -66,6 +79,8 @@ class Comparison(Described):
     """The arm that it is measured against."""
     paired: bool = True
     """False when the arms share neither tasks nor seeds, so that their units are independent samples."""
+    between: Names = ()
+    """Two levels of `columns.factor`: compare the arms' difference at the first with their difference at the second."""
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         if self.treatment == self.comparator:

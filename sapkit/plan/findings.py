@@ -40,7 +40,7 @@ class FindingSpec:
     test: Test
     reduce: Literal["median", "mean"]
     margin: float | None
-    """Set when the finding is under the non-inferiority rule."""
+    """Set when the finding is under the non-inferiority rule: a negative gain, in logarithms for a ratio."""
     reads: Literal["bound", "estimate"]
     """What must clear `margin`."""
     equivalence: float | None
@@ -48,6 +48,19 @@ class FindingSpec:
     look: Look | None = None
     """Set by `decision.levels.at_look`, with the family's level as `overall_alpha`."""
     overall_alpha: float | None = None
+    seeds_by_arm: tuple[int | None, int | None] = (None, None)
+    """`seeds` for the treatment and for the comparator, either of which may have its own count."""
+    grouping: Literal["clusters", "benchmarks"] | None = None
+    """What the tasks are grouped in."""
+    levels: tuple[str, ...] = ()
+    """The levels of a second factor that it reads, where the plan names them."""
+    between: bool = False
+    """It compares the arms' difference at its first level with that at its second."""
+
+    @property
+    def design(self) -> str:
+        """The key of its design, which says what is independent and how much each task weighs."""
+        return "runs" if self.unit == "run" else "between" if self.between else self.grouping or "plain"
 
     @property
     def family_alpha(self) -> float:
@@ -71,12 +84,12 @@ class FindingSpec:
 
 def expand(plan: "Plan") -> Iterator[FindingSpec]:
     """Each family's product of comparisons, endpoints and pockets, in the plan's order."""
-    veto = plan.rules.non_inferiority
+    margins = {rule.endpoint: rule for rule in plan.rules.margins}
     for family_name, family in plan.families.items():
         for comparison_name, endpoint_name, pocket in product(family.comparisons, family.endpoints, family.pockets):
             comparison, endpoint = plan.comparisons[comparison_name], plan.endpoints[endpoint_name]
-            test = endpoint.test_for(comparison.paired)
-            confirmatory = family.role == "confirmatory"
+            test = endpoint.test_for(comparison.paired, of_means=plan.reads_means)
+            veto = margins.get(endpoint_name) if family.role == "confirmatory" and not comparison.between else None
             yield FindingSpec(
                 family=family_name,
                 comparison=comparison_name,
@@ -96,7 +109,14 @@ def expand(plan: "Plan") -> Iterator[FindingSpec]:
                 sign=1 if endpoint.better == "higher" else -1,
                 test=test,
                 reduce=endpoint.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean"),
-                margin=veto.margin if veto and confirmatory and veto.endpoint == endpoint_name else None,
+                margin=veto.analysed(plan) if veto else None,
                 reads=veto.reads if veto else "bound",
                 equivalence=family.equivalence.get(endpoint_name),
+                seeds_by_arm=(
+                    plan.written_seeds(pocket, comparison.treatment),
+                    plan.written_seeds(pocket, comparison.comparator),
+                ),
+                grouping="clusters" if plan.columns.cluster else "benchmarks" if plan.columns.benchmark else None,
+                levels=comparison.between or plan.levels_in(pocket),
+                between=bool(comparison.between),
             )

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from sapkit.errors import listed
 from sapkit.plan.base import Block, Count, Names, Problem
+from sapkit.plan.designs import designs_of
 
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
@@ -110,7 +111,13 @@ class Looks(Block):
     def _uncalibrated(self, plan: "Plan") -> Iterator[tuple[str, str]]:
         if plan.leaderboard:
             yield "a `leaderboard`", "Give that a plan of its own"
+        for design in designs_of(plan):
+            yield f"`{design}`", "Remove that"
+        if plan.rules.success == "non_inferior":
+            yield "`success: non_inferior`", "Choose another success rule"
         for spec in plan.confirmatory:
+            if spec.margin is not None and not spec.binary:
+                yield "a margin on a continuous endpoint", "Remove that margin"
             if spec.margin is not None and spec.reads == "estimate":
                 yield "`reads: estimate`, which each look would give another chance", "Use `reads: bound`"
             if spec.equivalence:

@@ -1,6 +1,7 @@
 """The `power` block: the worlds in which the whole plan is simulated."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag
@@ -53,6 +54,10 @@ class Outcome(Block):
     """The share of tasks on which the treatment always has the bad outcome. The others make up the `effect`."""
     correlation: Share = 0.0
     """Between two arms' runs on the same task and seed."""
+    effect_in: dict[Name, float] = {}
+    """`{LEVEL or BENCHMARK: NUMBER}`: what is added to the treatment's `effect` there."""
+    cluster_share: Share | None = None
+    """With `columns.cluster`: the share of the variance in tasks' values and effects that lies between clusters."""
 
     def effect_on(self, arm: str, plan: "Plan") -> float:
         if isinstance(self.effect, dict):
@@ -80,6 +85,7 @@ class Outcome(Block):
                 yield "", f"it gives {arm!r} a rate of {rate:g}. Rates are shares: 0.05 is five points."
             if self.relative and (self.baseline <= 0 or self.effect_on(arm, plan) <= -1):
                 yield "", "`relative` needs a positive baseline, and an effect above -1: -0.2 is 20% less."
+        yield from self._design_misfits(plan, name)
         most = max(self.baseline * (1 - self.baseline), 0) ** 0.5
         if binary and max(self.task_sd, self.effect_sd / 2**0.5) > most:
             yield (
@@ -90,6 +96,19 @@ class Outcome(Block):
             yield "sd", "a continuous endpoint needs the SD between runs. Add it."
         if endpoint.scale == "ratio" and not self.relative:
             yield "relative", "an endpoint with `scale: ratio` needs positive values. Add `relative: true`."
+
+    def _design_misfits(self, plan: "Plan", name: str) -> Iterator[Problem]:
+        endpoint = plan.endpoints[name]
+        yield from unknown("effect_in", self.effect_in, plan.levels or plan.benchmarks, "registered level or benchmark")
+        for arm, (where, more) in product(plan.treatments, self.effect_in.items()):
+            if endpoint.kind == "binary" and not 0 <= self.rate(arm, plan, endpoint.better == "higher") + more <= 1:
+                yield f"effect_in.{where}", f"it takes the rate of {arm!r} outside 0 to 1. Rates are shares."
+            if self.relative and self.effect_on(arm, plan) + more <= -1:
+                yield f"effect_in.{where}", "with it the effect must stay above -1: -0.2 is 20% less."
+        if self.cluster_share is not None and not plan.columns.cluster:
+            yield "cluster_share", "the plan has no `columns.cluster`. Remove it."
+        if self.cluster_share is None and plan.columns.cluster and (self.task_sd or self.effect_sd):
+            yield "cluster_share", "power depends on how alike a cluster's tasks are. Add it, from 0 to 1."
 
 
 class Scenario(Described):

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, PrivateAttr, model_validator
 from pydantic_core import PydanticCustomError
 
-from sapkit.plan.base import Block, Filter, Level, Name, Names, Problem
+from sapkit.plan.base import Block, Count, Filter, Level, Name, Names, Problem
 from sapkit.plan.claims import Claim
 from sapkit.plan.comparison_sets import expand_comparisons
 from sapkit.plan.contract import Contract
+from sapkit.plan.designs import Clusters, design_problems
 from sapkit.plan.endpoints import Endpoint
 from sapkit.plan.experiment import (
     Arm,
@@ -57,9 +58,15 @@ class Plan(Block):
     """The level of the two-sided tests. Intervals are at 1 - alpha, unadjusted."""
     unit: Unit = "task"
     """`task`: each task is one piece of evidence, so a claim can reach other tasks. `pair`: each pair of runs is, and
-    the claim is about the registered tasks only."""
+    the claim is about the registered tasks only. `run`: the same claim, from runs that are not paired by seed."""
     tasks: Tasks | None = None
     """The registered tasks, as ids or a count. With ids, only the listed tasks count."""
+    levels: Names = ()
+    """The registered levels of `columns.factor`. Only these count."""
+    clusters: Clusters | None = None
+    """How many clusters of `columns.cluster` are expected, or the tasks in each. `check` and the forecast read it."""
+    benchmarks: dict[Name, Count] = {}
+    """`{NAME: TASKS}`: the registered benchmarks of `columns.benchmark`. Only these count."""
     data: Names = ()
     """Results files or globs, relative to the plan. `--data` replaces them."""
     layout: Layout = Layout()
@@ -256,15 +263,30 @@ class Plan(Block):
         return [name for name, endpoint in self.endpoints.items() if endpoint.kind == kind]
 
     def pocket(self, name: str) -> Pocket:
-        return Pocket(tasks=self.tasks) if name == "all" else self.pockets[name]
+        return (
+            Pocket(tasks=self.tasks or sum(self.benchmarks.values()) or None) if name == "all" else self.pockets[name]
+        )
 
-    def written_seeds(self, pocket: str) -> int | None:
-        """Seeds for each task of the pocket in each arm, if the plan writes them out."""
-        return self.pocket(pocket).seeds or self.repetitions.confirmatory
+    def levels_in(self, pocket: str) -> tuple[str, ...]:
+        """The factor's levels that a pocket selects, or else the registered ones. Empty if the plan names none."""
+        return self.pocket(pocket).where.get(self.columns.factor or "", self.levels)
 
-    def registered_seeds(self, pocket: str) -> int:
-        """Seeds that each task of the pocket owes in each arm; 0 if the plan does not say."""
-        return self.written_seeds(pocket) or (1 if self.pocket(pocket).tasks else 0)
+    @property
+    def reads_means(self) -> bool:
+        """Whether the design is defined by means, so that a continuous endpoint's usual test is of a mean."""
+        return self.counted_unit == "run" or bool(self.columns.benchmark)
+
+    def seeds_of(self, arm: str | None) -> int | None:
+        """An arm's own number of runs on each task, if it has one."""
+        return self.arms[arm].seeds if arm in self.arms else None
+
+    def written_seeds(self, pocket: str, arm: str | None = None) -> int | None:
+        """Seeds for each task of the pocket in each arm, or in this one, if the plan writes them out."""
+        return self.seeds_of(arm) or self.pocket(pocket).seeds or self.repetitions.confirmatory
+
+    def registered_seeds(self, pocket: str, arm: str | None = None) -> int:
+        """Seeds that each task of the pocket owes, at each level of a factor; 0 if the plan does not say."""
+        return self.written_seeds(pocket, arm) or (1 if self.pocket(pocket).tasks else 0)
 
     def at_any_size(self) -> "Plan":
         """A copy that counts no study as incomplete, for asking what another size would give."""
@@ -297,6 +319,7 @@ class Plan(Block):
         for name, pocket in self.pockets.items():
             if not (pocket.where or pocket.task_ids):
                 yield f"pockets.{name}", "nothing selects its tasks. Add `where`, or list ids under `tasks`."
+        yield from design_problems(self)
         alphas = {spec.family: spec.alpha for spec in self.confirmatory}
         if alphas and self.contract:
             yield "contract", "a plan has a contract or confirmatory families, not both. Split it in two."
@@ -328,6 +351,8 @@ def _problems(node: object, plan: Plan, prefix: str) -> Iterator[Problem]:
     if isinstance(node, dict):
         for key, child in node.items():
             yield from _problems(child, plan, f"{prefix}{key}.")
+    elif isinstance(node, tuple) and node and isinstance(node[0], Block):
+        yield from _problems(dict(enumerate(node)), plan, prefix)
     elif isinstance(node, Block):
         yield from _problems({key: getattr(node, key) for key in type(node).model_fields}, plan, prefix)
         yield from ((prefix + key, message) for key, message in node.problems(plan))

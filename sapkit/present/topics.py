@@ -7,8 +7,11 @@ out with its first cell.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, get_args
 
-from sapkit.methods import METHODS
+from sapkit.decision.generality import is_bounded
+from sapkit.methods import METHODS, method_of
+from sapkit.methods.designs import DESIGNS
 from sapkit.plan.experiment import Role
+from sapkit.simulation.curves import curve_finding
 
 if TYPE_CHECKING:
     from sapkit.study import Study
@@ -20,6 +23,10 @@ def _some_finding(**wanted: object) -> Topic:
     return lambda study: any(
         all(getattr(s, key) == value for key, value in wanted.items()) for s in study.plan.findings
     )
+
+
+def _method(key: str) -> Topic:
+    return lambda study: any(method_of(spec).key == key for spec in study.plan.findings)
 
 
 def _tested(**wanted: object) -> Topic:
@@ -65,15 +72,21 @@ TOPICS: dict[str, Topic] = {
     "paired": _some_finding(paired=True),
     "unpaired": _some_finding(paired=False),
     "ratio": _some_finding(ratio=True),
-    "means": lambda s: any(METHODS[spec.test].reads == "means" for spec in s.plan.findings),
+    "means": lambda s: any(method_of(spec).effect_size(spec).startswith("Cohen") for spec in s.plan.findings),
     **{role: _some_finding(role=role) for role in get_args(Role)},
-    **{test.replace("_", "-"): _some_finding(test=test) for test in METHODS},
+    **{test.replace("_", "-"): _method(test) for test in METHODS},
+    **{f"design-{design}": _some_finding(design=design) for design in DESIGNS},
+    "factor": lambda s: s.plan.columns.factor,
+    "parts": lambda s: s.plan.findings and (s.plan.columns.factor or s.plan.columns.group),
+    "bounded": lambda s: any(map(is_bounded, s.plan.findings)),
+    "gate": lambda s: s.plan.rules.success == "non_inferior",
+    "continuous-margin": lambda s: any(spec.margin and not spec.binary for spec in s.plan.findings),
     **{correction: _tested(correction=correction) for correction in ("holm", "bh", "bonferroni")},
     # What has been computed.
     "data": lambda s: s.table,
     "cells": lambda s: s.cells,
     "worked": lambda s: s.cells and s.plan.decisive,
-    "curves": lambda s: any(f.test in ("wilcoxon", "t", "welch") and not f.equivalence for f in s.plan.decisive),
+    "curves": lambda s: curve_finding(s.plan),
     "simulation": lambda s: s.plan.power and s.plan.power.simulates,
     "simulated-power": lambda s: (
         applies(s, "simulation") or (s.plan.power and s.plan.power.stated) or _tested(test="wilcoxon")(s)

@@ -102,7 +102,7 @@ def _is_pilot_sized(plan: Plan, runs: pd.DataFrame) -> bool:
     seeds = plan.repetitions.pilot or 0
     if not 0 < seeds < min((plan.registered_seeds(spec.pocket) for spec in plan.decisive), default=0):
         return False
-    places = [name for name in (plan.columns.arm, *plan.columns.task) if name in runs]
+    places = [name for name in (plan.columns.arm, *plan.columns.task, plan.columns.factor) if name in runs]
     return bool(runs[places].value_counts().max() <= seeds)
 
 

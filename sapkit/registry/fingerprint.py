@@ -9,6 +9,7 @@ import heapq
 import json
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from sapkit.data.cells import Cells
@@ -67,6 +68,8 @@ def _runs(plan: Plan, frame: pd.DataFrame, cells: Cells | None) -> pd.DataFrame:
     measured = sorted({column for name, endpoint in plan.endpoints.items() for column in endpoint.added(name)})
     labels = {"arm": cells.arms, "task": cells.tasks, "seed": cells.seeds}
     runs = pd.DataFrame({name: "" if column is None else column for name, column in labels.items()}).astype(str)
+    if cells.levels is not None:
+        runs["task"] += "\t" + np.asarray(cells.levels, dtype=object)
     runs["values"] = ""
     for name in measured:
         codes, distinct = pd.factorize(frame[name], use_na_sentinel=False)

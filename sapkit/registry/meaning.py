@@ -83,10 +83,11 @@ def _resolved(block: Block, plan: Plan, name: str) -> Tree:
         return {"seeds": plan.registered_seeds(name) or None}
     if isinstance(block, Endpoint):
         pairings = {spec.paired for spec in plan.findings if spec.endpoint == name}
+        test = block.test_for(paired=pairings != {False}, of_means=plan.reads_means)
         return {
             "column": None if block.sum else block.column or name,
-            "test": block.test_for(paired=pairings != {False}),
-            "reduce": block.reduce or ("median" if block.test_for(paired=False) == "mann_whitney" else "mean"),
+            "test": test,
+            "reduce": block.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean"),
         }
     return {}
 

@@ -54,7 +54,14 @@ def without_free_text(frame: pd.DataFrame, filters: dict[str, list[str]]) -> pd.
 
 def _filters(plan: Plan) -> dict[str, list[str]]:
     """The columns of text that the plan reads only to select runs, each with the values that it names."""
-    identifying = (plan.columns.arm, *plan.columns.task, plan.columns.seed, FAULT)
+    identifying = (
+        plan.columns.arm,
+        *plan.columns.task,
+        plan.columns.seed,
+        plan.columns.factor,
+        plan.columns.group,
+        FAULT,
+    )
     columns, filters = columns_of(plan), dict[str, list[str]]()
     for name, values in _conditions(plan):
         if columns[name].kind == "label" and name not in identifying:

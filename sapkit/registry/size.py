@@ -21,9 +21,9 @@ class Size:
     seeds: int
 
 
-def registered_size(plan: Plan, pocket: str) -> Size:
+def registered_size(plan: Plan, pocket: str, arm: str | None = None) -> Size:
     """The pocket's size at the end of the study. Both checks below read the plan's counts only through this."""
-    return Size(plan.pocket(pocket).task_count or 0, plan.registered_seeds(pocket))
+    return Size(plan.pocket(pocket).task_count or 0, plan.registered_seeds(pocket, arm))
 
 
 def open_count(plan: Plan, cells: Cells | None = None) -> str | None:
@@ -38,6 +38,8 @@ def open_count(plan: Plan, cells: Cells | None = None) -> str | None:
             return "tasks" if pocket == "all" else f"pockets.{pocket}.tasks"
         if not size.seeds:
             return "repetitions.confirmatory"
+    if plan.columns.factor and not all(spec.levels for spec in plan.confirmatory):
+        return "levels"
     return None
 
 
@@ -51,11 +53,16 @@ def excesses(plan: Plan, cells: Cells) -> Iterator[str]:
         arms = [(spec.treatment, spec.comparator)] if spec.paired else [(spec.treatment,), (spec.comparator,)]
         samples.setdefault(spec.pocket, set()).update(arms)
     tasks = 0 if cells.tasks is None else cells.tasks.codes
-    runs = pd.DataFrame({"arm": cells.arms, "task": tasks, "allowed": _seeds_allowed(plan, cells)})
+    levels = 0 if cells.levels is None else cells.levels.codes
+    runs = pd.DataFrame({"arm": cells.arms, "task": tasks, "level": levels, "allowed": _seeds_allowed(plan, cells)})
     for pocket, groups in samples.items():
         compared = cells.arms.isin({arm for arms in groups for arm in arms})
         analysed = runs[cells.included & cells.pockets[pocket] & compared]
-        counts = analysed.groupby(["arm", "task"], observed=True).allowed.agg(runs="size", allowed="max").reset_index()
+        counts = (
+            analysed.groupby(["arm", "task", "level"], observed=True)
+            .allowed.agg(runs="size", allowed="max")
+            .reset_index()
+        )
         tasks_of = {arm: set(rows.task) for arm, rows in counts.groupby("arm", observed=True)}
         most = max(len(set().union(*(tasks_of.get(arm, ()) for arm in arms))) for arms in groups)
         where = "" if pocket == "all" else f" in the pocket {pocket!r}"
@@ -65,6 +72,11 @@ def excesses(plan: Plan, cells: Cells) -> Iterator[str]:
             worst = over.loc[over.runs.idxmax()]
             on = "" if cells.tasks is None else " of one task"
             yield f"an arm has {worst.runs:,} runs{on}{where}, and the plan registers {worst.allowed:,}"
+    if plan.benchmarks and cells.groups is not None:
+        seen = pd.Series(cells.groups[runs.task[cells.included].unique()]).value_counts()
+        for name, registered in plan.benchmarks.items():
+            if seen.get(name, 0) > registered:
+                yield f"the benchmark {name!r} has {seen[name]:,} tasks, and the plan registers {registered:,}"
 
 
 def _seeds_allowed(plan: Plan, cells: Cells) -> np.ndarray:
@@ -72,4 +84,6 @@ def _seeds_allowed(plan: Plan, cells: Cells) -> np.ndarray:
     allowed = np.zeros(len(cells.frame), dtype=np.int64)
     for pocket, rows in cells.pockets.items():
         allowed = np.maximum(allowed, rows * registered_size(plan, pocket).seeds)
+    for arm in filter(plan.seeds_of, plan.arms):
+        allowed[cells.arms == arm] = registered_size(plan, "all", arm).seeds
     return allowed

@@ -10,7 +10,8 @@ from sapkit.plan import Plan, PlanLike, as_plan
 from sapkit.plan.power import LOSSES, NO_EFFECT, Outcome, Scenario
 from sapkit.simulation.pilot import fit_pilot
 
-_OF_ENDPOINT = [key for key in Outcome.model_fields if key != "effect"]
+_OF_ENDPOINT = [key for key in Outcome.model_fields if key not in ("effect", "effect_in")]
+_EFFECT_IN = "effect_in."
 _OF_SCENARIO = ["tasks", "seeds", "dear_hard_tasks", "confounded", "description"]
 COLUMNS = ["scenario", "endpoint", "arm", "effect", *_OF_ENDPOINT, "crashes", *LOSSES, *_OF_SCENARIO]
 
@@ -22,7 +23,8 @@ def scenarios_of(plan: Plan) -> dict[str, Scenario]:
     scenarios = plan.power.scenarios | (fit_pilot(plan) if plan.power.pilot else {})
     name, first = next(iter(scenarios.items()))
     # On a fixed set of tasks, effects that vary by task are real effects on those tasks.
-    cleared = {"effect": 0.0, "broken_tasks": 0.0} | ({"effect_sd": 0.0} if plan.unit == "pair" else {})
+    cleared = {"effect": 0.0, "broken_tasks": 0.0, "effect_in": {}}
+    cleared |= {"effect_sd": 0.0} if plan.unit != "task" else {}
     endpoints = {endpoint: outcome.model_copy(update=cleared) for endpoint, outcome in first.endpoints.items()}
     description = f"As {name}, with arms that do not differ."
     return scenarios | {NO_EFFECT: first.model_copy(update={"endpoints": endpoints, "description": description})}
@@ -53,6 +55,7 @@ def to_assumptions(plan: PlanLike) -> pd.DataFrame:
     rows = [
         {"scenario": name, "endpoint": endpoint, "arm": arm, "effect": float(outcome.effect_on(arm, plan))}
         | {key: getattr(outcome, key) for key in _OF_ENDPOINT}
+        | {_EFFECT_IN + where: more for where, more in outcome.effect_in.items()}
         | {"crashes": float(scenario.crashes_in(arm))}
         | {key: getattr(scenario, key).get(arm, 0.0) for key in LOSSES}
         | {key: getattr(scenario, key) for key in _OF_SCENARIO}
@@ -60,7 +63,8 @@ def to_assumptions(plan: PlanLike) -> pd.DataFrame:
         for endpoint, outcome in scenario.endpoints.items()
         for arm in plan.compared_arms
     ]
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"tasks": "Int64", "seeds": "Int64"})
+    columns = list(dict.fromkeys([*COLUMNS, *(key for row in rows for key in row)]))
+    return pd.DataFrame(rows, columns=columns).astype({"tasks": "Int64", "seeds": "Int64"})
 
 
 def scenarios_in(plan: Plan, assumptions: pd.DataFrame) -> dict[str, Scenario]:
@@ -68,7 +72,8 @@ def scenarios_in(plan: Plan, assumptions: pd.DataFrame) -> dict[str, Scenario]:
     scenarios = {}
     for name, rows in assumptions.groupby("scenario", sort=False):
         endpoints = {
-            endpoint: _shared(part, _OF_ENDPOINT) | {"effect": _by_arm(part, "effect") or 0}
+            endpoint: _shared(part, _OF_ENDPOINT)
+            | {"effect": _by_arm(part, "effect") or 0, "effect_in": effect_in(part)}
             for endpoint, part in rows.groupby("endpoint", sort=False)
         }
         losses = {key: _by_arm(rows, key) for key in ("crashes", *LOSSES)}
@@ -92,6 +97,12 @@ def _shared(rows: pd.DataFrame, keys: list[str]) -> dict[str, Any]:
         if values:
             shared[key] = values[0]
     return shared
+
+
+def effect_in(rows: pd.DataFrame) -> dict[str, float]:
+    """That key, from an endpoint's rows of `to_assumptions`, which has a column for each level or benchmark."""
+    given = _shared(rows, [key for key in rows if key.startswith(_EFFECT_IN)])
+    return {key.removeprefix(_EFFECT_IN): more for key, more in given.items()}
 
 
 def _by_arm(rows: pd.DataFrame, key: str) -> dict[str, float]:

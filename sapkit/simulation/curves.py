@@ -16,7 +16,8 @@ CURVE_STUDIES = 4_000
 
 def curve_finding(plan: Plan) -> FindingSpec | None:
     """The first decisive finding whose test has a power that one standardised effect describes."""
-    return next((s for s in plan.decisive if s.test in ("wilcoxon", "t", "welch") and not s.equivalence), None)
+    plain = (spec for spec in plan.decisive if spec.design == "plain" and not spec.equivalence)
+    return next((spec for spec in plain if spec.test in ("wilcoxon", "t", "welch")), None)
 
 
 @once_in_a_build

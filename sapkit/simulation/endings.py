@@ -59,4 +59,5 @@ def cut_to(world: World, spec: FindingSpec, sample: Sample, look: Look) -> Sampl
         index = np.s_[:, np.flatnonzero([labels[task] in taken for task in world.design.members[spec.pocket]])]
     arms = [ArmRuns._make(None if part is None else part[index] for part in arm) for arm in sample.arms]
     assert sample.planned is not None
-    return replace(sample.with_arms(arms), planned=sample.planned[index], look=look)
+    planned = {arm: runs[index] for arm, runs in sample.planned.items()}
+    return replace(sample.with_arms(arms), planned=planned, look=look)

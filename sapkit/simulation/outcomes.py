@@ -60,6 +60,10 @@ class Outcomes:
     def _worse(self, name: str) -> int:
         return -1 if self.plan.endpoints[name].better == "higher" else 1
 
+    def _more(self, outcome: Outcome, arm: str) -> Floats | float:
+        """What each level or benchmark adds to an arm's effect."""
+        return self.design.spread(outcome.effect_in) if arm in self.plan.treatments else 0
+
     def _values(self, rng: np.random.Generator, name: str, levels: Floats, shape: tuple[int, ...]) -> list[Drawn]:
         outcome = self.scenario.endpoints[name]
         deviations = [rng.standard_normal(shape) for _ in self.arms]
@@ -71,7 +75,7 @@ class Outcomes:
         for arm, level, deviation in zip(
             self.arms, self._mixed(levels, max(outcome.task_sd**2 - apart, 0), apart), deviations, strict=True
         ):
-            effect = outcome.effect_on(arm, self.plan)
+            effect = outcome.effect_on(arm, self.plan) + self._more(outcome, arm)
             centre = level + (
                 np.log(outcome.baseline * (1 + effect)) if outcome.relative else outcome.baseline + effect
             )
@@ -103,6 +107,10 @@ class Outcomes:
         """For each endpoint, standard normals of (1 + arms, studies, tasks): the shared level, then each arm's."""
         shape = (len(self.arms) + 1, studies, self.design.attempted.shape[1])
         levels: dict[str, Floats] = {name: rng.standard_normal(shape) for name in self.scenario.endpoints}
+        for name, outcome in self.scenario.endpoints.items():
+            if (share := outcome.cluster_share) and (clusters := self.design.grouping) is not None:
+                common = rng.standard_normal((*shape[:2], len(clusters.categories)))[..., clusters.codes]
+                levels[name] = np.sqrt(1 - share) * levels[name] + np.sqrt(share) * common
         return (
             self._with_difficulty(levels, rng.standard_normal(shape[1:])) if self.scenario.dear_hard_tasks else levels
         )
@@ -145,7 +153,9 @@ class Outcomes:
         probits, stretch = self._probits(outcome, levels)
         rates = []
         for arm, probit in zip(self.arms, probits, strict=True):
-            rate = special.ndtr(special.ndtri(outcome.rate(arm, self.plan, higher)) * stretch + probit)
+            rate = special.ndtr(
+                special.ndtri(outcome.rate(arm, self.plan, higher) + self._more(outcome, arm)) * stretch + probit
+            )
             broken = outcome.broken_in(arm, self.plan)
             rates.append(np.where(rng.random(probit.shape) < broken, not higher, rate) if broken else rate)
         return rates

@@ -17,6 +17,7 @@ from sapkit.plan.power import Outcome, Power, Scenario
 from sapkit.simulation.assumptions import scenarios_in, scenarios_of
 from sapkit.simulation.design import design_of
 from sapkit.simulation.endings import stages
+from sapkit.simulation.grouping import with_some_groups
 from sapkit.simulation.rows import study_rows
 from sapkit.simulation.trials import run_trials
 from sapkit.simulation.worlds import World
@@ -123,6 +124,7 @@ def simulated_runs(plan: Plan, scenario: str | None = None) -> pd.DataFrame:
     """One simulated study, up to the look that ends it, as a results file. With no scenario, a plausible one."""
     if not plan.decisive:
         raise InputError(f"{plan.path}: a dry run needs a confirmatory or exploratory family. Add one.")
+    plan = with_some_groups(plan, plan.pocket(plan.decisive[0].pocket).task_count)
     scenarios = scenarios_of(plan)
     if scenario and scenario not in scenarios:
         fault = f"there is no scenario {scenario!r}. {suggest(scenario, scenarios)}" if scenarios else NO_SCENARIO

@@ -138,7 +138,7 @@ def detectable_effects(plan: PlanLike, assumptions: pd.DataFrame | None = None) 
     plan, rows = as_plan(plan), []
     if found := _planned_world(plan, assumptions):
         world = found[1]
-        first_of = {spec.endpoint: spec for spec in reversed(world.specs) if not spec.equivalence}
+        first_of = {spec.endpoint: spec for spec in reversed(world.specs) if not (spec.equivalence or spec.between)}
         with progress.job("Finding detectable effects", "studies"):
             for name in (name for name in world.scenario.endpoints if name in first_of):
                 rows.append((name, world.outcome(name).relative, _detectable(world, first_of[name])))
@@ -161,7 +161,11 @@ def _detectable(world: World, spec: FindingSpec) -> float:
     def excess(scale: float) -> float:
         changed = {
             name: assumed.model_copy(
-                update={"effect": {spec.treatment: effect(scale)} if name == spec.endpoint else 0, "broken_tasks": 0}
+                update={
+                    "effect": {spec.treatment: effect(scale)} if name == spec.endpoint else 0,
+                    "broken_tasks": 0,
+                    "effect_in": {},
+                }
             )
             for name, assumed in world.scenario.endpoints.items()
         }

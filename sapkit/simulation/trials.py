@@ -139,5 +139,9 @@ def _pooled_estimates(world: World, specs: list[FindingSpec], seed: int) -> Iter
     for spec in specs:
         sample = pooled.sample(spec)
         shape = (1, -1, sample.treatment.values.shape[2])
+        if sample.groups is not None:
+            sample = replace(
+                sample, groups=sample.groups.take(np.tile(range(len(sample.groups)), len(sample.treatment.values)))
+            )
         units = Units(spec, sample.with_arms(ArmRuns(arm.values.reshape(shape), arm.attempted) for arm in sample.arms))
         yield spec, float(method_of(spec).fit(units, Stream(0, resamples=2)).estimate()[0])

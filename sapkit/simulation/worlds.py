@@ -31,7 +31,11 @@ class Studies:
         index = self.design.runs_of(spec.pocket)
         treatment, comparator = (self._arm(arm, spec) for arm in (spec.treatment, spec.comparator))
         cut = (ArmRuns._make(None if part is None else part[index] for part in arm) for arm in (treatment, comparator))
-        return Sample(treatment, comparator, planned=self.design.attempted[index]).with_arms(cut)
+        design = self.design
+        planned = {arm: design.made_by(arm)[index] for arm in (spec.treatment, spec.comparator)}
+        groups = None if design.grouping is None else design.grouping[index[1]].remove_unused_categories()
+        sample = Sample(treatment, comparator, planned=planned, levels=design.levels, groups=groups)
+        return sample.with_arms(cut).at_levels(spec.levels)
 
     def _arm(self, arm: str, spec: FindingSpec) -> ArmRuns:
         losses = self.losses[arm]
@@ -62,7 +66,7 @@ class World:
     @property
     def runs(self) -> int:
         """The runs that one study makes, in all arms."""
-        return len(self.arms) * int(self.design.attempted.sum())
+        return sum(int(self.design.made_by(arm).sum()) for arm in self.arms)
 
     @cached_property
     def looks(self) -> tuple[Look, ...]:
@@ -91,8 +95,12 @@ class World:
         a, b = (outcome.effect_on(arm, self.plan) for arm in (spec.treatment, spec.comparator))
         if endpoints[spec.endpoint].within or (given and (given.within or given.given)):
             return None
+        if outcome.effect_in or spec.between:
+            return None if outcome.effect_in else 0
         if spec.binary:
             return None if given else a - b
+        if spec.unit == "run" and spec.test == "t" and not outcome.relative:
+            return a - b
         if spec.unit != "task" and (outcome.effect_sd or not spec.paired) and self.design.tasks:
             return None
         if spec.ratio:
@@ -118,6 +126,6 @@ class World:
             drawn: dict[str, Drawn] = {
                 name: by_name[self._described_as(name)][arm] for name in self.plan.needed_endpoints
             }
-            raw[arm], losses[arm] = lose(rng, self.plan, self.scenario, arm, drawn, self.design.attempted)
+            raw[arm], losses[arm] = lose(rng, self.plan, self.scenario, arm, drawn, self.design.made_by(arm))
             means[arm] = {name: runs.task_means for name, runs in drawn.items()}
         return Studies(self.design, raw, {arm: endpoint_values(self.plan, raw[arm]) for arm in raw}, losses, means)

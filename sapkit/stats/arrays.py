@@ -75,6 +75,16 @@ def median(values: Floats) -> Floats:
     return (pick(ordered, np.maximum(size - 1, 0) // 2) + pick(ordered, size // 2)) / 2
 
 
+def balanced_median(values: Floats) -> Floats:
+    """The median over the last two axes, when the rows of the last axis weigh equally whatever their counts."""
+    weights = np.where(np.isnan(values), 0, 1 / np.maximum(count(values), 1)[..., None] / values.shape[-2])
+    values, weights = (each.reshape(*values.shape[:-2], -1) for each in (values, weights))
+    order = np.argsort(values, axis=-1)
+    passed = np.take_along_axis(weights, order, axis=-1).cumsum(axis=-1)
+    lower, upper = (pick(values, pick(order, (passed > 0.5 + slack).argmax(axis=-1))) for slack in (-1e-12, 1e-12))
+    return (lower + upper) / 2
+
+
 def by_size(*samples: Floats) -> Iterator[tuple[Ints, list[Floats]]]:
     """Group studies by their numbers of values. Yields their indices, and each sample sorted and without gaps."""
     sizes = np.stack([count(sample) for sample in samples], axis=1)

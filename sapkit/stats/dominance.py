@@ -4,21 +4,26 @@ A task's dominance is symmetric about zero in equal arms however uneven the coun
 or of skewed means is not. Arrays are (studies, tasks, runs), and their values must already be snapped.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from sapkit.stats import ranks, signs
-from sapkit.stats.arrays import Bools, Floats, Ints, Test, count, ratio, whole
+from sapkit.stats.arrays import Bools, Floats, Ints, count, ratio, whole
 
 _SCALE = 100
 
 
-def dominance_test(first: Floats, second: Floats) -> Test:
+def weights_of(dominance: Floats) -> Ints:
     """Each task weighs 100 (above - below) / (all cross pairs of its values), rounded half away from zero."""
-    return signs.sign_test(whole(_SCALE * ranks.dominance(first, second)))
+    return whole(_SCALE * dominance)
 
 
-def least_shift(first: Floats, second: Floats, alpha: float, start: Floats, step: Floats) -> Floats:
+def least_shift(
+    first: Floats, second: Floats, rejects: Callable[[Floats], Bools], start: Floats, step: Floats
+) -> Floats:
     """The infimum of the shifts of `first` that the test does not reject, or `start` if that is lower.
+
+    `rejects` says whether the tasks' dominances are significantly positive.
 
     The values, `start` and `step` are whole numbers. The test changes only at a difference between two runs of a
     task, so the search moves from one such difference to another. It first strides down from `start` by `step`.
@@ -28,9 +33,8 @@ def least_shift(first: Floats, second: Floats, alpha: float, start: Floats, step
     stride = np.ones_like(start)
     while (searching := low < high).any():
         shift = np.where(searching, np.maximum(np.floor((low + high) / 2), high - stride), 0)
-        weights, next_below, next_above = cross.just_above(shift)
-        rejected = np.zeros(len(start), dtype=bool)
-        rejected[searching] = signs.rejects_upwards(weights[searching], alpha)
+        dominance, next_below, next_above = cross.just_above(shift)
+        rejected = rejects(dominance * searching[:, None])
         low = np.where(searching & rejected, np.maximum(next_above, np.nextafter(shift, np.inf)), low)
         high = np.where(searching & ~rejected, np.minimum(next_below, shift), high)
         stride = np.maximum(4 * stride, step)
@@ -52,14 +56,14 @@ class _CrossDifferences:
         self._study = self._task // self._shape[1]
         self.least = self._over_studies(np.minimum, self._first - self._second[self._end - 1], np.inf)
 
-    def just_above(self, shift: Floats) -> tuple[Ints, Floats, Floats]:
-        """The tasks' weights just above each study's shift, and the nearest differences on either side of it."""
+    def just_above(self, shift: Floats) -> tuple[Floats, Floats, Floats]:
+        """The tasks' dominances just above each study's shift, and the nearest differences on either side of it."""
         place = np.searchsorted(self._keys, self._task + 1j * (self._first - shift[self._study]))
         above = np.bincount(self._task, place - self._begin, len(self._pairs))
-        weights = whole(_SCALE * ratio(2 * above - self._pairs, self._pairs)).reshape(self._shape)
+        shares = ratio(2 * above - self._pairs, self._pairs).reshape(self._shape)
         lower = np.where(place < self._end, self._first - self._second.take(place, mode="clip"), -np.inf)
         higher = np.where(place > self._begin, self._first - self._second[place - 1], np.inf)
-        return weights, self._over_studies(np.maximum, lower, -np.inf), self._over_studies(np.minimum, higher, np.inf)
+        return shares, self._over_studies(np.maximum, lower, -np.inf), self._over_studies(np.minimum, higher, np.inf)
 
     def _over_studies(self, reduction: np.ufunc, values: Floats, empty: float) -> Floats:
         reduced = np.full(self._shape[0], empty)

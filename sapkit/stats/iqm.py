@@ -57,6 +57,22 @@ def _replicates(runs: Floats, stream: Stream, resample_tasks: bool) -> tuple[flo
     return interquartile_mean(runs), np.concatenate(parts)
 
 
+def independent_iqm_difference(first: Floats, second: Floats, stream: Stream) -> MeanDifference:
+    """As `iqm_difference`, for arms whose runs are resampled apart within each task. Each needs two runs a task."""
+    estimate, parts, freedoms = np.full(len(first), np.nan), *np.full((2, len(first), 2), np.nan)
+    stream = replace(stream, resamples=min(stream.resamples, RESAMPLES))
+    for study, arms in enumerate(zip(first, second, strict=True)):
+        fewest = np.minimum(*map(count, arms))
+        if not fewest.any():
+            continue
+        shared = [np.sort(arm[fewest > 0], axis=1) for arm in arms]  # so that the order of the rows changes nothing
+        means, drawn = zip(*(_replicates(arm, stream, resample_tasks=False) for arm in shared), strict=True)
+        estimate[study], spreads = means[0] - means[1], np.std(drawn, axis=1, ddof=1)
+        if not (fewest == 1).any() and spreads.max() > 1e-12 * max(np.nanmax(np.abs(arm)) for arm in shared):
+            parts[study], freedoms[study] = spreads**2, [(count(arm) - 1).sum() / 2 for arm in shared]
+    return MeanDifference.stratified(estimate, parts, freedoms)
+
+
 def iqm_difference(first: Floats, second: Floats, stream: Stream, *, resample_tasks: bool) -> MeanDifference:
     """The difference of two arms' IQMs, from (studies, tasks, runs), with tasks weighing equally.
 

@@ -31,6 +31,13 @@ class MeanDifference:
         pooled = ratio((m - 1) * of_first + (n - 1) * of_second, m + n - 2)
         return cls(mean(first) - mean(second), _root(a + b), freedom, _root(pooled))
 
+    @classmethod
+    def stratified(cls, estimate: Floats, parts: Floats, freedoms: Floats) -> Self:
+        """An estimate whose variance is the sum of independent `parts`, on Satterthwaite's degrees of freedom."""
+        whole = parts.sum(axis=1)
+        freedom = ratio(whole**2, (parts**2 / np.maximum(freedoms, 1)).sum(axis=1))
+        return cls(estimate, _root(whole), freedom, np.full_like(whole, np.nan))
+
     @property
     def cohens_d(self) -> Floats:
         return self.estimate / self.deviation

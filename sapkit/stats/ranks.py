@@ -61,6 +61,14 @@ def signed_rank(differences: Floats, levels: Floats | None = None) -> Test:
     return Test(p, direction, exact)
 
 
+def signed_midranks(differences: Floats) -> Ints:
+    """The weights of the signed-rank test, each in the place of its difference. A zero or a missing value has 0."""
+    magnitudes = np.where(differences == 0, np.nan, np.abs(differences))
+    order, weights = np.argsort(magnitudes, axis=1), np.empty(differences.shape, dtype=np.int64)
+    np.put_along_axis(weights, order, doubled_midranks(np.take_along_axis(magnitudes, order, axis=1)), axis=1)
+    return np.where(differences > 0, weights, -weights)
+
+
 def positive_rank_sum(differences: Floats) -> Ints:
     """W for differences that have no ties and no zeros. It is also the number of positive Walsh averages."""
     return np.einsum(

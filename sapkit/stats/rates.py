@@ -16,6 +16,36 @@ from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, ratio, whol
 
 
 @dataclass(frozen=True)
+class Tango:
+    """A number of pairs, which may be an effective one, and the shares of them that the first arm wins and loses."""
+
+    pairs: Floats
+    wins: Floats
+    losses: Floats
+    freedom: Floats
+
+    @property
+    def estimate(self) -> Floats:
+        return np.round(self.wins - self.losses, 14) + 0.0
+
+    def test(self, difference: float = 0) -> Test:
+        """The score test that the interval inverts."""
+        wins, losses = self.wins, self.losses
+        direction = np.sign(np.round(self.estimate - difference, 13))
+        score = ratio((wins - losses - difference) * np.sqrt(self.pairs), _deviation(wins, losses, difference))
+        score = -np.abs(np.where(direction == 0, 0, score))
+        tail = special.stdtr(self.freedom, score) if np.isfinite(self.freedom).any() else special.ndtr(score)
+        return Test(signs.two_sided(tail), direction, exact=False)
+
+    def interval(self, alpha: float) -> Interval:
+        reach = ratio(-special.stdtrit(self.freedom, alpha / 2), np.sqrt(self.pairs))
+        tables = np.stack([self.wins, self.losses, reach], axis=1).tolist()
+        low = [_lower_limit(won, lost, scaled) for won, lost, scaled in tables]
+        high = [-_lower_limit(lost, won, scaled) for won, lost, scaled in tables]
+        return Interval(self.estimate, np.array(low), np.array(high))
+
+
+@dataclass(frozen=True)
 class PairedRates:
     """Each unit's success rate and number of values in arms a and b. A unit that lacks either arm is all zeros."""
 
@@ -57,29 +87,21 @@ class PairedRates:
 
     @property
     def estimate(self) -> Floats:
-        _, wins, losses = self._table
-        return np.round(wins - losses, 14) + 0.0
+        return self._tango.estimate
 
     def exact_test(self) -> Test:
         """Each unit weighs M (a - b), rounded half away from zero, where M is the most values in any unit's arm."""
         return signs.sign_test(whole(self._most[:, None] * (self.rate_a - self.rate_b)))
 
+    @cached_property
+    def _tango(self) -> Tango:
+        return Tango(*self._table, self._freedom)
+
     def score_test(self, difference: float = 0) -> Test:
-        """The test that the interval inverts."""
-        pairs, wins, losses = self._table
-        direction = np.sign(np.round(self.estimate - difference, 13))
-        score = ratio((wins - losses - difference) * np.sqrt(pairs), _deviation(wins, losses, difference))
-        score = -np.abs(np.where(direction == 0, 0, score))
-        tail = special.stdtr(self._freedom, score) if self.repeated.any() else special.ndtr(score)
-        return Test(signs.two_sided(tail), direction, exact=False)
+        return self._tango.test(difference)
 
     def interval(self, alpha: float) -> Interval:
-        pairs, wins, losses = self._table
-        reach = ratio(-special.stdtrit(self._freedom, alpha / 2), np.sqrt(pairs))
-        tables = np.stack([wins, losses, reach], axis=1).tolist()
-        low = [_lower_limit(won, lost, scaled) for won, lost, scaled in tables]
-        high = [-_lower_limit(lost, won, scaled) for won, lost, scaled in tables]
-        return Interval(self.estimate, np.array(low), np.array(high))
+        return self._tango.interval(alpha)
 
 
 def _deviation(wins: Any, losses: Any, difference: float) -> Any:
@@ -106,12 +128,12 @@ def _dot(first: Floats, second: Floats) -> Floats:
     return np.einsum("ij,ij->i", first, second)
 
 
-def unseen_share(tasks: Ints, alpha: float) -> Floats:
+def unseen_share(tasks: Ints | Floats, alpha: float) -> Floats:
     """The share of all tasks that a kind may have and still be missed by a sample: Wilson's upper limit at none."""
     squared = special.ndtri(alpha / 2) ** 2
     return squared / (tasks + squared)
 
 
-def unseen_p(tasks: Ints, share: Floats) -> Floats:
+def unseen_p(tasks: Ints | Floats, share: Floats) -> Floats:
     """The level at which `unseen_share` equals `share`."""
     return 2 * special.ndtr(-np.sqrt(ratio(tasks * share, np.maximum(1 - share, 0))))

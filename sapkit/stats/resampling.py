@@ -38,7 +38,7 @@ def _contrast(parts: Sequence[Floats]) -> Floats:
     return parts[0] - sum(parts[1:])
 
 
-def _arrangements(sizes: list[int], stream: Stream) -> Iterator[tuple[list[Floats], bool]]:
+def arrangements(sizes: list[int], stream: Stream) -> Iterator[tuple[list[Floats], bool]]:
     """For each sample, which values change sides in each arrangement; and whether all arrangements are listed."""
     m, size = sizes[0], sum(sizes)
     if len(sizes) == 1 and size <= EXHAUSTIVE.bit_length() - 1:
@@ -77,7 +77,7 @@ def permutation(
     exact = np.ones(len(estimate), dtype=bool)
     for rows, values in by_size(*samples):
         parts = []
-        for moved, exact[rows] in _arrangements([v.shape[1] for v in values], stream):
+        for moved, exact[rows] in arrangements([v.shape[1] for v in values], stream):
             parts.append(
                 _contrast([ratio(v @ side.T, side.sum(axis=1)) for v, side in zip(values, moved, strict=True)])
             )

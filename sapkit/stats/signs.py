@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
-from sapkit.stats.arrays import Bools, Floats, Ints, Test, ratio
+from sapkit.stats.arrays import Bools, Floats, Ints, Test, ratio, whole
 
 EXACT_UNITS = 1000
 """p is exact up to this many non-zero units, and beyond whenever the weights are small enough to cost no more."""
@@ -119,6 +119,17 @@ def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
         for rows in _batches(np.flatnonzero(feasible), limit):
             tail[unequal[rows]] = _exact_tail(weights[rows], limit[rows])
     return Test(two_sided(tail), np.sign(lean).astype(float), exact)
+
+
+def coarsened(signed_weights: Ints, work: float = _EXACT_WORK) -> Ints:
+    """Weights so large that `sign_test` would take more than `work` steps, scaled down and rounded.
+
+    That depends only on their sizes, so the test of the new weights is still exact.
+    """
+    weights = np.abs(signed_weights).astype(float)
+    excess = np.maximum(np.count_nonzero(weights, axis=1), 100) * weights.sum(axis=1) / work
+    factor = np.minimum(excess, weights.max(axis=1) / 50).clip(1)
+    return whole(signed_weights / factor[:, None])
 
 
 def rejects_upwards(signed_weights: Ints, alpha: float) -> Bools:

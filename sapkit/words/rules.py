@@ -52,7 +52,13 @@ def decisive_rules(plan: Plan) -> Iterator[Rule]:
     if not (specs := plan.confirmatory):
         return
     levels = " or ".join(dict.fromkeys(exact(spec.alpha) for spec in specs))
-    if len(specs) == 1:
+    gate = plan.rules.success == "non_inferior"
+    if gate:
+        success = (
+            "Every margin must be cleared, and no gain is needed. A significant loss on an endpoint with a margin "
+            "counts against only if its whole interval lies beyond that."
+        )
+    elif len(specs) == 1:
         success = f"The one confirmatory finding must be significant in favour at level {levels}."
     else:
         some = "At least one" if plan.rules.success == "any" else "Every one"
@@ -61,11 +67,12 @@ def decisive_rules(plan: Plan) -> Iterator[Rule]:
             "correction, and none against."
         )
     yield Rule("rules.success", "Success", success)
+    order = [rule.endpoint for rule in plan.rules.margins]
     for spec in {spec.endpoint: spec for spec in specs if spec.margin is not None}.values():
         evidence = "its estimate is" if spec.reads == "estimate" else "it is shown to be"
         yield Rule(
-            "rules.non_inferiority",
-            "Veto",
+            "rules.non_inferiority" + when(len(plan.rules.margins) > 1, f".{order.index(spec.endpoint)}"),
+            f"Margin on {terms.endpoint(plan, spec.endpoint)}" if gate or len(plan.rules.margins) > 1 else "Veto",
             f"There is no support unless {name(terms.endpoint(plan, spec.endpoint))} is non-inferior: {evidence} less "
             f"than {literal(terms.margin(plan, spec))} worse, or it is significantly better.",
         )
@@ -75,12 +82,38 @@ def decisive_rules(plan: Plan) -> Iterator[Rule]:
         yield Rule(f"rules.failure_conditions.{key}", f"Failure condition {key}", failure_condition(plan, key))
 
 
+def _grouping(plan: Plan) -> str:
+    columns = plan.columns
+    if columns.cluster:
+        return (
+            f", and tasks weigh equally. Tasks with the same {name(columns.cluster)} form a cluster, and only whole "
+            "clusters count as independent."
+        )
+    if columns.benchmark:
+        sizes = series(f"{name(key)} ({count(tasks, 'task')})" for key, tasks in plan.benchmarks.items())
+        return f". Each {name(columns.benchmark)} weighs equally, whatever its size." + when(
+            sizes, f" Only {sizes} count."
+        )
+    if columns.factor:
+        return (
+            f", and tasks weigh equally. A finding averages over the levels of {name(columns.factor)}"
+            f"{when(plan.levels, f' ({names(plan.levels, most=None)})')}, on the tasks that have them all"
+            f"{when(any(spec.between for spec in plan.findings), ', unless it compares two of them')}."
+        )
+    return ", and tasks weigh equally."
+
+
 def unit_rule(plan: Plan) -> Rule:
     if not plan.has_tasks:
         paired = all(spec.paired for spec in plan.findings)
         sentence = f"The {'pair of runs with one seed' if paired else 'run'}, so claims are about runs like these."
     elif plan.unit == "task":
-        sentence = "The task. Each arm is reduced to one value within a task, and tasks weigh equally."
+        sentence = f"The task. Each arm is reduced to one value within a task{_grouping(plan)}"
+    elif plan.unit == "run":
+        sentence = (
+            "The run. Runs are not paired, and tasks are fixed and weigh equally, so claims are about the study's own "
+            "tasks."
+        )
     else:
         sentence = "The pair of runs with one task and seed, so claims are about the study's own tasks."
     return Rule("unit", "Unit", sentence)
@@ -177,10 +210,10 @@ def experiment_rules(plan: Plan) -> Iterator[Rule]:
     if plan.shakedown:
         yield Rule("shakedown", "Shakedown", "Runs count as data only once every exit condition is met.")
     yield from decisive_rules(plan)
-    if plan.confirmatory and plan.counted_unit == "task":
+    if plan.confirmatory and plan.counted_unit == "task" and not plan.columns.benchmark:
         sentence = (
             "Support is for tasks in general only if the rules are still met "
-            "when one more task, on which the treatment "
+            f"when one more {terms.independent_noun(plan.confirmatory[0])}, on which the treatment "
             "always loses, is allowed for. Otherwise it is for the tested tasks."
         )
         yield Rule("scope", "Scope", sentence)

@@ -1,11 +1,13 @@
 """A plan's elements in words. These return plain text, unless they say Markdown."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from sapkit.methods import method_of
+from sapkit.methods.designs import DESIGNS
 from sapkit.methods.mcnemar import WITH_REPEATS
 from sapkit.plan import FindingSpec, Plan
-from sapkit.words.numbers import count, exact, name, points, series, when
+from sapkit.words.numbers import count, exact, name, number, points, series, when
 
 CORRECTIONS = {"holm": "Holm", "bh": "Benjamini–Hochberg", "bonferroni": "Bonferroni", "none": "none"}
 
@@ -19,7 +21,7 @@ GROUNDS = {
     "untested": "nothing could be tested",
     "harm": "a harm is shown",
     "failure_condition": "a failure condition holds",
-    "no_success": "no gain is shown",
+    "no_success": "the success rule is not met",
     "veto": "a loss beyond the margin is not ruled out",
     "lost_runs": "the gain depends on lost runs",
     "hidden_harm": "a harm may be hidden",
@@ -55,11 +57,28 @@ def arms_named(plan: Plan, keys: Iterable[str], most: int = 4, last: str = "and"
 
 
 def versus(plan: Plan, spec: FindingSpec) -> str:
-    return f"{arm(plan, spec.treatment)} vs {arm(plan, spec.comparator)}"
+    return f"{arm(plan, spec.treatment)} vs {arm(plan, spec.comparator)}" + between(spec, ", at {} against at {}")
+
+
+def between(spec: FindingSpec, template: str) -> str:
+    """The template with a finding's two levels, if it compares them."""
+    return template.format(*spec.levels) if spec.between else ""
+
+
+def pairing(plan: Plan, key: str) -> str:
+    """What a comparison's arms share."""
+    comparison = plan.comparisons[key]
+    if comparison.between:
+        return f"paired, between {series(comparison.between)}"
+    if not comparison.paired:
+        return "unpaired"
+    return "independent runs on the same tasks" if plan.counted_unit == "run" else "paired"
 
 
 def contrast(plan: Plan, spec: FindingSpec) -> str:
-    return f"{arm(plan, spec.treatment)} {'over' if spec.ratio else 'minus'} {arm(plan, spec.comparator)}"
+    word = "over" if spec.ratio else "minus"
+    levels = between(spec, f" at {{}}, {word} the same at {{}}")
+    return f"{arm(plan, spec.treatment)} {word} {arm(plan, spec.comparator)}{levels}"
 
 
 def finding_name(plan: Plan, spec: FindingSpec, *, with_endpoint: bool = True) -> str:
@@ -84,9 +103,19 @@ def unit_noun(spec: FindingSpec) -> str:
     return "task" if spec.unit == "task" else "pair" if spec.paired and spec.unit == "pair" else "run"
 
 
+def row_noun(spec: FindingSpec) -> str:
+    """What each of a paired finding's differences is taken on."""
+    return "task" if spec.unit == "run" else unit_noun(spec)
+
+
+def independent_noun(spec: FindingSpec) -> str:
+    """What a finding's test takes as independent."""
+    return DESIGNS[spec.design].noun or unit_noun(spec)
+
+
 def unit_count(spec: FindingSpec, units: float, others: float | None = None) -> str:
     """`12 tasks`; for unpaired arms `5 runs an arm`, or `5 against 40 runs` if the comparator has `others`."""
-    if spec.paired:
+    if spec.paired and spec.unit != "run":
         return count(units, unit_noun(spec))
     if others in (None, units):
         return f"{count(units, unit_noun(spec))} an arm"
@@ -138,13 +167,15 @@ def plain_estimate_name(spec: FindingSpec) -> str:
 
 
 def test_name(spec: FindingSpec) -> str:
-    repeated = spec.test == "mcnemar" and spec.unit == "task" and spec.seeds != 1
+    repeated = method_of(spec).key == "mcnemar" and spec.unit == "task" and (spec.seeds != 1 or len(spec.levels) > 1)
     return WITH_REPEATS if repeated else method_of(spec).name
 
 
 def test_reason(plan: Plan, spec: FindingSpec) -> str:
     """Why a finding has its test. Nothing here looks at the data."""
     declared = plan.endpoints[spec.endpoint]
+    if spec.design != "plain":
+        return "the design"
     if declared.test:
         return "named in the plan"
     shape = "not known to be normal" if declared.distribution == "unknown" else f"declared {declared.distribution}"
@@ -198,7 +229,7 @@ def population(plan: Plan, key: str) -> str:
         return "runs like these, over seeds"
     where = f" where {conditions(members.where)}" if members.where else when(key != "all", f" like {pocket(plan, key)}")
     if plan.unit == "task":
-        return f"tasks of the kind sampled{where}"
+        return f"tasks of the kind sampled{where}" + when(plan.columns.benchmark, ", with benchmarks weighing equally")
     where = where if members.where else when(key != "all", f" among {pocket(plan, key)}")
     return (
         f"the {count(members.task_count, 'registered task')}{where}"
@@ -211,7 +242,9 @@ def size(plan: Plan, key: str) -> str:
     """The registered tasks and seeds of a pocket."""
     tasks, seeds = plan.pocket(key).task_count, plan.written_seeds(key)
     if tasks:
-        return f"{count(tasks, 'task')} × {count(seeds or 1, 'seed')}"
+        levels = when(len(plan.levels_in(key)) > 1, f" × {len(plan.levels_in(key))} levels")
+        others = series(f"{plan.seeds_of(each):,} for {arm(plan, each)}" for each in plan.arms if plan.seeds_of(each))
+        return f"{count(tasks, 'task')}{levels} × {count(seeds or 1, 'seed')}" + when(others, f" ({others})")
     parts = [when(plan.has_tasks, "tasks not registered"), count(seeds, "seed") if seeds else "seeds not registered"]
     return ", ".join(filter(None, parts))
 
@@ -219,14 +252,24 @@ def size(plan: Plan, key: str) -> str:
 def margin(plan: Plan, spec: FindingSpec) -> str:
     """The largest tolerated loss, without its sign."""
     assert spec.margin is not None
-    return points(-spec.margin)
+    if spec.ratio:
+        return worse_by(spec, spec.margin)
+    return points(-spec.margin) if spec.binary else amount(plan, spec.endpoint, -spec.margin)
+
+
+def worse_by(spec: FindingSpec, gain: float) -> str:
+    """A ratio's negative gain, which is a logarithm, as a share of the comparator's value."""
+    return f"{number(100 * abs(math.expm1(spec.sign * gain)))}%"
 
 
 def margin_limits(spec: FindingSpec) -> tuple[float | None, float | None]:
     """Where a finding's margins lie, below and above no difference, on the reported scale."""
     if spec.equivalence:
         return (1 / spec.equivalence if spec.ratio else -spec.equivalence), spec.equivalence
-    return (spec.margin, None) if spec.sign > 0 or spec.margin is None else (None, -spec.margin)
+    if spec.margin is None:
+        return None, None
+    limit = math.exp(spec.sign * spec.margin) if spec.ratio else spec.sign * spec.margin
+    return (limit, None) if spec.sign > 0 else (None, limit)
 
 
 def equivalence_margin(plan: Plan, spec: FindingSpec) -> str:

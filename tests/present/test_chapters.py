@@ -8,25 +8,13 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
+from soundness import assert_sound
 from studies import COST, RELIABILITY, agent_cells, agent_plan, case, plan, seeds
 
 import sapkit
 from sapkit.plan import Plan
 from sapkit.resources import NOTEBOOKS
 from sapkit.study import dry_run_study
-
-
-def assert_sound(found):
-    """No unformatted value, no empty section, and no reference to a label that is not there."""
-    text = found.text()
-    assert not re.findall(r".{0,30}(?:\bnan\b|\bNone\b(?! of)|\binf\b|np\.float).{0,30}", text)
-    for blocks in found.chapters.values():
-        parts = [own for own in map(str, blocks) if own.strip()]
-        headings = [bool(re.fullmatch(r"## .*", part)) for part in parts]
-        assert not any(first and then.startswith("#") for first, then in zip(headings, [*parts[1:], "#"], strict=True))
-    labels = [block.label for block in found.blocks() if hasattr(block, "label")]
-    assert len(labels) == len(set(labels))
-    assert set(re.findall(r"@((?:fig|tbl)-[\w-]*\w)", text)) <= set(labels)
 
 
 def test_a_minimal_plan_has_no_talk_of_tokens_vetoes_or_tasks(read):

@@ -9,6 +9,8 @@ from sapkit.analyses.experiment import effects
 from sapkit.analyses.experiment.arms import FEW_UNITS
 from sapkit.analyses.experiment.finding import Finding
 from sapkit.plan import Plan
+from sapkit.plan.claims import Claim
+from sapkit.present.blocks import unmarked
 from sapkit.words import terms
 from sapkit.words.numbers import ABSENT, count, exact, level, p_equals, series, signed_percent, when
 from sapkit.words.scale import Scale
@@ -20,7 +22,10 @@ def for_the_paper(
     """Plain text, by the claim's name. `claims` is from `judge_claims`, and the others are what that step took."""
     found = bases(plan, findings, arms)
     judged = claims.dropna(subset="evidence").itertuples()
-    return {row.claim: _sentence(plan, row.evidence, found[row.claim], verdict.iloc[0]) for row in judged}
+    return {
+        row.claim: _sentence(plan, plan.claims[row.claim], row.evidence, found[row.claim], verdict.iloc[0])
+        for row in judged
+    }
 
 
 def mean_and_spread(scale: Scale, arm: Any) -> str:
@@ -31,7 +36,7 @@ def mean_and_spread(scale: Scale, arm: Any) -> str:
     return f"{mean} (range {least} to {most})" if sd == ABSENT else f"{mean} ± {sd}"
 
 
-def _sentence(plan: Plan, evidence: str, basis: Basis, verdict: pd.Series) -> str:
+def _sentence(plan: Plan, claim: Claim, evidence: str, basis: Basis, verdict: pd.Series) -> str:
     if evidence == "no claim":
         seen = series(
             f"{terms.arm(plan, arm.arm)} had {Scale.of(plan, arm.endpoint).level(arm.mean)}"
@@ -41,14 +46,14 @@ def _sentence(plan: Plan, evidence: str, basis: Basis, verdict: pd.Series) -> st
         opening = f"{_on(plan, basis.arms[0])}, {seen}. " if seen else ""
         return f"{opening}With one run or none the variance is unknown, so no claim is made."
     if finding := basis.finding:
-        text = _of_finding(plan, evidence, finding, basis.arms)
+        text = _of_finding(plan, claim.asserted(plan, finding.spec), evidence, finding, basis.arms)
         shown = evidence in ("holds", "contradicted") and finding.role == "confirmatory"
         if evidence == "withheld" or (shown and verdict["verdict"] != "supported"):
             text += f" The study's verdict is {terms.verdict_name(verdict['verdict'])}, however. {verdict['reason']}"
         text += when(finding.tested and finding.role == "exploratory", " This comparison was exploratory.")
     else:
         text = _of_arm(plan, basis.arms[0])
-    if (few := min(arm.units for arm in basis.arms)) <= FEW_UNITS:
+    if (few := min(arm.units for arm in basis.arms)) <= FEW_UNITS and not (finding and finding.unit == "run"):
         units = count(few, basis.arms[0].over.removesuffix("s"))
         text += f" With only {units}, the variance is barely known and the result is preliminary."
     return text
@@ -73,18 +78,21 @@ def _of_arm(plan: Plan, arm: Any) -> str:
 def _compared_values(plan: Plan, finding: Finding, arms: tuple[Any, ...]) -> str:
     """The values that the finding compared, which an arm's own summary need not match."""
     spec, scale = finding.spec, Scale.of(plan, finding.endpoint)
+    if spec.between:
+        return ""
     medians = spec.reduce == "median" and spec.unit == "task"
     whole = [arm.units for arm in arms] == [finding.units_treatment, finding.units_comparator]
     if finding.units <= FEW_UNITS and whole and not (medians or spec.ratio):
         return " against ".join(mean_and_spread(scale, arm) for arm in arms)
     spread = finding.units > FEW_UNITS and not (spec.ratio or (spec.binary and spec.unit != "task"))
+    spread &= spec.design not in ("runs", "benchmarks")  # where the tasks' SD is not what the test reads
     sides = (finding.mean_treatment, finding.sd_treatment), (finding.mean_comparator, finding.sd_comparator)
     values = " against ".join(scale.level(mean) + when(spread, f" ± {scale.level(sd, mean)}") for mean, sd in sides)
     what = "geometric mean" if spec.ratio else "mean ± SD" if spread else "rate" if spec.binary else "mean"
     return f"{values}, {what}" + when(medians, " of the tasks' medians")
 
 
-def _of_finding(plan: Plan, evidence: str, finding: Finding, arms: tuple[Any, ...]) -> str:
+def _of_finding(plan: Plan, asserted: str, evidence: str, finding: Finding, arms: tuple[Any, ...]) -> str:
     spec, limits = finding.spec, effects.limits(plan, finding)
     estimate = f"{terms.estimate_name(spec)} {effects.scale_of(plan, finding).difference(finding.estimate)}"
     details = [
@@ -97,6 +105,12 @@ def _of_finding(plan: Plan, evidence: str, finding: Finding, arms: tuple[Any, ..
         details.append(f"relative improvement {signed_percent(finding.relative_improvement)}")
     subject, other = f"{_on(plan, finding)}, {terms.arm(plan, spec.treatment)}", terms.arm(plan, spec.comparator)
     numbers = "; ".join(filter(None, details))
+    if spec.between:
+        subject = (
+            f"{_on(plan, finding)}, the gain of {terms.arm(plan, spec.treatment)} over {other} at {spec.levels[0]}"
+        )
+        other = f"that at {spec.levels[1]}"
+    leans = ("larger" if finding.leans == "better" else "smaller") if spec.between else finding.leans
     if not finding.tested:
         return f"{subject} is described beside {other} ({numbers}). No test is made, because {finding.reason}."
     test = f"{finding.method}, {p_equals(finding.p, spec.alpha)}"
@@ -105,14 +119,18 @@ def _of_finding(plan: Plan, evidence: str, finding: Finding, arms: tuple[Any, ..
         test += f", repeated {p_equals(finding.p_repeated, finding.alpha)} at look {spec.look.number} of {looks}"
     if terms.corrected(plan, spec):
         test += f", {terms.CORRECTIONS[spec.correction]}-adjusted {p_equals(finding.p_adjusted, finding.alpha)}"
+    if asserted == "non_inferior" and evidence != "contradicted":
+        cleared = f"was {when(not finding.non_inferior, 'not shown to be ')}non-inferior to {other}"
+        bound = unmarked(effects.margin_sentence(plan, finding))
+        return f"{subject} {cleared} with a margin of {terms.margin(plan, spec)} ({numbers}). {bound}"
     shown = evidence in ("holds", "withheld", "contradicted")
     if spec.equivalence and finding.outcome != "worse":
         margin = terms.equivalence_margin(plan, spec)
         verb = f"was {when(not shown, 'not shown to be ')}equivalent to {other} within {margin}"
     elif shown:
-        verb = f"was significantly {finding.leans} than {other}"
+        verb = f"was significantly {leans} than {other}"
     elif evidence == "trend":
-        verb = f"showed a trend towards being {finding.leans} than {other}, which does not survive correction"
+        verb = f"showed a trend towards being {leans} than {other}, which does not survive correction"
         verb += when(finding.significant, " over all comparisons on this test set")
     else:
         verb = f"was not shown to differ from {other}"

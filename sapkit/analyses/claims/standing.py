@@ -11,6 +11,7 @@ from sapkit.analyses.frames import Framed, records, tidy
 from sapkit.decision.feasibility import units_for
 from sapkit.errors import InputError, suggest
 from sapkit.plan import Plan, PlanLike, as_plan
+from sapkit.plan.claims import Claim
 from sapkit.stats.corrections import significant
 from sapkit.stats.stated import agrees_as_rounded
 
@@ -128,7 +129,7 @@ def judge_claims(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame, ver
             category, evidence = SINGLE_RUN, "no claim"
         elif finding := basis.finding:
             category = category if finding.tested else CLASSES["descriptive"]
-            evidence = _evidence(finding, claim.asserts, verdict, trend=finding.spec.key in trends)
+            evidence = _evidence(plan, finding, claim, verdict, trend=finding.spec.key in trends)
         else:
             evidence = "described"
         row = {"claim": name, "text": claim.text, "class": category, "finding": spec and "/".join(spec.key)}
@@ -137,15 +138,19 @@ def judge_claims(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame, ver
     return tidy(rows, _CLAIMS)
 
 
-def _evidence(finding: Finding, asserts: str | None, verdict: pd.DataFrame, *, trend: bool) -> str:
+def _evidence(plan: Plan, finding: Finding, claim: Claim, verdict: pd.DataFrame, *, trend: bool) -> str:
     """A confirmatory family has its own registered correction, so the audit over the test set does not demote it."""
-    if finding.role == "descriptive" and asserts is None:
+    if finding.role == "descriptive" and claim.asserts is None:
         return "described"
     if finding.p is None:
         return "not shown"
     confirmatory = finding.role == "confirmatory"
-    agreed = (asserts or ("equivalent" if finding.spec.equivalence else "better")) in ("differs", finding.leans)
-    if not finding.significant or (trend and not confirmatory):
+    asserted = claim.asserted(plan, finding.spec)
+    agreed = asserted in ("differs", finding.leans)
+    if asserted == "non_inferior":
+        if not (agreed := bool(finding.non_inferior)):
+            return "contradicted" if finding.harms and finding.far_bound is not None else "not shown"
+    elif not finding.significant or (trend and not confirmatory):
         return "trend" if agreed and significant(finding.p, finding.level) else "not shown"
     if not agreed:
         return "contradicted"
@@ -163,7 +168,7 @@ def size_claims(plan: PlanLike) -> pd.DataFrame:
     Returns
     -------
     One row for each `claim` that rests on a test. `effect` is in SDs, or is a difference of rates; it is an `example`
-    if the claim gives no `expected_effect`. `units` is missing for an equivalence or an interquartile mean.
+    if the claim gives no `expected_effect`. `units` is missing where one such effect does not describe the test.
 
     Examples
     --------
@@ -175,7 +180,7 @@ def size_claims(plan: PlanLike) -> pd.DataFrame:
     for name, claim in plan.claims.items():
         if claim.finding and (spec := claim.finding.resolve(plan)).role != "descriptive":
             effect = claim.expected_effect or (0.1 if spec.binary else 0.8)
-            units = units_for(plan, spec, effect, POWER)
+            units = None if claim.asserted(plan, spec) == "non_inferior" else units_for(plan, spec, effect, POWER)
             rows.append({"claim": name, "effect": effect, "example": not claim.expected_effect, "units": units})
     return tidy(rows, {"claim": "str", "effect": float, "example": bool, "units": "Int64"})
 

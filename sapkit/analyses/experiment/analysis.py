@@ -8,6 +8,7 @@ import pandas as pd
 
 from sapkit.analyses.experiment import steps
 from sapkit.analyses.experiment.finding import Finding, rows_of
+from sapkit.analyses.experiment.parts import to_parts
 from sapkit.analyses.experiment.shakedown import unmet_conditions
 from sapkit.data.cells import Cells
 from sapkit.data.endpoints import compare
@@ -16,17 +17,20 @@ from sapkit.plan import Plan
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The frames from `correct` and `to_verdict`."""
+    """The frames from `correct`, `to_verdict` and `to_parts`."""
 
     plan: Plan
     frame: pd.DataFrame
     verdicts: pd.DataFrame
+    parts: pd.DataFrame
 
     @classmethod
     def of(cls, cells: Cells) -> Self:
         plan = cells.plan
         findings = steps.correct(plan, steps.test(plan, cells))
-        return cls(plan, findings, steps.verdict_of(plan, findings, unmet_conditions(plan, cells)))
+        return cls(
+            plan, findings, steps.verdict_of(plan, findings, unmet_conditions(plan, cells)), to_parts(plan, cells)
+        )
 
     def _overall(self, column: str) -> Any:
         value = self.verdicts[column].iloc[0]
@@ -58,6 +62,7 @@ class Analysis:
             "decided_by": self.decided_by,
             "findings": [finding.to_dict() for finding in self.findings],
             "comparisons": self.verdicts.iloc[1:].to_dict("records"),
+            "parts": self.parts.astype(object).where(self.parts.notna(), None).to_dict("records"),
             "failure_conditions_met": failures_met(self.plan, self.findings),
         }
 

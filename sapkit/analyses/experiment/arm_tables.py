@@ -63,16 +63,21 @@ def details(plan: Plan, arms: pd.DataFrame) -> Blocks:
             f"{in_pocket(plan, frame)}."
         )
         tables.append(
-            Table(rows, caption, f"tbl-arms-{index}", arms_note(frame, spends="Total spent" in rows[0]), data=frame)
+            Table(
+                rows, caption, f"tbl-arms-{index}", arms_note(plan, frame, spends="Total spent" in rows[0]), data=frame
+            )
         )
     return Blocks(*tables)
 
 
-def arms_note(arms: pd.DataFrame, *, spends: bool) -> str:
+def arms_note(plan: Plan, arms: pd.DataFrame, *, spends: bool) -> str:
     over = arms["over"].iloc[0]
     notes = [
         when((arms["runs"] != arms["attempted"]).any(), "Runs are those with a value, of those attempted."),
         when(over == "tasks", "The figures are over tasks, each at the mean of its runs."),
+        when(plan.columns.factor, "The levels weigh equally within a task."),
+        when(plan.columns.benchmark, "The mean is that of the benchmarks' means."),
+        when(plan.columns.group, "With tasks in groups, only a difference has an interval."),
         when(spends, "The total is over all included runs, failed ones too."),
         when(methods := series(arms["method"].dropna().unique(), "or"), f"Interval: {methods}."),
         when(

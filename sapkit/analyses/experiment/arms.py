@@ -11,7 +11,7 @@ from sapkit.data.cells import Cells
 from sapkit.data.runs import Runs, cells_of, is_empty
 from sapkit.data.samples import ArmRuns, Grid
 from sapkit.plan import Plan, PlanLike, as_plan
-from sapkit.stats import arrays, gaffke
+from sapkit.stats import arrays, gaffke, groups
 from sapkit.stats.arrays import Floats
 from sapkit.stats.means import MeanDifference
 from sapkit.stats.proportions import wilson
@@ -81,15 +81,17 @@ def _rows(cells: Cells, arm: str, pocket: str) -> list[dict[str, Any]]:
         row = {"arm": arm, "endpoint": name, "pocket": pocket, "attempted": attempted}
         row["excluded"] = attempted - len(included)
         row["total"] = np.nansum(cells.raw[name][included]) if endpoint.kind == "continuous" else None
-        rows.append(row | _figures(cells.plan, (arm, name, pocket), runs))
+        rows.append(row | _figures(cells.plan, (arm, name, pocket), runs, grid))
     return rows
 
 
-def _figures(plan: Plan, key: tuple[str, str, str], runs: ArmRuns) -> dict[str, Any]:
+def _figures(plan: Plan, key: tuple[str, str, str], runs: ArmRuns, grid: Grid) -> dict[str, Any]:
+    """Levels weigh equally within a task, and benchmarks in the mean. Tasks in groups get no interval here."""
     by_task = plan.counted_unit != "pair"
-    values = arrays.mean(runs.values[0]) if by_task else runs.values.ravel()
+    by_level = runs.values[0].reshape(grid.shape[1], len(grid.levels) or 1, -1)
+    values = of_tasks = arrays.mean(by_level).mean(axis=1) if by_task else runs.values.ravel()
     values, size = values[~np.isnan(values)], int(arrays.count(runs.values).sum())
-    repeated = plan.endpoints[key[1]].kind == "binary" and runs.values.shape[1] > 1
+    repeated = plan.endpoints[key[1]].kind == "binary" and runs.values.shape[1] > 1 and len(grid.levels) < 2
     figures = {
         "runs": size,
         "units": len(values),
@@ -100,7 +102,11 @@ def _figures(plan: Plan, key: tuple[str, str, str], runs: ArmRuns) -> dict[str, 
     if len(values):
         quantiles = np.quantile(values, [0, 0.5, 0.9, 1])
         figures |= dict(zip(("minimum", "median", "p90", "maximum"), quantiles, strict=True), mean=values.mean())
-    if len(values) > FEW_UNITS:
+    if len(values) and grid.groups is not None:
+        figures["sd"] = np.sqrt(arrays.variance(values))
+        if plan.columns.benchmark:
+            figures["mean"] = arrays.mean(groups.means(of_tasks[None], grid.groups.codes))[0]
+    elif len(values) > FEW_UNITS:
         low, high, method = mean_interval(plan, key, values, has_repeats=size > len(values))
         figures |= {"sd": np.sqrt(arrays.variance(values)), "ci_low": low, "ci_high": high}
         figures["method"] = None if np.isnan(low) else method

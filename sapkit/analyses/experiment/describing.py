@@ -12,6 +12,7 @@ from sapkit.decision.levels import repeated
 from sapkit.decision.owed import owed_runs, voided_failures
 from sapkit.decision.reading import Limit, Reading
 from sapkit.methods import method_of
+from sapkit.methods.designs import design_of
 from sapkit.methods.mcnemar import WITH_REPEATS
 from sapkit.methods.units import Units
 from sapkit.stats import arrays
@@ -29,7 +30,7 @@ def describe(weighed: Weighed) -> Finding:
     dominance = agreed(observed.dominance, observed.alone._replace(p=0 * observed.alone.p))
     numbers = {
         **dict(zip(("estimate", "ci_low", "ci_high"), weighed.interval, strict=True)),
-        **{name: getattr(weighed, name) for name in ("p", "p_alone", "p_lost", "direction", "bound")},
+        **{name: getattr(weighed, name) for name in ("p", "p_alone", "p_lost", "direction", "bound", "far_bound")},
         **{name: getattr(weighed, name) for name in ("filled_p", "filled_direction", "filled_bound", "general_p")},
         "p_repeated": repeated(spec, weighed.p) if spec.look else None,
         "p_dominance": dominance.p,
@@ -61,7 +62,7 @@ def describe(weighed: Weighed) -> Finding:
 
 
 def _general_limits(weighed: Weighed) -> dict[str, Any]:
-    if not (generality.is_bounded(weighed.spec) and weighed.observed.units.size[0] > 1):
+    if not (generality.is_bounded(weighed.spec) and weighed.observed.independent[0] > 1):
         return {"general_low": None, "general_high": None}
     sign = weighed.spec.sign
     gains = [weighed.general_least, generality.general_limit(weighed.observed, side=-1)][::sign]
@@ -71,23 +72,28 @@ def _general_limits(weighed: Weighed) -> dict[str, Any]:
 def _summaries(reading: Reading) -> dict[str, Any]:
     """The effect sizes, and each arm's figures over the finding's own units."""
     units, spec = reading.units, reading.spec
-    found = reading.fit.effect_sizes()
+    found: dict[str, Any] = reading.fit.effect_sizes()
+    mean = design_of(units).mean
     for arm, values, share in zip(ARMS, units.reduced, units.observed_shares, strict=True):
-        found[f"mean_{arm}"], found[f"observed_{arm}"] = arrays.mean(values), share
+        found[f"mean_{arm}"], found[f"observed_{arm}"] = mean(values), share
         if not spec.ratio:
             found[f"sd_{arm}"] = np.sqrt(arrays.variance(values))
     a, b = (units if spec.reduce == "mean" else Units(replace(spec, reduce="mean"), units.sample)).reduced
-    found["mean_difference"] = units.snap(arrays.mean(a) - arrays.mean(b))
+    found["mean_difference"] = units.snap(mean(a) - mean(b))
     if spec.ratio:
         a, b = Units(replace(spec, reduce="mean", ratio=False), units.sample).reduced
-    found |= {"average_treatment": arrays.mean(a), "average_comparator": arrays.mean(b)}
+    found |= {"average_treatment": mean(a), "average_comparator": mean(b)}
     if spec.paired:
         found["sd_difference"] = np.sqrt(arrays.variance(units.differences))
     if spec.ratio:
         logarithms = ("median", "mean_treatment", "mean_comparator", "mean_difference")
         found = {name: np.exp(value) if name in logarithms else value for name, value in found.items()}
     gain = spec.sign * (found["mean_treatment"] - found["mean_comparator"])
-    return found | {"relative_improvement": arrays.ratio(gain, np.abs(found["mean_comparator"]))}
+    found["relative_improvement"] = arrays.ratio(gain, np.abs(found["mean_comparator"]))
+    if spec.between:  # an arm has no one value
+        found |= {f"{what}_{arm}": None for what in ("mean", "sd", "average") for arm in ARMS}
+        found["relative_improvement"] = None
+    return found
 
 
 def _counts(units: Units) -> dict[str, Any]:
@@ -98,10 +104,14 @@ def _counts(units: Units) -> dict[str, Any]:
             "pairs": units.pairs[0],
             "units_better": (gains > 0).sum(),
             "units_worse": (gains < 0).sum(),
-            "unmatched": ((units.observed[0] > 0) != (units.observed[1] > 0)).sum(),
+            "unmatched": ((np.maximum(*units.observed) > 0) & (units.counts[0] == 0)).sum(),
         }
     if len(units.sample.tasks):
         counts["tasks"] = np.maximum(*units.counts).reshape(len(units.sample.tasks), -1).any(axis=1).sum()
+    if units.sample.groups is not None:
+        counts["groups"] = len(units.sample.groups[units.counts[0][0] > 0].unique())
+    if units.sample.levels:
+        counts["levels"] = len(units.sample.levels)
     return {"pairs": None, "tasks": None} | {name: int(count) for name, count in counts.items()}
 
 
@@ -134,7 +144,7 @@ def _method(weighed: Weighed) -> str:
     if spec.test == "mcnemar" and spec.equivalence:
         name = "Tango score test"
     elif method.approximation:
-        name = WITH_REPEATS if spec.test == "mcnemar" and observed.units.counts[0].max() > 1 else name
+        name = WITH_REPEATS if method.key == "mcnemar" and observed.units.counts[0].max() > 1 else name
         name = f"exact {name}" if np.all(observed.alone.exact) else f"{name} ({method.approximation})"
     checks = {"uneven counts": observed.fit.checked[0], "lost runs": not np.isnan(weighed.p_lost[0])}
     if checked := [check for check, applies in checks.items() if applies]:
@@ -143,8 +153,12 @@ def _method(weighed: Weighed) -> str:
 
 
 def _why_untested(reading: Reading, limit: Limit) -> str | None:
-    plan, spec = reading.plan, reading.spec
+    plan, spec, design = reading.plan, reading.spec, design_of(reading.units)
     match limit:
+        case Limit.UNDER_TWO_UNITS if design.noun:
+            return f"fewer than two {design.noun}s have a value in both arms"
+        case Limit.UNDER_TWO_UNITS if len(reading.units.sample.levels) > 1:
+            return "fewer than two tasks have a value in both arms at every level"
         case Limit.UNDER_TWO_UNITS:
             return (
                 f"fewer than two {spec.unit}s have a value in both arms" if spec.paired else "an arm has too few values"
@@ -161,6 +175,8 @@ def _why_untested(reading: Reading, limit: Limit) -> str | None:
         case Limit.ATTRITION:
             gap, allowed = 100 * reading.units.attrition_gap[0], 100 * plan.rules.attrition
             return f"the arms' shares of runs with a value differ by {gap:.3g} points, and the limit is {allowed:g}"
+        case Limit.NO_VARIATION if why := design.why_undefined():
+            return why
         case Limit.NO_VARIATION:
             within = " within tasks" if spec.test == "iqm" and spec.unit != "task" and plan.has_tasks else ""
             return f"the values do not vary{within}, so its test is undefined"

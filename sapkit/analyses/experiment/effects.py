@@ -1,5 +1,7 @@
 """One finding in words: its numbers, its reading, how it fares against its margin, and what it lost."""
 
+import math
+
 from sapkit.analyses.experiment.finding import Finding
 from sapkit.plan import Plan
 from sapkit.present.blocks import literal
@@ -61,11 +63,22 @@ def reading(finding: Finding) -> str:
     """A word or two for a table."""
     if not finding.tested:
         return "described" if finding.role == "descriptive" else "not tested"
+    if finding.spec.between and finding.outcome:
+        return "larger gain" if finding.outcome == "better" else "smaller gain"
+    if finding.outcome == "worse" and finding.non_inferior and not finding.harms:
+        return "worse, within the margin"
     return finding.outcome or ("no worse" if finding.non_inferior else "unclear")
 
 
 def units_counted(finding: Finding) -> str:
-    return terms.unit_count(finding.spec, finding.units_treatment, finding.units_comparator)
+    return terms.unit_count(finding.spec, finding.units_treatment, finding.units_comparator) + layout(finding)
+
+
+def layout(finding: Finding) -> str:
+    """What follows a count of its units: the groups that they are in, or the levels that they are run at."""
+    if finding.groups:
+        return f" in {count(finding.groups, 'cluster' if finding.spec.design == 'clusters' else 'benchmark')}"
+    return when((finding.levels or 0) > 1, f" at {finding.levels} levels")
 
 
 def sentence(plan: Plan, finding: Finding) -> str:
@@ -80,7 +93,9 @@ def sentence(plan: Plan, finding: Finding) -> str:
     interval = f"no {level(spec.alpha)} interval" if ends == ABSENT else f"{level(spec.alpha)} interval {ends}"
     details = literal(f"({'most differences are zero' if collapsed(finding) else interval}; {units_counted(finding)})")
     value = literal(scale.difference(finding.estimate))
-    if spec.binary:
+    if spec.between:
+        text = f"{head}: {literal(terms.contrast(plan, spec))}, was {value} {details}."
+    elif spec.binary:
         new, old = (literal(scale.level(rate)) for rate in (finding.average_treatment, finding.average_comparator))
         text = f"{head} was {new} with {treatment} and {old} with {comparator}, a difference of {value} {details}."
     else:
@@ -97,6 +112,8 @@ def _conclusion(plan: Plan, finding: Finding) -> str:
     if not finding.tested:
         return f"It is not tested, because {finding.reason}."
     p = when(terms.adjusted(plan, spec), "adjusted ") + p_equals(finding.p_adjusted, finding.alpha)
+    if spec.between and finding.significant:
+        return f"That is a significantly {reading(finding)} at {name(spec.levels[0])} ({p})."
     if not spec.equivalence:
         return f"That is {f'significantly {finding.outcome}' if finding.significant else 'not significant'} ({p})."
     margin = literal(terms.equivalence_margin(plan, spec))
@@ -116,9 +133,12 @@ def split_sentence(plan: Plan, finding: Finding) -> str:
     """Markdown: in how many units each arm did better."""
     if finding.units_better is None or finding.units_worse is None or not finding.units:
         return ""
-    tied = finding.units - finding.units_better - finding.units_worse
-    parts = [f"better in {terms.unit_count(finding.spec, finding.units_better)}", f"worse in {finding.units_worse:,}"]
-    return f"{name(terms.arm(plan, finding.treatment))} was {series([*parts, when(tied, f'level in {tied:,}')])}."
+    spec, subject = finding.spec, name(terms.arm(plan, finding.treatment))
+    tied = ((finding.tasks or 0) if spec.unit == "run" else finding.units) - finding.units_better - finding.units_worse
+    more, less = ("larger", "smaller") if spec.between else ("better", "worse")
+    parts = [f"{more} in {count(finding.units_better, terms.row_noun(spec))}", f"{less} in {finding.units_worse:,}"]
+    subject = f"The gain at {name(spec.levels[0])}" if spec.between else subject
+    return f"{subject} was {series([*parts, when(tied, f'level in {tied:,}')])}."
 
 
 def margin_sentence(plan: Plan, finding: Finding) -> str:
@@ -129,9 +149,11 @@ def margin_sentence(plan: Plan, finding: Finding) -> str:
     subject = name(terms.finding_name(plan, spec))
     tolerated = f"the {literal(terms.margin(plan, spec))} that the plan tolerates"
     if not finding.tested or finding.bound is None:
-        return f"On {subject}, a loss beyond {tolerated} is not ruled out, because the finding is not tested."
+        cause = "there is no interval" if finding.tested else "the finding is not tested"
+        return f"On {subject}, a loss beyond {tolerated} is not ruled out, because {cause}."
     close = abs(finding.bound - spec.margin) < 0.001 and spec.binary
     loss = f"{number(-100 * finding.bound, 3)} points" if close else literal(scale.size(finding.bound))
+    loss = terms.worse_by(spec, finding.bound) if spec.ratio else loss
     what = "the estimated loss is" if spec.reads == "estimate" else "the loss could be as much as"
     if finding.bound >= 0:
         return f"On {subject} there is no loss, which is within {tolerated}."
@@ -141,13 +163,24 @@ def margin_sentence(plan: Plan, finding: Finding) -> str:
         return f"On {subject} the margin is passed because the gain is significant."
     else:
         text = f"On {subject} {what} {loss}, which is not within {tolerated}."
+    return text + _beyond_the_interval(finding, finding.bound)
+
+
+def _beyond_the_interval(finding: Finding, bound: float) -> str:
+    spec = finding.spec
     limit = finding.ci_low if spec.sign > 0 else finding.ci_high
-    if spec.binary and spec.reads == "bound" and limit is not None and finding.bound < spec.sign * limit - 5e-4:
-        text += (
-            f" That is more than the interval shows, because {finding.units:,} "
-            "tasks can miss a rare kind that it breaks."
-        )
-    return text
+    if limit is None or spec.reads != "bound":
+        return ""
+    limit = spec.sign * (math.log(limit) if spec.ratio else limit)
+    if bound >= limit - (5e-4 if spec.binary else 1e-9 * abs(bound)):
+        return ""
+    if not spec.binary:
+        cause = "the lost runs count at the worst value seen" if finding.lost_treatment else "most differences are ties"
+    elif spec.design == "benchmarks":
+        cause = "each benchmark can miss a rare kind of task that it breaks"
+    else:
+        cause = f"{count(finding.independent, terms.independent_noun(spec))} can miss a rare kind that it breaks"
+    return f" That is more than the interval shows, because {cause}."
 
 
 def _arm_losses(plan: Plan, finding: Finding, side: str) -> str:

@@ -81,7 +81,7 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
         units = (
             units[
                 [
-                    not plan.finding_by_key[key].binary or plan.counted_unit == "task"
+                    not plan.finding_by_key[key].binary or plan.counted_unit != "pair"
                     for key in units[KEY].itertuples(index=False)
                 ]
             ]
@@ -99,7 +99,7 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
     )
     levels = " or ".join(map(level, frame["level"].unique()))
     dots = when(
-        units is not None, f" Each grey dot is one {terms.unit_noun(plan.finding_by_key[tuple(frame[KEY].iloc[0])])}."
+        units is not None, f" Each grey dot is one {terms.row_noun(plan.finding_by_key[tuple(frame[KEY].iloc[0])])}."
     )
     return show.figure(plot.forest(frame, units), f"{which} with its {levels} interval. {marks(frame)}{dots}", label)
 

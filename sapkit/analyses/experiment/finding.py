@@ -92,7 +92,10 @@ class Finding:
     p_lost: float | None
     """From the checks for lost runs, if the finding leans in favour; 1 if one of them leans the other way."""
     bound: float | None
-    """Under the margin rule, what must clear the margin. It is positive in the treatment's favour."""
+    """Under the margin rule, what must clear the margin. It is positive in the treatment's favour, and for a ratio it
+    is a logarithm."""
+    far_bound: float | None = None
+    """Under `success: non_inferior`, the interval's favourable limit on the scale of `bound`."""
     non_inferior: bool | None = None
     """Under the margin rule: tested, and either above the margin or significantly better."""
     hides_harm: bool = False
@@ -167,6 +170,10 @@ class Finding:
     """The comparator's. They differ only if the arms are unpaired."""
     tasks: int | None
     """The tasks that the units come from."""
+    groups: int | None = None
+    """The clusters or benchmarks that those tasks are in."""
+    levels: int | None = None
+    """The levels of a second factor that it reads."""
     unmatched: int = 0
     """Would-be units that have a value in one arm only."""
     uneven: bool
@@ -184,6 +191,17 @@ class Finding:
     def outcome(self) -> str | None:
         """What the finding shows of the treatment, if it is significant."""
         return self.leans if self.significant else None
+
+    @property
+    def harms(self) -> bool:
+        """Significantly worse; and, under `success: non_inferior`, by more than any margin that it has."""
+        within = self.far_bound is not None and self.spec.margin is not None and self.far_bound >= self.spec.margin
+        return self.outcome == "worse" and not within
+
+    @property
+    def independent(self) -> int:
+        """The pieces of evidence that its test has: its units, or their clusters."""
+        return (self.groups or 0) if self.spec.design == "clusters" else self.units
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in COLUMNS}

@@ -4,11 +4,12 @@ import math
 
 import pandas as pd
 
-from sapkit.analyses.experiment import effects
+from sapkit.analyses.experiment import effects, reasons
 from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
 from sapkit.analyses.experiment.ordering import deciding, weightiest
 from sapkit.decision.feasibility import Feasibility
 from sapkit.methods import method_of
+from sapkit.methods.designs import DESIGNS
 from sapkit.plan import Plan
 from sapkit.present import show
 from sapkit.present.blocks import Markdown, Prose, Table, literal
@@ -31,9 +32,12 @@ def _question(plan: Plan) -> str | None:
     if not (specs := plan.decisive):
         return None
     treatments, comparators = ({getattr(s, side): None for s in specs} for side in ("treatment", "comparator"))
-    joined = "and" if plan.rules.success == "all" else "or"
+    joined = "or" if plan.rules.success == "any" else "and"
+    if len(specs) == 1 and specs[0].between:
+        return f"Is {reasons.interaction(plan, specs[0], 'larger')}?"
     on = series((name(terms.endpoint(plan, key)) for key in {s.endpoint: None for s in specs}), joined, 4)
     relation = "equivalent to" if all(spec.equivalence for spec in specs) else "better than"
+    relation = "no worse than" if plan.rules.success == "non_inferior" else relation
     if len(comparators) > 1 and len(treatments) > 1:
         return f"Which of {count(len(treatments | comparators), 'arm')} is {relation} which, on {on}?"
     some = "each" if joined == "and" else "any"
@@ -41,7 +45,9 @@ def _question(plan: Plan) -> str | None:
         f"{some} of {len(arms)} others" if len(arms) > 3 else terms.arms_named(plan, arms, last=joined)
         for arms in (treatments, comparators)
     )
-    return f"Is {first} {relation} {second} on {on}?"
+    depends = when(any(spec.between for spec in specs), f" Does that depend on the {literal(plan.columns.factor)}?")
+    plural = 1 < len(treatments) <= 3 and joined == "and"
+    return f"{'Are' if plural else 'Is'} {first} {relation} {second} on {on}?{depends}"
 
 
 def scope(plan: Plan, findings: pd.DataFrame, reach: str | None) -> str:
@@ -50,14 +56,16 @@ def scope(plan: Plan, findings: pd.DataFrame, reach: str | None) -> str:
     if not (confirmatory and plan.has_tasks):
         return ""
     tasks = count(max(finding.tasks or 0 for finding in confirmatory), "task")
-    text = ""
+    text, shown = "", [finding for finding in confirmatory if finding.outcome == "better" or finding.non_inferior]
     if reach == "general":
-        text = f"That holds for tasks in general, as far as these {tasks} are typical of them."
-    elif reach and plan.unit != "task":
+        sample = f"{tasks}{when(plan.columns.cluster, effects.layout(confirmatory[0]))}"
+        text = f"That holds for tasks in general, as far as these {sample} are typical of them."
+    elif reach and not all(DESIGNS[f.spec.design].generalises and f.unit == "task" for f in shown):
         text = f"That holds for the {tasks} tested. The study says nothing of other tasks."
-    elif reach and any(method_of(f.spec).reads == "means" and f.outcome == "better" for f in confirmatory):
+    elif reach and any(method_of(f.spec).reads == "means" for f in shown):
         text = f"That holds for the {tasks} tested. One extreme task that was not tested could undo a mean."
     elif reach:
+        tasks += when(plan.columns.cluster, effects.layout(confirmatory[0]))
         text = f"That holds for the {tasks} tested, which are too few to rule out a rare kind of task that undoes it."
     fixed = all(plan.pocket(finding.pocket).tasks for finding in confirmatory)
     return (text + when(not fixed, " The task set was not registered.")).strip()
@@ -82,6 +90,7 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
         measure = terms.measure(plan, finding.spec) + when(
             len(pockets) > 1, f", in {terms.pocket(plan, finding.pocket)}"
         )
+        measure += when(len(arms) == 1, terms.between(finding.spec, ", gain at {} against at {}"))
         rows.append(
             ({"Compared": terms.versus(plan, finding.spec)} if len(arms) > 1 else {})
             | {
@@ -110,8 +119,10 @@ def _basis(plan: Plan, chosen: list[Finding]) -> str:
     text = f", on {count(first.tasks, 'task')}"
     if first.pocket != "all":
         text = f", on {literal(terms.pocket(plan, first.pocket))} ({first.tasks:,} of them)"
-    if first.pairs and first.pairs > first.tasks:
-        each = first.pairs / first.tasks
+    text += effects.layout(first)
+    if first.unit == "run":
+        text += f", from {effects.units_counted(first)}"
+    elif first.pairs and (each := first.pairs / first.tasks / (first.levels or 1)) > 1:
         text += f", with {when(each % 1, 'about ')}{count(round(each), 'run')} of each in each arm"
     return text
 
@@ -132,6 +143,8 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
             f"For {names(typical)} the arms' figures are means, and the difference "
             "is a typical one, which outliers barely move."
         )
+    if plan.columns.benchmark:
+        notes.append("Every figure is the mean of the benchmarks' own, so that they weigh equally.")
     most = max(finding.tasks or 0 for finding in chosen)
     if len({(finding.comparison, finding.pocket) for finding in chosen}) == 1:
         notes += [
@@ -170,8 +183,10 @@ def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Pros
     row = sized.iloc[0]
     spec, scale = plan.finding_by_key[tuple(row[KEY])], Scale.of(plan, row["endpoint"])
     size = f"a factor of {number(math.exp(row['effect']))}" if spec.ratio else scale.size(row["effect"])
+    size = terms.margin(plan, spec) if row["aim"] == "margin" and spec.margin and not spec.equivalence else size
     on = f"{literal(size)} on {terms.outcome_named(plan, spec)}"
     aim = f"rule out a loss of {on} in equal arms" if row["aim"] == "margin" else f"detect a gain of {on}"
+    aim = f"detect gains that differ by {on}" if spec.between else aim
     price = ""
     if money := plan.counting("money"):
         price = when(pd.notna(row["money"]), f", about {terms.units_of(plan, money)}{_rounded(row['money'])}")
@@ -179,6 +194,7 @@ def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Pros
         price = f", about {_rounded(row['tokens'])} tokens"
     return Prose(
         f"**To settle it**, a new study would need about {terms.unit_count(spec, row['units'])} "
+        + when(spec.grouping, f"in {spec.grouping} like these ")
         + literal(f"({row['runs']:,} runs{price})")
         + f". That gives a chance of {percent(row['power'])} to {aim}, if results vary as they did here."
     )
@@ -198,7 +214,9 @@ def plan_at_a_glance(plan: Plan, findings: pd.DataFrame) -> Table | None:
         return None
     pockets = list(dict.fromkeys(spec.pocket for spec in specs))
     contrasts = {
-        f"{terms.arms_named(plan, [s.treatment])} against {terms.arms_named(plan, [s.comparator])}": None for s in specs
+        f"{terms.arms_named(plan, [s.treatment])} against {terms.arms_named(plan, [s.comparator])}"
+        + literal(terms.between(s, ", between {} and {}")): None
+        for s in specs
     }
     endpoints = [
         (

@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 
 import pandas as pd
+from scipy import special
 
 from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
 from sapkit.analyses.experiment.reasons import nearest_gain
@@ -55,6 +56,8 @@ def size_next_study(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame) 
     confirmatory = [finding for finding in rows_of(plan, findings) if finding.role == "confirmatory"]
     unshown = [finding for finding in confirmatory if not finding.significant]
     unproven = [finding for finding in unshown if finding.non_inferior is False and unshown != confirmatory]
+    if plan.rules.success == "non_inferior":
+        unproven = [finding for finding in confirmatory if finding.non_inferior is False]
     chosen = next(iter(unproven), None) or nearest_gain(unshown) or next(iter(unshown), None)
     row = _sized(plan, chosen, arms, to_clear=bool(unproven)) if chosen else None
     return pd.DataFrame([row] if row else [], columns=COLUMNS)
@@ -63,8 +66,8 @@ def size_next_study(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame) 
 def _sized(plan: Plan, finding: Finding, arms: pd.DataFrame, *, to_clear: bool) -> tuple[object, ...] | None:
     spec = replace(finding.spec, alpha=finding.alpha)  # a new study has its whole level, whatever look this one is at
     power = (plan.power or Power()).wanted
-    level, margin = plan.first_step(spec), -spec.margin if to_clear and spec.margin else spec.equivalence
-    margin = math.log(margin) if margin and spec.ratio else margin
+    level, margin = plan.first_step(spec), spec.equivalence
+    margin = -spec.margin if to_clear and spec.margin else math.log(margin) if margin and spec.ratio else margin
     hoped = None if margin else _hoped_effect(plan, finding)
     usual = (
         -math.log(1 - USUAL_GAIN) if spec.ratio else USUAL_GAIN * (1 if spec.binary else finding.mean_comparator or 0)
@@ -72,11 +75,15 @@ def _sized(plan: Plan, finding: Finding, arms: pd.DataFrame, *, to_clear: bool) 
     effect = abs(margin or hoped or usual)
     spreads = [finding.sd_treatment or 0, finding.sd_comparator or 0]
     sd = finding.sd_difference if spec.paired else math.hypot(*spreads) / math.sqrt(2)
+    if spec.grouping or spec.unit == "run":
+        sd = _implied_sd(finding)
     fewest = fewest_units(spec, level)
-    if not (effect and fewest and finding.units > 1) or not (sd or spec.binary):
+    if not (effect and fewest and finding.independent > 1) or not (sd or (spec.binary and sd is not None)):
         return None
     # A rate that gains so much on average must differ on at least that share of the units.
-    spread = max(sd or 0, math.sqrt(effect * (1 - effect)) if spec.binary and finding.pairs == finding.units else 0)
+    spread = max(
+        sd or 0, math.sqrt(effect * (1 - effect)) if spec.binary and finding.pairs == finding.independent else 0
+    )
     if spread > 1e4 * effect:
         return None
     level = spec.alpha if to_clear else level
@@ -85,17 +92,31 @@ def _sized(plan: Plan, finding: Finding, arms: pd.DataFrame, *, to_clear: bool) 
     units = closed_form.t_size(effect / spread, wanted, level, spec.paired) if spread else 2
     units = math.ceil(units * (math.pi / 3 if method_of(spec).reads == "ranks" else 1))
     units = max(units, fewest, units_to_clear(effect, level) if margin and spec.binary and spec.unit == "task" else 0)
+    units = math.ceil(units * finding.units / finding.independent)  # from clusters to their tasks
     both = arms[arms["arm"].isin([spec.treatment, spec.comparator]) & (arms["pocket"] == spec.pocket)]
     attempted = both.loc[both["endpoint"] == spec.endpoint, "attempted"].sum()
-    runs = math.ceil(units * attempted / ((finding.units_treatment + finding.units_comparator) / 2))
+    runs = math.ceil(
+        units * attempted / (finding.units if spec.paired else (finding.units_treatment + finding.units_comparator) / 2)
+    )
     prices = [runs * _price(both, plan.counting(what)) for what in ("tokens", "money")]
     return *spec.key, "margin" if margin else "gain", effect, bool(hoped), sd, power, units, runs, *prices
+
+
+def _implied_sd(finding: Finding) -> float | None:
+    """Where the units are not alike and independent: the SD of as many that are, if they gave this interval."""
+    low, high = finding.ci_low, finding.ci_high
+    if low is None or high is None:
+        return None
+    width = math.log(high / low) if finding.spec.ratio else high - low
+    return width / 2 / -special.stdtrit(finding.independent - 1, finding.alpha / 2) * math.sqrt(finding.independent)
 
 
 def _hoped_effect(plan: Plan, finding: Finding) -> float | None:
     """The finding's effect in the plan's first scenario."""
     spec, scenario = finding.spec, next(iter((plan.power or Power()).scenarios.values()), None)
     if not (outcome := scenario and scenario.endpoints.get(spec.endpoint)):
+        return None
+    if spec.between:
         return None
     a, b = (outcome.effect_on(arm, plan) for arm in (spec.treatment, spec.comparator))
     if spec.ratio:

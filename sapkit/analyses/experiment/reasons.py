@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sapkit.analyses.experiment.finding import Finding
-from sapkit.plan import Plan
+from sapkit.plan import FindingSpec, Plan
 from sapkit.present.blocks import literal
 from sapkit.stats.corrections import significant
 from sapkit.words import terms
@@ -31,6 +31,7 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
     better, alike = (where(lambda finding, kind=kind: finding.outcome == kind) for kind in ("better", "equivalent"))  # type: ignore[misc]
     gains = [statement(plan, better, "better than", findings), statement(plan, alike, "equivalent to", findings)]
     gain = ", and ".join(filter(None, gains))
+    gate = plan.rules.success == "non_inferior"
     match decided_by:
         case "untested":
             first = findings[0]
@@ -39,11 +40,22 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
             look, harm = min(each.harm_at or 0 for each in earlier), statement(plan, earlier, "worse than", findings)
             return f"Look {look} showed that {harm}. The study ended there, so later runs cannot undo that."
         case "harm":
-            harm = statement(plan, where(lambda finding: finding.outcome == "worse"), "worse than", findings)
+            harm = statement(plan, harmed := where(lambda finding: finding.harms), "worse than", findings)
+            harm += when(gate and all(each.spec.margin for each in harmed), ", by more than the plan tolerates")
             return f"{capital(harm)}." + when(gain, f" That decides it, although {gain}.")
         case "failure_condition":
             failing = _subjects(plan, where(lambda finding: finding.fails), findings)
             return f"The result on {failing} is one that the plan said beforehand would count against the claim."
+        case "no_success" if gate:
+            unproven = where(lambda finding: finding.non_inferior is False)
+            return (
+                f"{capital(_veto(plan, unproven, findings))}." if unproven else "No margin applies to this comparison."
+            )
+        case "lost_runs" | "hidden_harm" if gate:
+            gain = "every margin is cleared"
+        case "supported" if gate:
+            return _no_worse(plan, findings, gain)
+    match decided_by:
         case "no_success" if gain:
             unshown = _subjects(plan, where(lambda finding: not finding.significant), findings)
             return f"{capital(gain)}. But the plan requires every result to be clear, and {unshown} is not."
@@ -59,22 +71,41 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
             leaning = _subjects(plan, where(lambda finding: (finding.direction or 0) < 0), findings)
             return f"{capital(gain)}. But it leans worse on {leaning}, and it is too early to dismiss that."
         case "hidden_harm":
-            harmed = _subjects(plan, where(lambda finding: finding.hides_harm), findings)
+            hidden = _subjects(plan, where(lambda finding: finding.hides_harm), findings)
             return (
-                f"{capital(gain)}. But it looks worse on {harmed}, where the arms' runs were too uneven to settle it."
+                f"{capital(gain)}. But it looks worse on {hidden}, where the arms' runs were too uneven to settle it."
             )
     cleared = where(lambda finding: finding.non_inferior and finding.outcome != "better")
-    margins = {terms.margin(plan, finding.spec): None for finding in cleared}
-    within = (
-        f", and less than {literal(series(margins, 'or'))} worse, if at all, on {_subjects(plan, cleared, findings)}"
+    within = _by_margin(plan, cleared, findings, "less than {} worse, if at all, on {}", "and")
+    return capital(gain) + when(cleared, f", and {within}") + "."
+
+
+def _by_margin(plan: Plan, chosen: Sequence[Finding], among: Sequence[Finding], template: str, last: str) -> str:
+    """The template with each margin, and the findings that have it."""
+    margins: dict[str, list[Finding]] = {}
+    for finding in chosen:
+        margins.setdefault(literal(terms.margin(plan, finding.spec)), []).append(finding)
+    return series((template.format(margin, _subjects(plan, alike, among)) for margin, alike in margins.items()), last)
+
+
+def _no_worse(plan: Plan, findings: Sequence[Finding], gain: str) -> str:
+    """Under `success: non_inferior`. A loss that is real, though tolerated, is said."""
+    cleared = [finding for finding in findings if finding.non_inferior]
+    treatments, comparators = ([getattr(each, side) for each in cleared] for side in ("treatment", "comparator"))
+    losses = _by_margin(plan, cleared, findings, "{} on {}", "or")
+    text = (
+        f"{terms.arms_named(plan, treatments)} {verb(len(set(treatments)), 'is', 'are')} not worse than "
+        f"{terms.arms_named(plan, comparators)} by as much as {losses}."
     )
-    return capital(gain) + when(cleared, within) + "."
+    if smaller := [finding for finding in cleared if finding.outcome == "worse"]:
+        text += f" There is a smaller loss on {_subjects(plan, smaller, findings)}, which the plan tolerates."
+    return text + when(gain, f" Also, {gain}.")
 
 
 def statement(plan: Plan, chosen: Sequence[Finding], relation: str, among: Sequence[Finding]) -> str:
     """`a is better than b on x and y`, for as many findings as can be named; or else how many there are."""
     outcomes: dict[tuple[str, str], list[str]] = {}
-    for finding in chosen:
+    for finding in (finding for finding in chosen if not finding.spec.between):
         outcomes.setdefault((finding.treatment, finding.comparator), []).append(terms.outcome_named(plan, finding.spec))
     winners: dict[tuple[str, str], list[str]] = {}
     for (treatment, comparator), measures in outcomes.items():
@@ -87,9 +118,19 @@ def statement(plan: Plan, chosen: Sequence[Finding], relation: str, among: Seque
         f"{terms.arms_named(plan, beaten, 5)} on {on}"
         for (arms, on), beaten in losers.items()
     ]
+    size = "larger" if relation == "better than" else "smaller"
+    clauses += [interaction(plan, finding.spec, f"is {size}") for finding in chosen if finding.spec.between]
     if len(clauses) <= 1 or (len(clauses) <= _MOST_NAMED and len("".join(clauses)) <= _MOST_LETTERS):
         return "; ".join(clauses)
     return f"in {len(chosen):,} of the {len(among):,} deciding results, the first arm is {relation} the second"
+
+
+def interaction(plan: Plan, spec: FindingSpec, relation: str) -> str:
+    """`the gain of a over b on x is larger at one level than at another`."""
+    treatment, comparator = (name(terms.arm(plan, arm)) for arm in (spec.treatment, spec.comparator))
+    first, second = map(name, spec.levels)
+    on = terms.outcome_named(plan, spec)
+    return f"the gain of {treatment} over {comparator} on {on} {relation} at {first} than at {second}"
 
 
 def _subject(plan: Plan, finding: Finding) -> str:
@@ -116,6 +157,7 @@ def rests_on_few(finding: Finding) -> bool:
     return (
         spec.binary
         and spec.unit == "task"
+        and not spec.between
         and not finding.units_worse
         and 0 < (better or 0) <= min(5, finding.units / 2)
     )
@@ -132,6 +174,7 @@ def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
         if "comparison" in plan.varies[first.role]
         else terms.arms_named(plan, (first.treatment, first.comparator))
     )
+    arms = "the gains at the two levels" if all(finding.spec.between for finding in findings) else arms
     unclear = (
         f"No difference between {arms} is clear enough to rule out chance. That does not show that they are equal."
     )
@@ -139,6 +182,8 @@ def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
         return unclear
     treatment, comparator = (name(terms.arm(plan, arm)) for arm in (nearest.treatment, nearest.comparator))
     did_better = f"{treatment} did better than {comparator} on {terms.outcome_named(plan, nearest.spec)}, but"
+    if nearest.spec.between:
+        did_better = f"In these runs {interaction(plan, nearest.spec, 'was larger')}, but"
     if significant(nearest.p_alone or 1, nearest.level):
         if not nearest.tested:
             return f"{did_better} that could not be tested: {nearest.reason}."
@@ -158,13 +203,9 @@ def _veto(plan: Plan, unproven: Sequence[Finding], among: Sequence[Finding]) -> 
         best = finding.ci_high if finding.spec.sign > 0 else finding.ci_low
         return best is not None and finding.spec.sign * best < 0
 
-    margin = literal(terms.margin(plan, unproven[0].spec))
     if harmed := list(filter(harm_shown, unproven)):
-        return (
-            f"it appears worse on {_subjects(plan, harmed, among)}, perhaps by "
-            f"more than the {margin} that the plan tolerates"
-        )
-    return (
-        f"a loss of more than {margin} on {_subjects(plan, unproven, among)} is not ruled out, as the plan requires. "
-        "No loss is shown either"
-    )
+        by = _by_margin(plan, harmed, among, "on {1}, perhaps by more than the {0} that the plan tolerates", "and")
+        arms = {finding.treatment: None for finding in harmed}
+        return f"{terms.arms_named(plan, arms)} {verb(len(arms), 'appears', 'appear')} worse {by}"
+    losses = _by_margin(plan, unproven, among, "of more than {} on {}", "or")
+    return f"a loss {losses} is not ruled out, as the plan requires. No loss is shown either"

@@ -17,8 +17,14 @@ from sapkit.words.numbers import count, name, names, number, p_equals, series, v
 _MOST_OF_A_KIND = 2
 _MANY_UNMATCHED = 0.05
 _MOST_NAMED = 4
+_MOST_TREATMENTS = 12
 
 COLUMNS = ["kind", "weighty", "text"]
+
+
+def _rows(finding: Finding) -> int:
+    """Its differences."""
+    return (finding.tasks or 0) if finding.spec.unit == "run" else finding.units
 
 
 class _Remarks:
@@ -34,6 +40,7 @@ class _Remarks:
         self.plan, self.verdict, self.variations, self.lost, self.tasks = plan, verdict, variations, lost, tasks
         self.findings = rows_of(plan, findings[findings["role"] == "confirmatory"])
         self.decided_by = verdict["decided_by"].iloc[0]
+        self.gate = plan.rules.success == "non_inferior"
 
     def _on(self, finding: Finding) -> str:
         return name(terms.finding_name(self.plan, finding.spec))
@@ -52,18 +59,18 @@ class _Remarks:
 
     def comparisons(self) -> Iterator[str]:
         rows = self.verdict.iloc[1:]
-        if rows["verdict"].nunique() < 2:
+        if rows["verdict"].nunique() < 2 and (rows.empty or len(self.plan.treatments) < 2):
             return
         compared = [self.plan.comparisons[key] for key in rows["comparison"]]
         shared = len({comparison.comparator for comparison in compared}) == 1
         called = [
             name(terms.arm(self.plan, c.treatment))
             + when(not shared, f" against {name(terms.arm(self.plan, c.comparator))}")
+            + when(c.between, f" between {names(c.between)}")
             for c in compared
         ]
         parts = [
-            f"**{terms.verdict_name(verdict)}** for "
-            + (series(group) if len(group) <= _MOST_NAMED else count(len(group), "comparison"))
+            f"**{terms.verdict_name(verdict)}** for " + series(group, most=_MOST_TREATMENTS)
             for verdict, group in pd.Series(called).groupby(rows["verdict"].to_numpy(), sort=False)
         ]
         yield f"Taken one at a time, the verdict is {'; '.join(parts)}."
@@ -132,7 +139,7 @@ class _Remarks:
         return f"{among}. Over all runs the difference is {estimate}, which is {effects.reading(overall)}."
 
     def among_successes(self, finding: Finding) -> str | None:
-        if not (finding.spec.given and finding.outcome == "better" and finding.spec.sign < 0):
+        if not (finding.spec.given and finding.outcome == "better" and finding.spec.sign < 0) or finding.spec.between:
             return None
         return (
             f"Read the gain on {self._on(finding)} as: more of the runs of "
@@ -154,15 +161,22 @@ class _Remarks:
 
     def too_few(self, finding: Finding) -> str | None:
         spec, step = finding.spec, self.plan.first_step(finding.spec)
-        smallest = smallest_p(spec, finding.units_treatment, finding.units_comparator)
+        smallest = (
+            smallest_p(spec, finding.independent)
+            if spec.paired
+            else smallest_p(spec, finding.units_treatment, finding.units_comparator)
+        )
+        if self.gate and spec.margin is not None:
+            return None
         clustered = spec.test == "two_proportions" and spec.unit == "task"
         if clustered or not finding.tested or finding.significant or significant(smallest, step):
             return None
         needed = fewest_units(spec, step)
+        takes = count(needed or 0, terms.independent_noun(spec)) if spec.paired else terms.unit_count(spec, needed or 0)
         return (
             f"With {effects.units_counted(finding)}, no result on {self._on(finding)} could have been clear"
             f"{when(significant(smallest, spec.alpha), ' by itself')}: the smallest possible p is {number(smallest)}."
-            + (f" It takes {terms.unit_count(spec, needed)}." if needed else "")
+            + when(needed, f" It takes {takes}.")
         )
 
     def identical(self, finding: Finding) -> str | None:
@@ -170,21 +184,23 @@ class _Remarks:
             return None
         spec, single = finding.spec, finding.pairs == finding.units and not finding.uneven
         what = "arms" if single else f"arms' {'rate' if spec.binary else spec.reduce}s"
-        return f"The {what} were identical on {self._on(finding)} in every {terms.unit_noun(spec)}."
+        what = "gains at the two levels" if spec.between else what
+        return f"The {what} were identical on {self._on(finding)} in every {terms.row_noun(spec)}."
 
     def margin(self, finding: Finding) -> str | None:
         return (
             effects.margin_sentence(self.plan, finding)
-            if self.decided_by == "veto" and finding.non_inferior is False
+            if self.gate or (self.decided_by == "veto" and finding.non_inferior is False)
             else None
         )
 
     def unmatched(self, finding: Finding) -> str | None:
         """A conditional endpoint loses units by design, and the attrition rule speaks for that."""
-        if finding.spec.given or finding.unmatched <= _MANY_UNMATCHED * finding.units:
+        if finding.spec.given or finding.unmatched <= _MANY_UNMATCHED * _rows(finding):
             return None
-        what = count(finding.unmatched, "task" if finding.spec.unit == "task" else "run")
-        return f"The estimate for {self._on(finding)} leaves out {what} for which only one arm has a value."
+        what = count(finding.unmatched, "run" if finding.spec.unit == "pair" else "task")
+        lacking = "that lack an arm at some level" if finding.levels else "for which only one arm has a value"
+        return f"The estimate for {self._on(finding)} leaves out {what} {lacking}."
 
     def few_tasks(self, finding: Finding) -> str | None:
         if not (rests_on_few(finding) and self.decided_by != "no_success"):
@@ -219,7 +235,7 @@ class _Remarks:
             low, high = (min(low, finding.bound), high) if spec.sign > 0 else (low, max(high, -finding.bound))
         opening = f"On {self._on(finding)}{when(general, ', for tasks in general,')} the results rule out"
         typical = when(finding.cliffs_delta is not None, "typical ")
-        if spec.ratio or not low < 0 < high:
+        if spec.ratio or spec.between or not low < 0 < high:
             what = "ratio" if spec.ratio else "difference"
             return (
                 f"{opening} a {typical}{what} below {literal(scale.bare(low))} "

@@ -13,7 +13,20 @@ from sapkit.present import show
 from sapkit.present.blocks import Blocks, Markdown, Prose, Table, literal
 from sapkit.present.links import anchor, copyable
 from sapkit.words import terms
-from sapkit.words.numbers import capital, exact, interval, level, name, number, p_value, places_for, series, verb, when
+from sapkit.words.numbers import (
+    capital,
+    count,
+    exact,
+    interval,
+    level,
+    name,
+    number,
+    p_value,
+    places_for,
+    series,
+    verb,
+    when,
+)
 
 _MOST_SENTENCES = 8
 _MOST_ROWS = 40
@@ -146,9 +159,9 @@ def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
         }
         for finding in rows_of(plan, frame)
     ]
-    caption = (
-        "Each difference of rates, in points: its interval and p, and the same with one more, worst, task allowed for."
-    )
+    noun = "cluster" if plan.columns.cluster else "task"
+    caption = "Each difference of rates, in points: its interval and p, "
+    f"and the same with one more, worst, {noun} allowed for."
     return Table(rows, caption, "tbl-general", data=frame) if rows else None
 
 
@@ -161,7 +174,7 @@ def first_units(plan: Plan, units: pd.DataFrame) -> Table | None:
     spec, frame = plan.finding_by_key[tuple(every[KEY].iloc[0])], every.head(_WORKED_ROWS)
     places = (
         2
-        if spec.binary and spec.unit == "task"
+        if spec.binary and spec.unit != "pair"
         else 0
         if spec.binary
         else places_for(frame[["treatment", "comparator"]].to_numpy().ravel().tolist())
@@ -176,9 +189,10 @@ def first_units(plan: Plan, units: pd.DataFrame) -> Table | None:
         for row in frame.to_dict("records")
     ]
     which = f"The first {len(frame)} of the" if len(frame) < len(every) else "The"
-    caption = f"{which} {terms.unit_count(spec, len(every))} of {name(terms.finding_name(plan, spec))}."
+    caption = f"{which} {count(len(every), terms.row_noun(spec))} of {name(terms.finding_name(plan, spec))}."
     caption += when(
-        spec.unit == "task",
-        f" Each value is the {'rate' if spec.binary else spec.reduce} of an arm's runs on the task.",
+        spec.unit != "pair",
+        f" Each value is the {'rate' if spec.binary else spec.reduce} of an arm's runs on the task"
+        f"{literal(terms.between(spec, ' at {}, less that at {}'))}.",
     )
     return Table(rows, caption + when(spec.ratio, " The values are logarithms."), "tbl-worked", data=every)

@@ -53,7 +53,7 @@ def explorer(plan: Plan, tasks: pd.DataFrame, runs: Runs) -> TaskExplorer | None
 def _runs(cells: Cells, comparisons: list[str], tasks: pd.Series) -> pd.DataFrame:
     plan = cells.plan
     arms = {arm for key in comparisons for arm in (plan.comparisons[key].treatment, plan.comparisons[key].comparator)}
-    labels = {"task": cells.tasks, "arm": cells.arms, "seed": cells.seeds}
+    labels = {"task": cells.tasks, "arm": cells.arms, "level": cells.levels, "seed": cells.seeds}
     runs = pd.DataFrame({key: value for key, value in labels.items() if value is not None})
     runs["state"] = pd.Categorical([fate.reason or "included" for fate in cells.dispositions]).take(cells.fate)
     for key in plan.needed_endpoints[:4]:

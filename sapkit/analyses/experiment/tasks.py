@@ -42,7 +42,8 @@ def to_tasks(plan: PlanLike, runs: Runs, findings: pd.DataFrame | None = None) -
 
     Returns
     -------
-    The columns of `to_units` with the task as the unit, for paired findings. A ratio is not in logarithms here, and
+    The columns of `to_units` with the task as the unit, for paired findings without `between`.
+    A ratio is not in logarithms here, and
     its `difference` is the ratio. `gain` is the difference, signed so that positive favours the treatment. `change` is
     `better`, `worse` or `same`; or `fixed` or `broken`, where a binary endpoint goes from never to always, or back.
 
@@ -62,7 +63,7 @@ def to_tasks(plan: PlanLike, runs: Runs, findings: pd.DataFrame | None = None) -
     if findings is not None:
         keys = findings[["family", "comparison", "endpoint", "pocket"]].itertuples(index=False)
         specs = tuple(plan.finding_by_key[tuple(key)] for key in keys)
-    frames = [_task_rows(samples, spec) for spec in specs if spec.paired and plan.has_tasks]
+    frames = [_task_rows(samples, spec) for spec in specs if spec.paired and plan.has_tasks and not spec.between]
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=COLUMNS)
 
 

@@ -24,7 +24,8 @@ def to_minimums(plan: Plan) -> pd.DataFrame:
     rows = []
     for spec in (spec for spec in plan.findings if spec.role != "descriptive"):
         level, registered = plan.first_step(spec), registered_units(plan, spec)[0]
-        rows.append((*spec.key, "test", level, fewest_units(spec, level), registered))
-        if spec.margin and spec.reads == "bound":
+        if not (spec.margin and plan.rules.success == "non_inferior"):
+            rows.append((*spec.key, "test", level, fewest_units(spec, level), registered))
+        if spec.margin and spec.binary and spec.reads == "bound":
             rows.append((*spec.key, "margin", spec.alpha, units_to_clear(spec.margin, spec.alpha), registered))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"fewest": "Int64", "registered": "Int64"})

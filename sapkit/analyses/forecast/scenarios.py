@@ -9,6 +9,7 @@ from sapkit.plan import Plan
 from sapkit.plan.power import NO_EFFECT
 from sapkit.present import show
 from sapkit.present.blocks import Markdown, Prose, Table, literal
+from sapkit.simulation.assumptions import effect_in
 from sapkit.words import terms
 from sapkit.words.numbers import number, percent, points, series, when
 from sapkit.words.scale import Scale
@@ -67,6 +68,8 @@ def _endpoint(plan: Plan, rows: pd.DataFrame) -> str:
         f"baseline {baseline}",
         series(effects, most=6) or "no effect",
         when(given, f"SD{when(first.relative, ' of logarithms')} {given}"),
+        series((f"{change(more)} more in {where}" for where, more in effect_in(rows).items()), most=6),
+        when(pd.notna(first.cluster_share), f"{percent(first.cluster_share)} of the tasks' variance between clusters"),
         when(first.outliers, f"{percent(first.outliers)} outliers"),
         when(first.broken_tasks, f"{percent(first.broken_tasks)} of tasks broken"),
         when(first.correlation, f"correlation {number(first.correlation, 2)} within a pair"),

@@ -30,7 +30,7 @@ def outlook(plan: Plan, simulation: "Simulation") -> Prose | None:
     each = series((f"{chance(row.success)} in the scenario {name(row.scenario)}" for row in hoped.itertuples()), most=4)
     sentences = [f"The simulated chance of {goal(plan)} is {each}, and the plan wants {_wanted(plan)}."]
     first = next(hoped.itertuples())
-    if plan.confirmatory and plan.unit == "task" and pd.notna(first.tasks):
+    if plan.confirmatory and plan.unit == "task" and not plan.columns.benchmark and pd.notna(first.tasks):
         sentences.append(
             f"The chance of support for tasks in general, beyond those tested, is {chance(first.general)}"
             f"{when(len(hoped) > 1, ' in the first')}."

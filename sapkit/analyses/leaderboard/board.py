@@ -1,5 +1,6 @@
 """Every arm's runs on one grid of tasks: which arms are ranked, which tasks count, and what was lost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -42,7 +43,7 @@ def fills_lost_runs(plan: Plan) -> bool:
 
 
 class _Owed(NamedTuple):
-    """Some arms' runs as (arms, tasks, runs), with those that an arm owes first in each task."""
+    """Some arms' runs as (arms, tasks, levels, runs), with those that an arm owes first at each level of a task."""
 
     values: Floats
     raw: Floats
@@ -50,7 +51,7 @@ class _Owed(NamedTuple):
     lost: Ints
     """(arms, tasks, `LOSSES`)."""
     attempted: Bools
-    """(arms, tasks)."""
+    """(arms, tasks, levels)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,8 @@ class Board:
     """On the last axis, the runs lost in each of the `LOSSES`."""
     has: Bools
     """Whether an arm has a task: an attempt where lost runs are filled, and otherwise a value."""
+    levels: Sequence[str] = ()
+    """Of a second factor, laid out as in a `Sample`. They weigh equally within a task."""
 
     @classmethod
     def of(cls, cells: Cells) -> Self:
@@ -83,18 +86,19 @@ class Board:
         size = len(named) + len(unrun)
 
         def joined(field: str, empty: float) -> np.ndarray:
-            return _stacked([np.atleast_3d(getattr(part, field))[:, named] for part in parts], size, empty)
+            return _stacked([getattr(part, field)[:, named] for part in parts], size, empty)
 
         values, raw, owed = joined("values", np.nan), joined("raw", np.nan), joined("owed", False)
-        lost, attempted = joined("lost", 0), joined("attempted", False)[..., 0]
+        lost, attempted = joined("lost", 0), joined("attempted", False)
         # A listed task that nobody ran is one hole in every arm.
-        owed[:, len(named) :, 0], lost[:, len(named) :, 0] = True, 1
+        owed[:, len(named) :, :, 0], lost[:, len(named) :, 0] = True, owed.shape[2]
         if fills_lost_runs(plan):
-            values[:, len(named) :, 0] = spec.bad
-        has = attempted if fills_lost_runs(plan) else arrays.count(values) > 0
+            values[:, len(named) :, :, 0] = spec.bad
+        has = np.asarray((attempted if fills_lost_runs(plan) else arrays.count(values) > 0).all(axis=2))
+        values, raw, owed = (part.reshape(*part.shape[:2], -1) for part in (values, raw, owed))
         tasks = np.array([*np.asarray(grid.tasks)[named], *unrun], dtype=object)
         runs = ArmRuns(values, owed, raw if spec.given and not spec.binary else None)
-        return cls(cells, spec, np.array(arms, dtype=object), tasks, runs, lost, has)
+        return cls(cells, spec, np.array(arms, dtype=object), tasks, runs, lost, has, grid.levels)
 
     @property
     def plan(self) -> Plan:
@@ -113,7 +117,7 @@ class Board:
     @cached_property
     def counted(self) -> Bools:
         """The tasks that the scores are over."""
-        shared = fills_lost_runs(self.plan) | self.has[self.complete].all(axis=0)
+        shared = ~np.isnan(self.task_means[self.complete]).any(axis=0)
         return np.asarray(shared & self.complete.any())
 
     @cached_property
@@ -132,7 +136,11 @@ class Board:
 
     @cached_property
     def task_means(self) -> Floats:
-        return arrays.mean(self.analysed)
+        return arrays.mean(self.by_level(self.analysed)).mean(axis=2)
+
+    def by_level(self, runs: Floats) -> Floats:
+        """(arms, tasks, levels, runs). Without a factor there is one level."""
+        return runs.reshape(*runs.shape[:2], len(self.levels) or 1, -1)
 
     @cached_property
     def scores(self) -> Floats:
@@ -162,19 +170,22 @@ def _owed(cells: Cells, spec: FindingSpec, grid: Grid, anyone: Bools) -> _Owed:
         np.concatenate([blank if arm.voided is None else arm.voided for arm in arms]),
     )
     everyone = ArmRuns(np.where(anyone, 0.0, np.nan), np.broadcast_to(anyone, batch.attempted.shape))
-    sample = Sample(batch, everyone, grid.tasks, grid.seeds)
+    sample = Sample(batch, everyone, grid.tasks, grid.seeds, levels=grid.levels)
     owed, missing = owed_runs(spec, sample)[0], np.isnan(batch.values)
     causes = [~batch.attempted, batch.attempted & missing, voided_failures(batch, grid.seeds) & ~missing]
     lost = np.stack([(owed & cause).sum(axis=2) for cause in causes], axis=2)
     values = ((filled(spec, sample) if fills_lost_runs(cells.plan) else None) or sample).treatment.values
     # Arms need not share seeds, so most places of the common grid may be empty.
-    order = np.argsort(~owed, axis=2, kind="stable")[..., : max(1, owed.sum(axis=2).max())]
-    values, raw, owed = (np.take_along_axis(np.asarray(part), order, axis=2) for part in (values, batch.raw, owed))
-    return _Owed(values, raw, owed, lost, batch.attempted.sum(axis=2) > 0)
+    owed = sample.by_level(owed)
+    order = np.argsort(~owed, axis=3, kind="stable")[..., : max(1, owed.sum(axis=3).max())]
+    values, raw = (np.take_along_axis(sample.by_level(np.asarray(part)), order, axis=3) for part in (values, batch.raw))
+    owed = np.take_along_axis(owed, order, axis=3)
+    return _Owed(values, raw, owed, lost, sample.by_level(batch.attempted).sum(axis=3) > 0)
 
 
 def _stacked(parts: list[np.ndarray], tasks: int, empty: float) -> np.ndarray:
     """Batches of arms as one array, padded to so many tasks and to the most runs."""
-    widest = max(part.shape[2] for part in parts)
-    padding = [((0, 0), (0, tasks - part.shape[1]), (0, widest - part.shape[2])) for part in parts]
+    widest = max(part.shape[-1] for part in parts)
+    between = [(0, 0)] * (parts[0].ndim - 3)
+    padding = [((0, 0), (0, tasks - part.shape[1]), *between, (0, widest - part.shape[-1])) for part in parts]
     return np.concatenate([np.pad(part, pad, constant_values=empty) for part, pad in zip(parts, padding, strict=True)])

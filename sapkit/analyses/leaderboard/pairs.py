@@ -80,9 +80,9 @@ def pairs_of(board: Board) -> pd.DataFrame:
 
 def _needs_no_check(board: Board, ahead: Ints, behind: Ints) -> Bools:
     """The pairs whose p is the textbook test's on one value for each task and arm."""
-    counts = arrays.count(board.runs.values[:, board.counted])
+    counts = arrays.count(board.by_level(board.runs.values)[:, board.counted])
     if board.spec.binary:
-        single = (counts != 1).sum(axis=1) == 0
+        single = (counts.sum(axis=2) != 1).sum(axis=1) == 0
         return single[ahead] & single[behind]
     pattern = pd.factorize(np.array([row.tobytes() for row in counts], dtype=object))[0]
     return (pattern[ahead] == pattern[behind]) & ~board.has_lost[ahead]
@@ -117,4 +117,4 @@ def through_the_engine(board: Board, ahead: Ints, behind: Ints) -> tuple[Floats,
 
 def _units(board: Board, runs: ArmRuns, ahead: Ints, behind: Ints) -> Units:
     first, second = (ArmRuns._make(part if part is None else part[arms] for part in runs) for arms in (ahead, behind))
-    return Units(board.spec, Sample(first, second, has_holes=False))
+    return Units(board.spec, Sample(first, second, has_holes=False, levels=board.levels))

@@ -188,9 +188,9 @@ def to_profiles(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     board = board_of(plan, runs)
     if not board or board.spec.binary or not len(board.ranked):
         return pd.DataFrame(columns=PROFILE_COLUMNS)
-    values, sign = board.runs.values[board.ranked][:, board.counted], board.spec.sign
+    values, sign = board.by_level(board.runs.values)[board.ranked][:, board.counted], board.spec.sign
     thresholds = np.unique(sign * np.nanquantile(sign * values, np.linspace(0, 1, _THRESHOLDS), method="nearest"))
     counts = arrays.count(values)
-    shares = [((sign * values > sign * threshold).sum(axis=2) / counts).mean(axis=1) for threshold in thresholds]
+    shares = [((sign * values > sign * threshold).sum(axis=3) / counts).mean(axis=(1, 2)) for threshold in thresholds]
     columns = board.arms[board.ranked].repeat(len(thresholds)), np.tile(thresholds, len(values)), np.ravel(shares, "F")
     return pd.DataFrame(dict(zip(PROFILE_COLUMNS, columns, strict=True)))

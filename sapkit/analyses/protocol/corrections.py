@@ -26,7 +26,7 @@ def tests(plan: Plan) -> Table | None:
         method = method_of(spec)
         within = f", for equivalence within {terms.equivalence_margin(plan, spec)}" if spec.equivalence else ""
         cited = "; ".join(f"@{key}" for key in method.citations)
-        rows[spec.endpoint, spec.test, spec.equivalence] = {
+        rows[spec.endpoint, method.name, spec.equivalence] = {
             "Endpoint": terms.endpoint(plan, spec.endpoint),
             "Test": Markdown(f"{literal(terms.test_name(spec) + within)} [{cited}]"),
             "Why": terms.test_reason(plan, spec),
@@ -101,11 +101,14 @@ def margin(plan: Plan) -> Figure | None:
     if not (spec := next((spec for spec in plan.confirmatory if spec.margin is not None and spec.binary), None)):
         return None
     size, shift = -100 * (spec.margin or 0), 0.0 if spec.reads == "bound" else -0.7
+    gate = plan.rules.success == "non_inferior"
     cases = pd.DataFrame(
         [
             ("Non-inferior", 0.2 + shift, 0.8, BLUE),
-            ("Vetoed: harm is not ruled out", -0.5 + shift, 1.3, ORANGE),
-            ("Against: harm is significant", -1.6, 0.8, RED),
+            (f"{'Inconclusive' if gate else 'Vetoed'}: harm is not ruled out", -0.5 + shift, 1.3, ORANGE),
+            ("Against: beyond the margin", -1.9, 0.7, RED)
+            if gate
+            else ("Against: harm is significant", -1.6, 0.8, RED),
         ],
         columns=["reading", "centre", "half", "colour"],
     )

@@ -52,8 +52,14 @@ def _questions(plan: Plan) -> dict[Ground, str]:
         for s in plan.confirmatory
         if s.margin is not None
     }
+    if rules.success == "non_inferior":
+        questions[Ground.HARM] = (
+            "Is a confirmatory finding significantly worse, and wholly beyond any margin that it has?"
+        )
     if margins:
-        questions[Ground.VETO] = f"Is a loss of {series(margins, 'or')} still possible?"
+        questions[Ground.NO_SUCCESS if rules.success == "non_inferior" else Ground.VETO] = (
+            f"Is a loss of {series(margins, 'or')} still possible?"
+        )
     if rules.guards and any(spec.binary for spec in plan.confirmatory):
         questions[Ground.LOST_RUNS] = "Is support lost if lost runs count as bad outcomes?"
     if rules.guards and len(plan.confirmatory) > 1:

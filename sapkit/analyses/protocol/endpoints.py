@@ -6,13 +6,14 @@ import pandas as pd
 
 from sapkit.analyses.experiment.analysis import failures_met
 from sapkit.analyses.experiment.finding import rows_of
+from sapkit.analyses.experiment.reasons import interaction
 from sapkit.data.runs import Runs, cells_of, is_empty
 from sapkit.plan import Plan
 from sapkit.present import show
 from sapkit.present.blocks import Prose, literal
 from sapkit.readers.table import CACHE_READS
 from sapkit.words import rules, terms
-from sapkit.words.numbers import count, name, names, when
+from sapkit.words.numbers import capital, count, name, names, when
 
 
 def definitions(plan: Plan) -> pd.DataFrame:
@@ -67,9 +68,15 @@ def tokens(plan: Plan, columns: Collection[str]) -> Prose | None:
 def against(plan: Plan, tests: pd.DataFrame) -> Prose | None:
     """The outcomes that would give the verdict `against`. A failure condition that holds in `tests` is marked."""
     items = [
-        f"Significantly {'lower' if sign > 0 else 'higher'} {name(terms.endpoint(plan, key))} with the treatment."
-        for key, sign in {spec.endpoint: spec.sign for spec in plan.confirmatory}.items()
+        f"Significantly {'lower' if sign > 0 else 'higher'} {name(terms.endpoint(plan, key))} with "
+        f"{terms.arms_named(plan, plan.treatments, last='or')}."
+        for key, sign in {spec.endpoint: spec.sign for spec in plan.confirmatory if not spec.between}.items()
     ]
+    items += [
+        f"{capital(interaction(plan, spec, 'is significantly smaller'))}." for spec in plan.confirmatory if spec.between
+    ]
+    if plan.rules.success == "non_inferior":
+        items.append("Where there is a margin, the whole interval must lie beyond it.")
     if any(spec.equivalence for spec in plan.confirmatory):
         items.append("Where equivalence is tested, the harm must lie beyond its margin.")
     holding = failures_met(plan, rows_of(plan, tests))

@@ -49,8 +49,8 @@ def _events(plan: Plan, spec: FindingSpec) -> list[str]:
 def _summary(spec: FindingSpec) -> str:
     within = f", with each arm reduced to its {'rate' if spec.binary else spec.reduce} within a task"
     return (
-        f"The {terms.estimate_name(spec)} over {terms.unit_noun(spec)}"
-        f"s{when(spec.unit == 'task' and spec.test != 'iqm', within)}."
+        f"The {terms.estimate_name(spec)} over {terms.row_noun(spec)}"
+        f"s{when(spec.unit != 'pair' and spec.test != 'iqm', within)}."
     )
 
 
@@ -115,7 +115,7 @@ def comparisons(plan: Plan, registered: pd.DataFrame) -> Table | None:
             "comparison": when(not generated, row.Index),
             "treatment": terms.arm(plan, row.treatment),
             "comparator": terms.arm(plan, row.comparator),
-            "design": "paired" if row.paired else "unpaired",
+            "design": terms.pairing(plan, row.Index),
             "role": series(row.roles),
             "asks about": plan.comparisons[row.Index].description or "",
         }

@@ -44,7 +44,7 @@ def _settled_earlier(plan: Plan, runs: Runs) -> bool:
 
 
 def leave_one_out(plan: Plan, runs: Runs) -> pd.DataFrame:
-    """Decide again without each task in turn. Its absence is not held against the study's completeness.
+    """Decide again without each task, or each cluster, in turn. Its absence is not held against completeness.
 
     There is a row for each `task` left out and each confirmatory finding, with the finding's `estimate` and the study's
     `verdict`. In a large study only the tasks with the most extreme differences are tried, out of so many `tasks`.
@@ -63,7 +63,7 @@ def leave_one_out(plan: Plan, runs: Runs) -> pd.DataFrame:
     lenient, findings = plan.at_any_size(), []
     for spec, sample in sample_of.items():
         incomplete = Weighed(plan, spec, sample).observed.limit[0] == Limit.INCOMPLETE
-        findings.append(Weighed(plan if incomplete else lenient, spec, _without(sample, tried)))
+        findings.append(Weighed(plan if incomplete else lenient, spec, _without(spec, sample, tried)))
     studies = {"task": tried, "verdict": _verdicts(plan, findings)}
     for finding in findings:
         estimates = finding.observed.fit.estimate()
@@ -78,18 +78,23 @@ def _most_extreme_first(samples: dict[FindingSpec, Sample]) -> list[str]:
     for spec, sample in samples.items():
         a, b = Units(replace(spec, paired=False, unit="task"), sample).reduced
         counted = np.flatnonzero(~np.isnan(a + b if spec.paired else np.fmax(a, b))[0] & bool(len(sample.tasks)))
-        order = counted[np.argsort(np.nan_to_num(a - b)[0, counted], kind="stable")].tolist()
-        for rank, index in enumerate(order):
-            task = sample.tasks[index]
+        totals = pd.Series(np.nan_to_num(a - b)[0, counted]).groupby(_left_out(spec, sample)[counted]).sum()
+        order = totals.sort_values(kind="stable").index
+        for rank, task in enumerate(order):
             extremity[task] = max(extremity.get(task, 0), abs(rank / max(len(order) - 1, 1) - 0.5))
     return sorted(extremity, key=lambda task: -extremity[task])
 
 
-def _without(sample: Sample, tasks: list[str]) -> Sample:
+def _left_out(spec: FindingSpec, sample: Sample) -> np.ndarray:
+    """For each task, the name under which it is left out."""
+    return np.array(sample.groups if spec.design == "clusters" else sample.tasks, dtype=object)
+
+
+def _without(spec: FindingSpec, sample: Sample, tasks: list[str]) -> Sample:
     """A batch of studies, each of which lacks one of the tasks."""
     kept = np.ones((len(tasks), sample.treatment.values.shape[1], 1), dtype=bool)
     if len(sample.tasks):
-        kept = (np.array(tasks, dtype=object)[:, None] != np.array(sample.tasks, dtype=object))[..., None]
+        kept = (np.array(tasks, dtype=object)[:, None] != _left_out(spec, sample))[..., None]
 
     def blanked(values: np.ndarray | None) -> np.ndarray | None:
         return None if values is None else np.where(kept, values, np.nan)
@@ -100,6 +105,11 @@ def _without(sample: Sample, tasks: list[str]) -> Sample:
     )
 
 
+def _can_flip(spec: FindingSpec) -> bool:
+    """Under `between` an outcome helps at one level and hurts at the other, which the search does not know."""
+    return spec.binary and spec.paired and not spec.between
+
+
 def fewest_flips(plan: Plan, runs: Runs) -> pd.DataFrame:
     """Flip one arm's outcomes on the first binary finding: against the treatment if it is supported, else for it.
 
@@ -108,15 +118,11 @@ def fewest_flips(plan: Plan, runs: Runs) -> pd.DataFrame:
     so it gives a number that suffices, not always the least.
     """
     columns = [*KEY, "arm", "flips", "available", "were_good", "verdict"]
-    if (
-        is_empty(runs)
-        or _settled_earlier(plan, runs)
-        or not any(spec.binary and spec.paired for spec in plan.confirmatory)
-    ):
+    if is_empty(runs) or _settled_earlier(plan, runs) or not any(map(_can_flip, plan.confirmatory)):
         return pd.DataFrame(columns=columns)
     cells = cells_of(plan, runs)
     plan, samples = cells.plan, Samples(cells)
-    spec = next(spec for spec in plan.confirmatory if spec.binary and spec.paired)
+    spec = next(spec for spec in plan.confirmatory if _can_flip(spec))
     unbudgeted = plan.endpoints[spec.endpoint].model_copy(update={"within": {}, "given": None})
     as_flipped = plan.unchecked_copy(endpoints=plan.endpoints | {spec.endpoint: unbudgeted})
     untouched = {each: Weighed(plan, each, samples.of(each)) for each in plan.confirmatory}

@@ -37,6 +37,7 @@ def vary(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     Returns
     -------
     The columns of `correct`, after the `variation` and the `verdict` that it gives. The variations are `other unit`,
+    `tasks ungrouped` (without their clusters or benchmarks),
     `lost runs fail`, `all runs` (whatever an endpoint's `given` says) and `cache reads` (added to a count of tokens).
 
     Examples
@@ -64,8 +65,12 @@ def vary(plan: PlanLike, runs: Runs) -> pd.DataFrame:
 def _variations(cells: Cells) -> Iterator[tuple[str, Plan, Sampler]]:
     plan, samples = cells.plan, Samples(cells)
     if _allows_other_unit(cells):
-        other = plan.unchecked_copy(unit="pair" if plan.unit == "task" else "task")
+        other = _with_tests_kept(plan).unchecked_copy(unit="pair" if plan.unit == "task" else "task")
         yield "other unit", other, Samples(replace(cells, plan=other)).of
+    if plan.columns.group:
+        ungrouped = plan.columns.model_copy(update={"cluster": None, "benchmark": None})
+        other = _with_tests_kept(plan).unchecked_copy(columns=ungrouped)
+        yield "tasks ungrouped", other, Samples(replace(cells, plan=other, groups=None)).of
     failing = {spec: filled(spec, samples.of(spec)) for spec in plan.confirmatory if spec.binary}
     if any(failing.values()):
         yield "lost runs fail", plan, lambda spec: failing.get(spec) or samples.of(spec)
@@ -76,9 +81,16 @@ def _variations(cells: Cells) -> Iterator[tuple[str, Plan, Sampler]]:
         yield "cache reads", plan, Samples(replace(cells, raw=raw, values=values)).of
 
 
+def _with_tests_kept(plan: Plan) -> Plan:
+    """A design that reads means chooses each endpoint's test. Leaving the design should not change that too."""
+    tests = {spec.endpoint: spec.test for spec in plan.findings if plan.reads_means}
+    named = {name: plan.endpoints[name].model_copy(update={"test": test}) for name, test in tests.items()}
+    return plan.unchecked_copy(endpoints=plan.endpoints | named)
+
+
 def _allows_other_unit(cells: Cells) -> bool:
     """There must be several tasks, repeats on some, and seeds to pair them by."""
-    if cells.tasks is None or len(cells.tasks.categories) < 2:
+    if cells.tasks is None or len(cells.tasks.categories) < 2 or cells.plan.columns.factor or cells.plan.columns.group:
         return False
     if cells.unit == "task" and (cells.seeds is None or cells.seeds.categories[0] == ""):
         return False
@@ -112,16 +124,16 @@ def other_rules(plan: Plan, findings: pd.DataFrame, variations: pd.DataFrame) ->
     """The `verdict`, its `scope` and `decided_by` under each `unit` and `margin`. One row is the `planned` one.
 
     The frames come from `correct` and `vary`. A finding's bound does not depend on its margin, so nothing is tested
-    again. A study with only one such choice has no rows.
+    again. Of several margins, the first on a rate is varied. A study with only one such choice has no rows.
     """
-    rows, veto = [], plan.rules.non_inferiority
+    rows, veto = [], next((rule for rule in plan.rules.margins if plan.endpoints[rule.endpoint].kind == "binary"), None)
     margins = sorted({*OTHER_MARGINS, -veto.margin}) if veto else [None]
     tested = [findings[findings["role"] == "confirmatory"], variations[variations["variation"] == "other unit"]]
     for tests in (frame for frame in tested if len(frame)):
         for margin in margins:
             rule = veto.model_copy(update={"margin": -margin}) if veto and margin else None
-            unit = tests["unit"].iloc[0]
-            varied = plan.unchecked_copy(unit=unit, rules=plan.rules.model_copy(update={"non_inferiority": rule}))
+            unit, rules = tests["unit"].iloc[0], tuple(rule if each is veto else each for each in plan.rules.margins)
+            varied = plan.unchecked_copy(unit=unit, rules=plan.rules.model_copy(update={"non_inferiority": rules}))
             decided = steps.verdict_of(varied, steps.correct(varied, tests)).iloc[0]
             planned = unit == plan.counted_unit and rule == veto
             rows.append((unit, margin, planned, *decided[["verdict", "scope", "decided_by"]]))

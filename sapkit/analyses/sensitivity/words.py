@@ -24,6 +24,7 @@ def _choice(plan: Plan, variation: str) -> str:
     return {
         "as planned": "As planned",
         "other unit": f"Counting {other}",
+        "tasks ungrouped": "Tasks taken as independent" if plan.columns.cluster else "Tasks weighing equally",
         "lost runs fail": "Lost runs count as failures",
         "all runs": "Over all runs, failed ones too",
         "cache reads": "Cache reads included",
@@ -90,17 +91,18 @@ def what_if(plan: Plan, alternatives: pd.DataFrame) -> WhatIf | None:
     return WhatIf(frame[[*choices, "verdict", "why", "registered"]], caption, "tbl-what-if")
 
 
-def left_out(verdict: pd.DataFrame, without: pd.DataFrame) -> Prose | None:
+def left_out(plan: Plan, verdict: pd.DataFrame, without: pd.DataFrame) -> Prose | None:
     """From `leave_one_out`."""
     if without.empty or verdict["decided_by"].iloc[0] == "shakedown":
         return None
+    noun = "cluster" if plan.columns.cluster else "task"
     tried, tasks = without.drop_duplicates("task"), without["tasks"].iloc[0]
     changed = tried[tried["verdict"] != verdict["verdict"].iloc[0]].groupby("verdict", sort=False)["task"]
     if not changed.ngroups:
-        which = f"{tasks:,} tasks" if len(tried) == tasks else f"{len(tried)} most extreme tasks"
+        which = f"{tasks:,} {noun}s" if len(tried) == tasks else f"{len(tried)} most extreme {noun}s"
         return Prose(f"Leaving out any one of the {which} does not change the verdict.")
     changes = series(f"**{terms.verdict_name(other)}** without {names(group, 'or', 5)}" for other, group in changed)
-    return Prose(f"One task can decide it: the verdict would be {changes}.")
+    return Prose(f"One {noun} can decide it: the verdict would be {changes}.")
 
 
 def flips(plan: Plan, verdict: pd.DataFrame, fewest: pd.DataFrame) -> Prose | None:
