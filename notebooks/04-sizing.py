@@ -91,7 +91,7 @@ tables.counts(corrected, "The items needed and held, at the corrected level.", "
 # for a smaller one.
 
 # %%
-caption = "The items needed for each difference, after any correction. A mark to the right of its bar is short."
+caption = "The items needed, after any correction. A mark right of the upright bar needs more than the stratum holds."
 paged(counts.reset_index(), figures.counts, caption, "fig-counts", index=24)
 
 # %%
@@ -177,6 +177,9 @@ show.prose(words.next_version(plan, next_version))
 # inputs by the formulas above. It *agrees* if it is within 1% of the result or within one item, or if it is a
 # half-width that was rightly rounded. A conclusion *flips* if the two figures lead to different answers. The audit
 # shows where they differ, and not why.
+#
+# A count may be stated for every *part* of a stratum when only the total is known. The smallest of $k$ parts holds at
+# most $1/k$ of the total, so the audit can rule such a count out, but cannot confirm it.
 
 # %%
 audit = sapkit.audit_sizing(plan, strata, questions)

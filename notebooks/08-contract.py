@@ -19,6 +19,7 @@ from sapkit.analyses.contract import figures, tables, words
 from sapkit.analyses.contract.result import notes_on
 from sapkit.present import show
 from sapkit.present.paging import paged
+from sapkit.words.numbers import level
 
 # %% tags=["parameters"]
 plan = sapkit.example("stop-contract")
@@ -45,9 +46,9 @@ tables.registered(plan)
 # ## Calibration
 #
 # *Calibration* runs a few items at every level, to find one that is neither too easy nor too hard. The *candidate* is
-# the level whose accuracy lies in the *usable band* and is nearest its middle. A tie goes to the easier level. The
-# first and last levels are never candidates, since a candidate needs a neighbour on each side, and an axis whose levels
-# have no order has none.
+# the *inner* level, neither the first nor the last, whose accuracy lies in the *usable band* and is nearest its middle.
+# A tie goes to the easier level. A candidate needs a neighbour on each side, so an axis whose levels have no order has
+# none.
 #
 # Calibration selects, and decides nothing. A level chosen for its accuracy is flattered by the same answers, so they
 # enter no test. Nor can later answers rescue an axis that has no candidate: they are ignored.
@@ -55,7 +56,7 @@ tables.registered(plan)
 # %%
 candidates = sapkit.select_levels(plan, runs)
 tallies = sapkit.to_tallies(plan, runs, candidates)  # one row for each axis, stage and level
-caption = "Accuracy at each level, easiest first, with Wilson's interval. A candidate is shaded, and its name is bold."
+caption = f"Accuracy at each level, easiest first, with Wilson's {level(plan.alpha)} interval. Grey marks a candidate."
 paged(figures.ladders(plan, tallies, candidates), figures.accuracy, caption, "fig-accuracy", axis=12)
 
 # %%
@@ -69,7 +70,7 @@ show.prose(words.calibration(candidates))
 #
 # A *form* is a fresh set of items. Form A covers the candidate and both its neighbours, and form B the candidate alone.
 # An axis *fails closed*, which means that it is not tested and cannot count, if its forms share an item, if its answers
-# come from more than one *checkpoint* of the model, or if one of those four sets of answers is absent.
+# come from more than one *checkpoint* (saved version) of the model, or if one of those four sets of answers is absent.
 #
 # A form with $k$ right answers among $n$ at the candidate level is tested against the chance rate $c$ by the exact
 # binomial tail,

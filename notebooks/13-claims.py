@@ -71,7 +71,7 @@ tables.cards(plan, claims, numbers, sizes, sentences)
 # ## Multiplicity
 #
 # Splitting comparisons into small families makes each correction milder. So here all comparisons on one *test set*,
-# which is one endpoint on the same tasks, are corrected together [@holm1979; @dunn1961]. An exploratory result that
+# which is one endpoint on the same data, are corrected together [@holm1979; @dunn1961]. An exploratory result that
 # loses its significance is worded as a trend. A confirmatory family keeps the correction that the plan gives it.
 
 # %%

@@ -1,5 +1,6 @@
 """The box that opens a report of any kind: the answer, and how far it can be trusted."""
 
+from sapkit.analyses.contract import words as contract
 from sapkit.analyses.experiment import first_page
 from sapkit.analyses.leaderboard import words as leaderboard
 from sapkit.analyses.looks import words as looks
@@ -25,6 +26,8 @@ _PLAINLY = {
     "vetoed": "A gain, but a loss is not ruled out",
     "against": "The results count against it",
     "not_evaluable": "Cannot be judged",
+    "go": "The work can go ahead",
+    "stop": "The work should not go ahead",
 }
 
 
@@ -55,6 +58,8 @@ def answer(study: Study) -> Callout:
         body += f" {first_page.scope(plan, analysis.frame, results.scope)}" if analysis else ""
     elif study.standings:
         title, body = leaderboard.answer(plan, study.standings.ranks)
+    elif study.contract:
+        title, body = "No verdict yet", contract.waiting(study.contract.axes)
     elif study.table:
         title, body = "No verdict", literal(results.reason)
     elif plan.endpoints or plan.contract:

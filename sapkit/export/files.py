@@ -25,7 +25,7 @@ def extra_files(study: Study) -> dict[str, str]:
     def add(stem: str, data: pd.DataFrame, *shown: Table) -> None:
         for table in shown:
             table.caption += remark
-        texts = {"tex": latex(*shown), "md": markdown(*shown), "csv": csv_text(data)}
+        texts = {"csv": csv_text(data)} | ({"tex": latex(*shown), "md": markdown(*shown)} if shown else {})
         files.update({f"tables/{stem}.{suffix}": text for suffix, text in texts.items() if len(data)})
 
     if standings := study.standings:
@@ -42,7 +42,7 @@ def extra_files(study: Study) -> dict[str, str]:
     add("main", main.data, main)
     files["tables/main.tex"] = paper_latex(plan, findings, arms, remark=remark)
     add("results", arms.drop(columns=["pass_at", "pass_all"]), tables.results(plan, arms))
-    add("findings", findings, tables.findings(plan, findings))
+    add("findings", findings, *tables.findings(plan, findings))
     add("tasks", by_task.reset_index(allow_duplicates=True), *tables.tasks(plan, by_task))
     return files
 

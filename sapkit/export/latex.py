@@ -4,17 +4,17 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import product, takewhile
 
 from sapkit.present.blocks import Markdown, Table, unmarked
 from sapkit.present.links import without_marks
 
 # Widths are in points. These are a little under those of the usual two-column and one-column styles.
 COLUMN, PAGE, _ONE_COLUMN_PAGE = 216, 445, 340
-_EM = 8.6
-"""Of Computer Modern in footnote size, which is wider than Times."""
-_GAP = 6
-_WRAPS = (math.inf, 160, 130, 105, 85, 70, 58)
+_EM = 8.8
+"""A little over that of Computer Modern in footnote size, which is wider than Times."""
+_GAP = 8
+_WRAPS = (math.inf, 160, 130, 105, 85, 70, 58, 46)
 """The widths to which columns of words are wrapped, in turn, until the table fits."""
 _MOST_LINES = 42
 _MOST_WAITING = 10
@@ -49,7 +49,8 @@ _SYMBOLS = {
 }
 
 
-_EMS = {".,:;!'()[]il|fjt": 0.33, " -r": 0.39, "$/{}_0123456789abcdeghknopqsuvxyz–": 0.53, "mMW": 0.95}
+_EMS = {".,:;!'il|": 0.28, " -fj": 0.33, "()[]rstI": 0.39, "cez": 0.44, "$/{}0123456789ago–": 0.5}
+_EMS |= {"bdhknpquvxy_†δ": 0.56, "w": 0.72, "%m": 0.84, "MW": 1.0}
 _EM_OF = {letter: ems for letters, ems in _EMS.items() for letter in letters}
 
 Row = Sequence[str | Markdown]
@@ -67,7 +68,7 @@ def latex(*tables: Table) -> str:
     floats = []
     for table in tables:
         widths = _widths(table)
-        parts = product(_column_groups(widths), _row_groups(table, widths))
+        parts = product(_column_groups(table, widths), _row_groups(table, widths))
         floats += [_float(table, widths, columns, rows, index) for index, (columns, rows) in enumerate(parts)]
     batches = ("\n".join(floats[start : start + _MOST_WAITING]) for start in range(0, len(floats), _MOST_WAITING))
     return "% Needs \\usepackage{booktabs}.\n" + "\\clearpage\n".join(batches)
@@ -83,9 +84,9 @@ def _text(cell: str | Markdown) -> str:
 
 
 def _width(cell: str | Markdown) -> float:
-    """An estimate that errs on the wide side. The only markup in a cell is bold, which is wider."""
-    ems = sum(_EM_OF.get(letter, 0.8 if letter < "\u2e80" else 1) for letter in _text(cell))
-    return _EM * ems * (1.15 if isinstance(cell, Markdown) else 1)
+    """An estimate that errs on the wide side."""
+    ems = sum(_EM_OF.get(letter, 0.78 if letter < "\u2e80" else 1) for letter in _text(cell))
+    return _EM * ems * (1.15 if isinstance(cell, Markdown) and "**" in cell.text else 1)
 
 
 def _total(widths: Sequence[float]) -> float:
@@ -105,12 +106,14 @@ def _widths(table: Table, wraps: Sequence[float] = _WRAPS) -> list[float]:
     return next(fitting, wrapped(wraps[len(wraps) // 2]))
 
 
-def _column_groups(widths: list[float]) -> list[list[int]]:
-    """Runs of columns that fit the page, each led by the first."""
-    groups = [[0]]
-    for column in range(1, len(widths)):
+def _column_groups(table: Table, widths: list[float]) -> list[list[int]]:
+    """Runs of columns that fit the page, each led by the columns of words that name the rows."""
+    words = takewhile(lambda column: not table.numeric[column], range(1, len(widths)))
+    names = [0, *(column for column in words if _total(widths[: column + 1]) <= PAGE * 0.6)]
+    groups = [names.copy()]
+    for column in range(len(names), len(widths)):
         if _total([widths[other] for other in (*groups[-1], column)]) > PAGE:
-            groups.append([0])
+            groups.append(names.copy())
         groups[-1].append(column)
     return groups
 
@@ -167,7 +170,7 @@ def _float(table: Table, widths: list[float], columns: list[int], rows: list[Row
         rf"\begin{{{kind}}}",
         rf"\caption{{Table~\ref{{{label}}}, continued.}}" if index else rf"\caption{{{caption}}}",
         rf"\label{{{label}-{index + 1}}}" if index else rf"\label{{{label}}}",
-        rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
+        rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
         *tabular,
         rf"\end{{{kind}}}",
     ]

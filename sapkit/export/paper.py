@@ -14,7 +14,7 @@ from sapkit.export.latex import PAGE, fits, latex
 from sapkit.plan import Plan, PlanLike, as_plan
 from sapkit.present.blocks import Markdown, Table, literal
 from sapkit.words import terms
-from sapkit.words.numbers import ABSENT, level, number, p_equals, p_value, series, signed_percent, when
+from sapkit.words.numbers import ABSENT, count, level, number, p_equals, p_value, series, signed_percent, when
 from sapkit.words.scale import Scale
 
 PARTS = ("sd", "n", "interval", "gain", "effect", "p")
@@ -220,31 +220,29 @@ def _stacked(plan: Plan, cells: pd.DataFrame, parts: list[str]) -> pd.DataFrame:
 
 def _note(plan: Plan, data: pd.DataFrame, parts: list[str], *, same_n: bool) -> str:
     first, tested = data.iloc[0], data.dropna(subset="p_adjusted")
-    over = f"{first['units']:,} {first['over']}" if same_n else when("n" in parts, "n ") + first["over"]
+    unit = first["over"].removesuffix("s")
+    over = count(first["units"], unit) if same_n else f"{when('n' in parts, 'n ')}{unit}s"
     ranged = "sd" in parts and data["units"].between(2, FEW_UNITS).any()
     sizes = {"cohens_d": "d is Cohen's d", "cliffs_delta": "δ is Cliff's delta"}
-    against = series(
-        [
-            when("gain" in parts, "the gain is the relative change in the mean, positive when better"),
-            *(f"{text}" for name, text in sizes.items() if "effect" in parts and data[name].notna().any()),
-            when(
-                "p" in parts, f"p is adjusted within its family ({literal(series(tested['method'].unique(), most=3))})"
-            ),
-        ]
-    )
+    tests = "; ".join(tested["method"].unique())
+    against = [
+        when("gain" in parts, "gain is the relative change in the mean, positive when better"),
+        *(text for name, text in sizes.items() if "effect" in parts and data[name].notna().any()),
+        when("p" in parts, f"p is adjusted within its family ({tests})"),
+    ]
+    spread, single = when("sd" in parts and data["sd"].notna().any(), " ± SD"), data["units"] == 1
     sentences = [
-        f"Mean{when('sd' in parts and data['sd'].notna().any(), ' ± SD')} over {over}"
-        + when("interval" in parts, f", with its {level(plan.alpha)} interval")
-        + ".",
+        f"Mean{spread} over {over}{when('interval' in parts, f', with its {level(plan.alpha)} interval')}.",
         when(ranged, f"With {FEW_UNITS} or fewer, the range is given."),
-        when(
-            data["best"].any(),
-            "Bold marks the best mean, which need not be significantly better"
-            + when((data["units"] == 1).any() and (data["units"] > 1).any(), "; a single value does not compete")
-            + ".",
+        *(
+            f"For {terms.endpoint(plan, key)}, only {terms.runs_where(plan, given)} count."
+            for key in data["endpoint"].unique()
+            if (given := plan.endpoints[key].given)
         ),
-        when(against, f"Against {literal(terms.arm(plan, first['baseline']))}, {against}."),
+        when(data["best"].any(), "Bold marks the best mean, which need not be significantly better."),
+        when(data["best"].any() and single.any() and not single.all(), "A single value is never marked."),
+        when(any(against), f"Against {terms.arm(plan, first['baseline'])}: {'; '.join(filter(None, against))}."),
         when("p" in parts and plan.looks, "A confirmatory p also allows for the study's interim looks."),
         when("p" in parts and (tested["role"] == "exploratory").any(), "† Exploratory."),
     ]
-    return " ".join(filter(None, sentences))
+    return literal(" ".join(filter(None, sentences)))

@@ -1,17 +1,18 @@
-"""The tables that back a paper's main one: every arm, every finding and every task. None leaves out a row."""
+"""The tables that back a paper's main one: every arm, every finding and every task."""
 
 import pandas as pd
 
 from sapkit.analyses.claims.sentences import mean_and_spread
 from sapkit.analyses.experiment.arm_tables import arm_row, arms_note
-from sapkit.analyses.experiment.finding import rows_of
-from sapkit.analyses.experiment.tables import finding_row
+from sapkit.analyses.experiment.tables import families
 from sapkit.data.cells import Cells
 from sapkit.plan import Plan
 from sapkit.present.blocks import Table, literal
 from sapkit.words import terms
 from sapkit.words.numbers import level, when
 from sapkit.words.scale import Scale
+
+_MOST_TASKS = 500
 
 
 def results(plan: Plan, arms: pd.DataFrame) -> Table:
@@ -27,12 +28,9 @@ def results(plan: Plan, arms: pd.DataFrame) -> Table:
     return Table(rows, caption, "tbl-results", arms_note(plan, arms, spends=False), data=arms)
 
 
-def findings(plan: Plan, frame: pd.DataFrame) -> Table:
-    """Every row of `correct`."""
-    rows = [{"Family": finding.family} | finding_row(plan, finding) for finding in rows_of(plan, frame)]
-    shown = pd.DataFrame(rows, dtype=object).fillna("")
-    caption = "The findings. Each p is adjusted within its family."
-    return Table(shown.loc[:, (shown != "").any()], caption, "tbl-findings", data=frame)
+def findings(plan: Plan, frame: pd.DataFrame) -> list[Table]:
+    """Every row of `correct`, by family."""
+    return [block for block in families(plan, frame, most=len(frame)) if isinstance(block, Table)]
 
 
 def to_task_means(cells: Cells) -> pd.DataFrame:
@@ -44,14 +42,14 @@ def to_task_means(cells: Cells) -> pd.DataFrame:
     levels = [] if cells.levels is None else [cells.levels[kept]]
     means = values.groupby([cells.tasks[kept], cells.arms[kept], *levels], observed=True).mean()
     means = means.groupby(level=[0, 1], observed=True).mean()  # levels weigh equally
-    arms = [arm for arm in dict.fromkeys([*cells.plan.compared_arms, *cells.rows_of]) if arm in cells.arms[kept]]
+    arms = [arm for arm in dict.fromkeys([*cells.plan.compared_arms, *cells.rows_of]) if arm in means.index.unique(1)]
     return pd.concat({key: means[key].unstack()[arms] for key in means}, names=["endpoint", "task"])
 
 
 def tasks(plan: Plan, means: pd.DataFrame) -> list[Table]:
-    """A table for each endpoint of `to_task_means`."""
+    """A table for each endpoint of `to_task_means`; or none, if there are more tasks than a paper would print."""
     tables = []
-    for index, key in enumerate(plan.endpoints if len(means) else (), 1):
+    for index, key in enumerate(plan.endpoints if 0 < len(means) <= _MOST_TASKS * len(plan.endpoints) else (), 1):
         frame, scale, given = means.loc[key], Scale.of(plan, key), plan.endpoints[key].given
         shown = frame.map(scale.level, like=frame.abs().stack().median() if frame.count().any() else None)
         shown = shown.rename(columns=lambda arm: terms.arm(plan, arm)).rename_axis("Task")

@@ -60,7 +60,8 @@ def study_text(study: Study) -> str:
             arm_tables.details(plan, study.arms),
             tables.lost_runs(plan, findings),
         ]
-    blocks.append(show.sentences(*map(literal, study.table.notes)) if study.table else None)
+    notes = [*(study.contract.notes if study.contract else ()), *(study.table.notes if study.table else ())]
+    blocks.append(show.sentences(*map(literal, notes)))
     return f"{one_line(plan.title)}\n\n{text_of(blocks)}"
 
 

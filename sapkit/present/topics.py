@@ -65,7 +65,7 @@ TOPICS: dict[str, Topic] = {
     "registration": lambda s: s.registration.record.entries or s.plan.shakedown or s.plan.control or s.plan.sources,
     # How it is analysed.
     "tasks": lambda s: s.plan.has_tasks,
-    "by-task": lambda s: s.plan.counted_unit == "task",
+    "by-task": lambda s: s.plan.endpoints and s.plan.counted_unit == "task",
     "guards": lambda s: s.plan.rules.guards and s.plan.decisive,
     "binary": _some_finding(binary=True),
     "continuous": _some_finding(binary=False),

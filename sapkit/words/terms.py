@@ -203,7 +203,8 @@ def budget(plan: Plan, key: str) -> str:
 def amount(plan: Plan, key: str, value: float) -> str:
     """A number that the plan gives for an endpoint, with its units."""
     sign = plan.endpoints[key].currency(key)
-    return f"{sign}{exact(value)}" if sign else f"{exact(value)} {units_of(plan, key)}".rstrip()
+    units = "point" if (value, units_of(plan, key)) == (1, "points") else units_of(plan, key)
+    return f"{sign}{exact(value)}" if sign else f"{exact(value)} {units}".rstrip()
 
 
 def definition(plan: Plan, key: str) -> str:

@@ -12,6 +12,7 @@ from sapkit.words.rules import contract_rules
 FOLDER = Path(sapkit.example("stop-contract")).parent
 ROWS = pd.read_csv(FOLDER / "cells.csv", dtype=str)
 CALIBRATION = ROWS[ROWS.stage == "calibration"]
+JARGON = r"(?i)candidate|calibrat|\bforms?\b|replicat|usable|holm|fail\w* closed"
 AWKWARD = ["a_b*c $5 <b> #x @y $6", "_ctl", "- x", "=1+1"]
 
 
@@ -30,7 +31,7 @@ def test_the_first_page_gives_plain_reasons(opened, read):
     for text in (read(study, "summary").text(), " ".join(study_text(study).split())):
         assert "The model beat guessing, but its accuracy fell by only 8.7 points from level 4 to 16." in text
         assert "Too easy: in the trial run the model scored over 80%" in text
-        assert not re.findall(r"(?i)candidate|calibrat|\bforms?\b|replicat|usable|holm|fail\w* closed", text)
+        assert not re.findall(JARGON, text)
 
 
 def test_a_stop_publishes_its_signal(opened, read):
@@ -59,6 +60,7 @@ def test_calibration_alone_names_the_levels_to_confirm(opened, read):
     assert "no verdict yet" in found.text() and "(0)" not in found.text()
     page = read(opened(CALIBRATION, "contract.required_axes=4"), "summary").text()
     assert "No further results can give go" in page and "at levels 4, 6 and 8" in page
+    assert not re.findall(JARGON, page)
 
 
 def test_without_data(opened, read):

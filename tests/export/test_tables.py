@@ -14,6 +14,8 @@ from studies import agent_cells, agent_plan, plan, seeds
 import sapkit
 from sapkit.cli import main
 from sapkit.export.files import extra_files
+from sapkit.export.latex import latex
+from sapkit.export.paper import PARTS
 
 AWKWARD = ["a_b*c $5 <b> #x @y", "_ctl", "- x", "=1+1", r"[50%] \relax & {x} ~^ --β", "a|b &amp; <1"]
 
@@ -70,7 +72,7 @@ def test_the_command_takes_decimals_and_parts(paper, capsys):
         f"**{full[name].mean():.{places}f}** ± {full[name].std():.{places}f}"
         for name, places in (("accuracy", 1), ("log_loss", 2))
     ]
-    assert f"| full | {' | '.join(cells)} |" in capsys.readouterr().out
+    assert f"| Network | {' | '.join(cells)} |" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -97,6 +99,11 @@ def test_the_table_of_tasks_has_each_arms_mean():
         assert table.loc[endpoint].to_numpy() == pytest.approx(wanted.to_numpy())
     stems = ("main", "results", "findings", "tasks")
     assert set(files) == {f"tables/{stem}.{suffix}" for stem in stems for suffix in ("tex", "md", "csv")}
+
+
+def test_a_narrow_table_takes_one_column_and_a_wide_one_two(paper):
+    narrow, wide = (latex(main_table(paper, endpoints=["accuracy"], parts=parts)) for parts in (["sd"], PARTS))
+    assert (r"\begin{table}" in narrow, r"\begin{table*}" in wide) == (True, True)
 
 
 def test_markdown_has_no_needless_escape(paper):
@@ -148,5 +155,6 @@ def test_the_latex_fits_the_page(name, preamble, request, tmp_path):
     made = {"agents": lambda: sapkit.open_study(sapkit.example("documentation-experiment")), "crowded": crowded}
     log, text = compiled(made[name]() if name in made else request.getfixturevalue(name), tmp_path, preamble)
     assert re.findall(r"Overfull.*|Float too large.*", log) == []
+    assert ("continued" in text) == (name == "crowded")
     if name == "awkward":
         assert [part for part in ("$5 <b> #x @y", "=1+1", r"[50%] \relax & {x}", "--β") if part not in text] == []

@@ -56,8 +56,10 @@ def card(plan: Plan, name: str, sizes: pd.DataFrame) -> dict[str, str]:
     if spec is None or spec.role == "descriptive":
         return rows | {"Test": "none", "Reported as": f"{reported} and {level(plan.alpha)} interval"}
     correction = f"{terms.CORRECTIONS[spec.correction]} over {len(plan.family_of(spec))} findings"
+    within = f", for equivalence within {terms.equivalence_margin(plan, spec)}" if spec.equivalence else ""
+    reported = "geometric mean, runs" if spec.ratio else reported
     rows |= {
-        "Test": f"{terms.test_name(spec)} ({terms.test_reason(plan, spec)})",
+        "Test": f"{terms.test_name(spec)} ({terms.test_reason(plan, spec)}){within}",
         "Level and correction": f"{exact(spec.alpha)}; {correction if terms.corrected(plan, spec) else 'none'}",
         "Effect size": method_of(spec).effect_size(spec),
         "Reported as": f"{reported}, {terms.estimate_name(spec)} with {level(spec.alpha)} interval, effect size and p",

@@ -34,7 +34,7 @@ def close_calls(plan: Plan, axes: pd.DataFrame) -> str | None:
         return None
     return (
         f"The drop is a close call on {_named(close)}: other items could have put it on the other side of "
-        f"{least_drop(contract_of(plan))}. The contract goes by the drop that was seen."
+        f"{least_drop(contract_of(plan))}. The verdict goes by the drop that was seen."
     )
 
 
@@ -49,8 +49,14 @@ def verdict(plan: Plan, axes: pd.DataFrame, notes: Iterable[str], recorded: Any 
     return Prose(f"{text} {literal(reason)}", bullets(map(literal, notes)))
 
 
+def waiting(axes: pd.DataFrame) -> str:
+    """The first page's answer while there is only calibration."""
+    found = f"{axes['d_star'].count():,} of the {count(len(axes), 'axis', 'axes')}"
+    return f"A trial run found a level worth testing on {found}. It decides nothing, and the tests have not been run."
+
+
 def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False) -> Blocks | None:
-    """The first page: what the contract asks, how each axis ended and why, and the three weightiest remarks."""
+    """The first page: what the contract asks, how each axis ended and why, and up to three remarks."""
     if not (contract := plan.contract):
         return None
     asks = (
@@ -66,7 +72,6 @@ def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False
         _out_of_reach(contract, axes),
         close_calls(plan, axes),
         when(untested.any(), "An axis that could not be measured was never tested, so it is not a negative result."),
-        *map(literal, result.notes),
     ]
     rows = [
         {"Axis": row["axis"], "Varies": contract.axes[row["axis"]].description}
@@ -75,7 +80,7 @@ def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False
     ]
     caption = f"How each axis ended{when(post_hoc, ', post hoc: the recorded verdict stands')}."
     table = show.rows(rows, caption, "tbl-contract-summary", data=axes)
-    return Blocks(Prose(asks), table, show.sentences(*list(filter(None, remarks))[:3], lead="**Also**"))
+    return Blocks(Prose(asks), table, show.sentences(*remarks, lead="**Also**"))
 
 
 def _to_be_tested(contract: Contract) -> Table | None:

@@ -52,19 +52,19 @@ def finding_row(plan: Plan, finding: Finding) -> dict[str, str]:
     }
 
 
-def families(plan: Plan, findings: pd.DataFrame) -> Blocks:
+def families(plan: Plan, findings: pd.DataFrame, most: int = _MOST_ROWS) -> Blocks:
     """A table for each family; for each of its endpoints, if it has several comparisons."""
     apart = [len(plan.families[family].comparisons) > 1 for family in findings["family"]]
     parts = findings.groupby([findings["family"], findings["endpoint"].where(apart, "")], sort=False)
     numbers = {role: counter(1) for role in findings["role"].unique()}
     return Blocks(
-        *(_family(plan, part, f"tbl-{(role := part['role'].iloc[0])}-{next(numbers[role])}") for _, part in parts)
+        *(_family(plan, part, f"tbl-{(role := part['role'].iloc[0])}-{next(numbers[role])}", most) for _, part in parts)
     )
 
 
-def _family(plan: Plan, every: pd.DataFrame, label: str) -> Table:
+def _family(plan: Plan, every: pd.DataFrame, label: str, most: int) -> Table:
     """What every row shares moves to the caption, and a column with nothing in it is dropped."""
-    frame = weightiest(every, _MOST_ROWS)
+    frame = weightiest(every, most)
     chosen = rows_of(plan, frame)
     spec, shown = chosen[0].spec, pd.DataFrame([finding_row(plan, finding) for finding in chosen]).fillna("")
     names = [key for key in ("Endpoint", "Contrast", "Pocket") if key in shown]

@@ -143,7 +143,7 @@ def _consequence(row: dict[str, Any]) -> str:
         case "items":
             return f"{subject} has {computed} items, not the stated {stated}."
         case "half_width":
-            return f"{subject} is measured to within {computed} points, not the stated {stated}."
+            return f"A rate of {rate(row['at'])} on {name(row['of'])} is known to {computed} points, not {stated}."
     return (
         f"{subject} cannot have {stated} items in each of its {exact(row['at'])} parts, which would take "
         f"{exact(row['at'] * row['stated'])}. The smallest has {computed}."
@@ -156,11 +156,11 @@ def summary(found: BenchmarkSizing | None) -> Blocks | None:
         return None
     plan, sized = found.plan, found.counts
     measured = precision(plan, to_precision(plan, found.strata))
-    remarks = [_misstated(found.audit), _correction(sized, found.alone), _pairing(sized)]
+    remarks = [_misstated(found.audit, sized), _correction(sized, found.alone), _pairing(sized)]
     remarks += [next_version(plan, found.next_version), measured if len(sized) else None]
     title, text, tone = answer(found)
     box = Callout(title, text, tone=tone) if plan.endpoints or plan.contract else None  # otherwise it opens the report
-    return Blocks(box, _needs(sized), show.sentences(*list(filter(None, remarks))[:3], lead="**Also**"))
+    return Blocks(box, _needs(plan, sized), show.sentences(*list(filter(None, remarks))[:3], lead="**Also**"))
 
 
 def answer(found: BenchmarkSizing) -> tuple[str, str, Tone]:
@@ -183,7 +183,7 @@ def answer(found: BenchmarkSizing) -> tuple[str, str, Tone]:
     return title, text, tone
 
 
-def _needs(sized: pd.DataFrame) -> Table | None:
+def _needs(plan: Plan, sized: pd.DataFrame) -> Table | None:
     shown = sized if len(sized) <= _MOST_ROWS else sized.nlargest(_MOST_ROWS, "missing").sort_index()
     rows = [
         {
@@ -197,21 +197,35 @@ def _needs(sized: pd.DataFrame) -> Table | None:
         for row in records(shown)
     ]
     note = when(len(shown) < len(sized), f"These are the {len(shown)} of {len(sized):,} differences that lack most. ")
-    note += when((sized["design_effect"] > 1).any(), "The counts allow for items that are alike, and so tell less.")
+    asked = {key: question.description for key, question in sizing_of(plan).questions.items() if question.description}
+    note += "".join(f"{name(key)}: {literal(asked[key])} " for key in shown["question"].unique() if key in asked)
+    note += when((sized["design_effect"] > 1).any(), "Related items tell less, and the counts allow for that.")
     caption = "The items that each system must answer, and those that the benchmark holds."
     return show.rows(rows, caption, "tbl-sizing-summary", note.strip(), data=sized)
 
 
-def _misstated(audited: pd.DataFrame) -> str | None:
-    wrong, flips = (~audited["agrees"]).sum(), records(audited[audited["flips"]])
-    which = f"{wrong:,} of the {len(audited):,} figures" if wrong < len(audited) else f"All {wrong:,} figures"
-    which = "The figure" if len(audited) == 1 else which
-    text = f"**{which} stated for the benchmark {verb(wrong, 'does', 'do')} not match the calculation.** "
-    if not flips:
-        return f"{text}No conclusion changes." if wrong else None
-    lead = "That changes a conclusion:" if len(flips) == 1 else f"That changes {len(flips):,} conclusions. For one,"
-    opening = text if wrong else "The stated figures are close to the computed ones, but not equal. "
-    return f"{opening}{lead} {_consequence(flips[0])}"
+def _misstated(audited: pd.DataFrame, sized: pd.DataFrame) -> str | None:
+    """How many stated figures are wrong, and up to two of different kinds that change a conclusion."""
+    wrong, flips = (~audited["agrees"]).sum(), audited[audited["flips"]]
+    if len(audited) == 1:
+        text = "The figure stated for the benchmark does not match"
+    elif wrong == len(audited):
+        text = f"None of the {wrong:,} figures stated for the benchmark matches"
+    else:
+        text = (
+            f"{wrong:,} of the {len(audited):,} figures stated for the benchmark {verb(wrong, 'does', 'do')} not match"
+        )
+    text = f"**{text} the calculation.**" if wrong else "The stated figures are close to the computed ones, but differ."
+    if flips.empty:
+        return f"{text} No conclusion changes." if wrong else None
+    examples = flips.drop_duplicates("kind").sort_values("kind", key=lambda kind: kind == "half_width", kind="stable")
+    corrected = set(sized.loc[sized["comparisons"] > 1, "question"])
+    said = [
+        when(row["kind"] in ("count", "power") and row["of"] in corrected, "Counting one comparison only, ")
+        + _consequence(row)
+        for row in records(examples.head(2))
+    ]
+    return " ".join([text, f"That changes {count(len(flips), 'conclusion')}.", *said])
 
 
 def _correction(sized: pd.DataFrame, alone: pd.DataFrame) -> str | None:
