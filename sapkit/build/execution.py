@@ -104,7 +104,8 @@ class _Session:
 
 
 def _length(chapter: Chapter) -> int:
-    return sum(cell.cell_type == "code" for cell in chapter.notebook.cells)
+    """A cell tagged `slow` counts for ten."""
+    return sum(10 if "slow" in tags_of(cell) else 1 for cell in chapter.notebook.cells if cell.cell_type == "code")
 
 
 def _take(waiting: deque[Chapter]) -> Chapter | None:

@@ -7,7 +7,6 @@ the findings side by side, and is all that a verdict reads.
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from sapkit.decision import generality, lost_values
 from sapkit.decision.levels import at_look
 from sapkit.decision.owed import filled
 from sapkit.decision.reading import Limit, Reading
+from sapkit.lazy import cached_property
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats.arrays import Bools, Floats, Interval

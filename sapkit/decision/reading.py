@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 
 from sapkit.decision.widening import WithDominance, WithUnseenTasks, with_mean_where_tied
+from sapkit.lazy import cached_property
 from sapkit.methods import method_of
 from sapkit.methods.base import Fit
 from sapkit.methods.designs import design_of

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from sapkit.decision.evidence import Evidence
 from sapkit.decision.levels import repeated
+from sapkit.lazy import cached_property
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats.arrays import Bools, Floats, Ints
 from sapkit.stats.corrections import adjust, significant

@@ -1,9 +1,8 @@
 """Rules that make a method more cautious: each adds a test that must agree, and widens the interval to match."""
 
-from functools import cached_property
-
 import numpy as np
 
+from sapkit.lazy import cached_property
 from sapkit.methods import method_of
 from sapkit.methods.agreeing import Agreeing
 from sapkit.methods.base import Fit, Widened, side_of

@@ -1,7 +1,6 @@
 """The interquartile mean of all runs, by Student's t with a standard error from the bootstrap."""
 
-from functools import cached_property
-
+from sapkit.lazy import cached_property
 from sapkit.methods.base import Method, no_smallest_p
 from sapkit.methods.student import Student
 from sapkit.stats import ranks

@@ -1,9 +1,8 @@
 """Paired rates: McNemar's exact test and Tango's interval, extended to tasks with repeats."""
 
-from functools import cached_property
-
 import numpy as np
 
+from sapkit.lazy import cached_property
 from sapkit.methods.base import Fit, Method, side_of, smallest_exact_p
 from sapkit.plan import FindingSpec
 from sapkit.stats import closed_form

@@ -1,8 +1,8 @@
 """What the permutation test and the bootstrap share: one set of resamples gives a mean's test and its interval."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
+from sapkit.lazy import cached_property
 from sapkit.methods.base import Fit
 from sapkit.methods.student import mean_difference
 from sapkit.methods.units import Units

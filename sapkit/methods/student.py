@@ -1,7 +1,6 @@
 """Means by Student's t: the paired test, and Welch's for independent arms."""
 
-from functools import cached_property
-
+from sapkit.lazy import cached_property
 from sapkit.methods.base import Fit, Method, no_smallest_p
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec

@@ -1,7 +1,6 @@
 """Independent rates: Fisher's exact test, and Newcombe's interval from each arm's Wilson limits."""
 
-from functools import cached_property
-
+from sapkit.lazy import cached_property
 from sapkit.methods.base import Fit, Method, smallest_exact_p
 from sapkit.plan import FindingSpec
 from sapkit.stats import arrays, closed_form, independent

@@ -1,11 +1,11 @@
 """From two arms' runs to the independent units that a test counts."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from sapkit.data.samples import Sample
+from sapkit.lazy import cached_property
 from sapkit.plan import FindingSpec
 from sapkit.stats import arrays
 from sapkit.stats.arrays import Bools, Floats, Ints

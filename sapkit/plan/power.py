@@ -201,7 +201,8 @@ class Power(Block):
     wanted: Level = 0.8
     """The wanted chance of a `supported` verdict."""
     studies: Annotated[int, Field(ge=100, le=10**7)] | None = None
-    """Simulated studies for each scenario: 20,000, or 1,000 if a test resamples. A grid's designs get a tenth."""
+    """Simulated studies for each scenario: 20,000, or 1,000 if a test resamples. A grid's designs get a tenth,
+    and findings with no say in the verdict a tenth or 1,000."""
     seed: Annotated[int, Field(ge=0)] = 0
     """The simulation's random seed."""
     grid: DesignGrid = DesignGrid()

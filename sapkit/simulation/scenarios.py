@@ -19,11 +19,13 @@ from sapkit.simulation.design import design_of
 from sapkit.simulation.endings import stages
 from sapkit.simulation.grouping import with_some_groups
 from sapkit.simulation.rows import study_rows
-from sapkit.simulation.trials import run_trials
+from sapkit.simulation.trials import Trials, run_trials
 from sapkit.simulation.worlds import World
 from sapkit.stats.rank_power import STUDIES
 
 RESAMPLING_STUDIES = 1_000
+FEWEST_STUDIES = 1_000
+"""For the findings that have no say in the verdict."""
 
 NO_SCENARIO = (
     "there is no scenario to simulate. Give --pilot FILE, or add to the plan, for example: "
@@ -110,10 +112,24 @@ def simulate(plan: PlanLike, assumptions: pd.DataFrame | None = None) -> Simulat
     with progress.job("Simulating", "studies", size * len(scenarios)):
         for name, scenario in scenarios.items():
             world = world_of(plan, scenario)
-            trials = run_trials(world, size, (plan.power or Power()).seed, coverage=True)
+            trials, findings = _trials(world, size, (plan.power or Power()).seed)
             studies.append(trials.studies.assign(scenario=name, tasks=world.design.tasks, seeds=world.design.seeds))
-            power.append(trials.findings.assign(scenario=name, studies=size))
+            power.append(findings.assign(scenario=name))
     return Simulation(_stacked(studies, _STUDY_COLUMNS).astype({"tasks": "Int64"}), _stacked(power, _POWER_COLUMNS))
+
+
+def _trials(world: World, size: int, seed: int) -> tuple[Trials, pd.DataFrame]:
+    """The studies, and each finding's row. Findings with no say in the verdict are judged on fewer studies."""
+    fewer = max(size // 10, FEWEST_STUDIES)
+    deciding = tuple(spec for spec in world.specs if spec.role == world.plan.decisive[0].role)
+    if size <= 2 * fewer or deciding == world.specs:
+        trials = run_trials(world, size, seed, coverage=True)
+        return trials, trials.findings.assign(studies=size)
+    trials = run_trials(replace(world, specs=deciding), size, seed, coverage=True)
+    findings = run_trials(world, fewer, seed, coverage=True).findings.assign(studies=fewer)
+    decides = np.array([spec in deciding for spec in world.specs])
+    exact = trials.findings.assign(studies=size).set_axis(findings.index[decides])
+    return trials, pd.concat([exact, findings[~decides]]).sort_index()
 
 
 def _stacked(frames: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import special
 
+from sapkit.lazy import cached_property
 from sapkit.stats.arrays import Floats, Interval, Ints, Test, count, mean, ratio, total, variance
 from sapkit.stats.means import MeanDifference
 from sapkit.stats.signs import two_sided

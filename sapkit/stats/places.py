@@ -6,7 +6,7 @@ nothing by the loss.
 
 import numpy as np
 
-from sapkit.stats.arrays import Bools, Floats
+from sapkit.stats.arrays import Bools, Floats, Ints, count
 from sapkit.stats.ranks import tie_bounds
 
 
@@ -16,17 +16,18 @@ def capped_places(costs: Floats, owed: Bools) -> Floats:
     Each place is capped at (N + 1) / 2, tied runs share the mean of their capped places, and all are divided by N.
     A run that is not owed has no score. Costs must already be snapped.
     """
-    keys = np.where(owed, np.where(np.isnan(costs), np.inf, costs), np.nan)
-    order = np.argsort(keys, axis=-1)
-    ordered = np.take_along_axis(keys, order, axis=-1)
-    size = np.maximum(owed.sum(axis=-1, keepdims=True), 1)
+    keys = np.where(owed, costs, np.nan)
+    size, valued = np.maximum(owed.sum(axis=-1, keepdims=True), 1), count(keys)[..., None]
     middle = (size + 1) / 2
-    first, last, middle = np.broadcast_arrays(*tie_bounds(ordered), middle, ordered)[:3]
-    places = np.minimum((first + last) / 2, middle)
-    across = np.nonzero((first < middle) & (last > middle))  # ties of which only some are capped
-    first, last, middle = first[across], last[across], middle[across]
-    uncapped = np.floor(middle) - first + 1
-    places[across] = middle - uncapped * (middle - (first + np.floor(middle)) / 2) / (last - first + 1)
+
+    def mean_place(first: Ints, last: Ints) -> Floats:
+        """Of the places from `first` to `last`, each capped."""
+        uncapped = np.minimum(last, (size + 1) // 2)
+        total = (uncapped - first + 1).clip(0) * ((first + uncapped) / 2 - middle)
+        return middle + total / np.maximum(last - first + 1, 1)
+
+    first, last = tie_bounds(np.sort(keys, axis=-1))
+    places = np.minimum(first, middle) if first is last else mean_place(first, last)
     scores = np.empty_like(keys)
-    np.put_along_axis(scores, order, places / size, axis=-1)
-    return np.where(owed, scores, np.nan)
+    np.put_along_axis(scores, np.argsort(np.fmin(keys, np.inf), axis=-1), places / size, axis=-1)
+    return np.where(np.isnan(keys), np.where(owed, mean_place(valued + 1, size) / size, np.nan), scores)

@@ -20,7 +20,7 @@ def sort_flagged(values: Floats, flags: Bools) -> tuple[Floats, Bools]:
 
 def tie_bounds(ordered: Floats) -> tuple[Ints, Ints]:
     """For each value of sorted rows, the first and the last place, from 1, of the values that equal it."""
-    position = np.arange(1, ordered.shape[-1] + 1)
+    position = np.arange(1, ordered.shape[-1] + 1, dtype=np.int32)  # half the memory to pass over
     edge = np.ones((*ordered.shape[:-1], ordered.shape[-1] + 1), dtype=bool)
     edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
     if edge.all():
@@ -33,7 +33,7 @@ def tie_bounds(ordered: Floats) -> tuple[Ints, Ints]:
 def doubled_midranks(ordered: Floats) -> Ints:
     """Twice the midranks of sorted rows, which makes them whole. Missing values get 0."""
     first, last = tie_bounds(ordered)
-    return (first + last) * ~np.isnan(ordered)
+    return np.multiply(first + last, ordered == ordered, dtype=np.int64)
 
 
 def _by_magnitude(differences: Floats) -> tuple[Floats, Bools]:

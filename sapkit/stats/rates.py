@@ -5,12 +5,12 @@ come from Student's t on one fewer degrees of freedom than there are units.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import optimize, special
 
+from sapkit.lazy import cached_property
 from sapkit.stats import signs
 from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, ratio, whole
 

@@ -1,10 +1,10 @@
 """Benchmarks that weigh equally: the estimate is the mean of the benchmarks' means."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from sapkit.lazy import cached_property
 from sapkit.methods import mcnemar, student
 from sapkit.methods.base import Fit
 from sapkit.methods.designs.base import Design

@@ -1,10 +1,10 @@
 """An interaction: a task's value is the arms' difference at one level of a factor, less that at another."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from sapkit.lazy import cached_property
 from sapkit.methods import mcnemar, student, wilcoxon
 from sapkit.methods.agreeing import Agreeing
 from sapkit.methods.base import Fit

@@ -1,10 +1,10 @@
 """Tasks in clusters: the tasks' weights are added up within a cluster, and whole clusters change sign."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from sapkit.lazy import cached_property
 from sapkit.methods import mcnemar, permutation, wilcoxon
 from sapkit.methods.base import Fit, side_of
 from sapkit.methods.designs.base import Design

@@ -1,10 +1,10 @@
 """Fixed tasks and independent runs: the claim is about the tested tasks, and only variation within them counts."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from sapkit.lazy import cached_property
 from sapkit.methods import iqm, mcnemar, student
 from sapkit.methods.base import Fit, no_smallest_p, side_of
 from sapkit.methods.designs.base import Design
