@@ -32,7 +32,7 @@ words.rules(plan)
 #
 # Runs of one task are not independent evidence about other tasks. So the runs of arm $a$ on task $i$ are first reduced
 # to their mean, $\bar{x}_{ai}$, and its *score* is the mean of these over the $T$ tasks,
-# $s_a = \frac{1}{T} \sum_i \bar{x}_{ai}$. Tasks then weigh equally, however often each was run.
+# $s_a = \frac{1}{T} \sum_i \bar{x}_{ai}$. A task weighs no more for being run more often.
 
 # %% tags=["notebook-only"]
 sapkit.to_task_scores(plan, runs).query("counted == True").groupby("arm")["value"].mean().head()
@@ -89,6 +89,17 @@ captions.ranking(plan, ranks)
 
 # %%
 tables.ranking(plan, ranks)
+
+# %% [markdown] tags=["if-ranked-parts"]
+# ## The parts of a score
+#
+# With a second factor, such as the prompt, an arm's value on a task is the mean over the factor's levels, and the task
+# stays the unit. Where benchmarks weigh equally, a score is the mean of the benchmarks' means, and the tests weigh the
+# tasks to match. The parts only describe the arms: an order that changes from one to another is not shown to differ.
+
+# %%
+part_scores = sapkit.to_part_scores(plan, runs)
+tables.by_part(plan, part_scores)
 
 # %% [markdown] tags=["if-frontier"]
 # ## Score against cost

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from sapkit.analyses.leaderboard.pairs import compare_pairs as compare_pairs
     from sapkit.analyses.leaderboard.ranking import to_rank_groups as to_rank_groups
     from sapkit.analyses.leaderboard.ranking import to_ranks as to_ranks
+    from sapkit.analyses.leaderboard.scores import to_part_scores as to_part_scores
     from sapkit.analyses.leaderboard.scores import to_profiles as to_profiles
     from sapkit.analyses.leaderboard.scores import to_scores as to_scores
     from sapkit.analyses.leaderboard.scores import to_task_scores as to_task_scores
@@ -81,7 +82,7 @@ _NAMES = {
     "analyses.leaderboard.forecast": ["size_leaderboard", "to_gaps"],
     "analyses.leaderboard.pairs": ["compare_pairs"],
     "analyses.leaderboard.ranking": ["to_rank_groups", "to_ranks"],
-    "analyses.leaderboard.scores": ["to_profiles", "to_scores", "to_task_scores"],
+    "analyses.leaderboard.scores": ["to_part_scores", "to_profiles", "to_scores", "to_task_scores"],
     "analyses.looks.course": ["to_course"],
     "analyses.looks.savings": ["to_savings"],
     "analyses.looks.steps": ["to_boundaries", "to_path"],

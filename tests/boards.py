@@ -34,3 +34,11 @@ def simulated(seed, arms=5, tasks=30, repeats=1, *, binary=False, step=0.4):
 
 def ranks(plan, runs):
     return sapkit.to_ranks(sapkit.to_scores(plan, runs), sapkit.compare_pairs(plan, runs)).set_index("arm")
+
+
+def as_findings(endpoint, runs, pairs, **keys):
+    """Each pair as an experiment's finding, in one family."""
+    comparisons = {f"c{i}": {"treatment": p.ahead, "comparator": p.behind} for i, p in enumerate(pairs.itertuples())}
+    family = {"role": "exploratory", "correction": "holm", "comparisons": list(comparisons), "endpoints": ["y"]}
+    plan = {"endpoints": {"y": endpoint}, "comparisons": comparisons, "families": {"all": family}}
+    return sapkit.analyze(plan | {"rules": {"attrition": 1}} | keys, runs).to_frame()

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sapkit.analyses.leaderboard import tables as board
-from sapkit.analyses.leaderboard.scores import to_task_scores
+from sapkit.analyses.leaderboard.scores import to_part_scores, to_task_scores
 from sapkit.export import tables
 from sapkit.export.boards import boards
 from sapkit.export.latex import latex
@@ -31,6 +31,7 @@ def extra_files(study: Study) -> dict[str, str]:
     if standings := study.standings:
         ranks, task_scores = standings.ranks, to_task_scores(plan, study.cells)
         shown = [build(plan, ranks, None) for build in (board.ranking, board.summaries, board.pass_rates)]
+        shown.append(board.by_part(plan, to_part_scores(plan, study.cells), None))
         add("leaderboard", ranks.drop(columns=["pass_at", "pass_all"]), *filter(None, shown))
         files["tables/leaderboard-pairs.csv"] = csv_text(standings.pairs)
         files["tables/leaderboard-tasks.csv"] = csv_text(

@@ -62,6 +62,5 @@ class Leaderboard(Described):
             yield "", f"{NEEDS_TASKS}, and `columns.task` is empty. Name the column of what the arms share."
         if plan.unit != "task":
             yield "", f"{NEEDS_TASKS}, so it is not calibrated for `unit: {plan.unit}`. Remove `unit`."
-        if plan.columns.group:
-            key = "columns.cluster" if plan.columns.cluster else "columns.benchmark"
-            yield "", f"a leaderboard has not been calibrated with `{key}`. Compare the arms in a family, or remove it."
+        if plan.columns.cluster:
+            yield "", "a leaderboard has not been calibrated with `columns.cluster`. Compare the arms in a family."

@@ -56,6 +56,7 @@ TOPICS: dict[str, Topic] = {
     "ranked-means": lambda s: applies(s, "leaderboard") and not applies(s, "ranked-rates"),
     "ranked-repeats": lambda s: s.standings and (s.standings.ranks["pass_at"].map(len) > 1).any(),
     "only-ranked": lambda s: s.plan.only_ranks,
+    "ranked-parts": lambda s: s.plan.leaderboard and (s.plan.columns.factor or s.plan.columns.benchmark),
     "frontier": lambda s: s.plan.leaderboard and s.plan.leaderboard.cost,
     "claims": lambda s: s.plan.claims,
     "shakedown": lambda s: s.plan.shakedown,

@@ -44,7 +44,7 @@ def open_count(plan: Plan, cells: Cells | None = None) -> str | None:
 
 
 def excesses(plan: Plan, cells: Cells) -> Iterator[str]:
-    """Each way in which the confirmatory findings rest on more than the plan registers, as a plain clause.
+    """Each way in which the confirmatory findings or a ranking rest on more than the plan registers, as a clause.
 
     Only analysed runs count, so one that replaces an excluded run is no excess.
     """
@@ -52,6 +52,8 @@ def excesses(plan: Plan, cells: Cells) -> Iterator[str]:
     for spec in plan.confirmatory:
         arms = [(spec.treatment, spec.comparator)] if spec.paired else [(spec.treatment,), (spec.comparator,)]
         samples.setdefault(spec.pocket, set()).update(arms)
+    if plan.leaderboard:
+        samples.setdefault("all", set()).add(tuple(filter(plan.ranks, cells.rows_of)))
     tasks = 0 if cells.tasks is None else cells.tasks.codes
     levels = 0 if cells.levels is None else cells.levels.codes
     runs = pd.DataFrame({"arm": cells.arms, "task": tasks, "level": levels, "allowed": _seeds_allowed(plan, cells)})

@@ -183,6 +183,8 @@ def leaderboard_rule(plan: Plan) -> Rule:
     endpoint, binary = plan.endpoints[key], plan.endpoints[key].kind == "binary"
     arms = terms.arms_named(plan, plan.leaderboard.arms, 8) or "every arm that is not retired"
     tasks = f"the {count(len(listed), 'listed task')}" if listed else "every task that any of them attempts"
+    tasks += when(plan.columns.factor, f", with every {name(plan.columns.factor)} weighing equally")
+    tasks += when(plan.columns.benchmark, ", with every benchmark weighing equally")
     lost = "Only the tasks that every ranked arm has count"
     if not plan.rules.guards:
         lost += ", and the checks for lost runs are switched off"

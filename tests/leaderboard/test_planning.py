@@ -23,6 +23,7 @@ COST = {"endpoints": {"usd": {"better": "lower"}, "quality": {}}}
         (boards.plan(RATE, {"gaps": 5}), "0.05 is five points"),
         (boards.plan({"scale": "ratio"}, {"gaps": 0.1}), "factor above 1"),
         (boards.plan(unit="pair"), "unit: pair"),
+        (boards.plan(unit="run"), "unit: run"),
         (boards.plan(columns={"task": []}), "columns.task"),
     ],
 )
@@ -65,3 +66,10 @@ def test_the_forecast_reads_the_spread_of_the_results_and_not_their_gaps():
     assert near["sd"].tolist() == pytest.approx(far["sd"].tolist())
     assert near["sd"].iloc[0] == pytest.approx(2**0.5, rel=0.1)
     assert (set(near["arms"]), set(near["sd_from"])) == ({5}, {"results"})
+
+
+@pytest.mark.parametrize(("tasks", "registered"), [(30, True), (29, False)])
+def test_a_frozen_leaderboard_is_registered_only_at_its_size(tmp_path, tasks, registered):
+    (tmp_path / "plan.yaml").write_text(yaml.safe_dump(boards.plan(tasks=tasks)))
+    assert main(["freeze", str(tmp_path / "plan.yaml")]) == 0
+    assert sapkit.analyze(tmp_path / "plan.yaml", boards.simulated(0, tasks=30)).registered == registered

@@ -15,14 +15,6 @@ import sapkit
 from sapkit.analyses.leaderboard import board as board_module
 
 
-def as_findings(endpoint, runs, pairs):
-    """Each pair as an experiment's finding, in one family."""
-    comparisons = {f"c{i}": {"treatment": p.ahead, "comparator": p.behind} for i, p in enumerate(pairs.itertuples())}
-    family = {"role": "exploratory", "correction": "holm", "comparisons": list(comparisons), "endpoints": ["y"]}
-    plan = {"endpoints": {"y": endpoint}, "comparisons": comparisons, "families": {"all": family}}
-    return sapkit.analyze(plan | {"rules": {"attrition": 1}}, runs).to_frame()
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_single_runs_get_the_textbook_tests(seed):
     for binary in (True, False):
@@ -44,7 +36,7 @@ def test_a_pair_has_the_p_of_a_finding(seed, flaw):
     if flaw == "uneven":
         runs = runs.query("arm != 'm2' or seed == 0")
     pairs = sapkit.compare_pairs(boards.plan(endpoint), runs)
-    findings = as_findings(endpoint, runs, pairs)
+    findings = boards.as_findings(endpoint, runs, pairs)
     for ours, theirs in (("p", "p"), ("p_adjusted", "p_adjusted"), ("difference", "estimate")):
         assert pairs[ours].tolist() == pytest.approx(findings[theirs].tolist())
     assert (pairs["p"] > pairs["p_alone"]).any() == (flaw in ("blanks", "uneven"))

@@ -54,6 +54,10 @@ ODD = {
         boards.plan(repetitions={"tolerance": 0.5}),
         boards.runs({"a": [2, np.nan], "b": [np.nan, 3]}),
     ),
+    "a benchmark of one task": (
+        boards.plan(RATE, columns={"benchmark": "suite"}),
+        boards.simulated(0, repeats=2, binary=True).assign(suite=lambda runs: runs["task"] == "t000"),
+    ),
     "a ratio": (boards.plan({"scale": "ratio", "better": "lower"}), boards.simulated(0, arms=3)),
 }
 

@@ -6,19 +6,26 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from sapkit.data.cells import Cells
 from sapkit.data.filters import unmatched
 from sapkit.data.runs import Runs, cells_of, is_empty
 from sapkit.data.samples import ArmRuns, Grid, Sample, arms_on
 from sapkit.decision.owed import filled, owed_runs, voided_failures
+from sapkit.errors import InputError, listed
+from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
 from sapkit.plan.experiment import Comparison, Family
-from sapkit.stats import arrays
+from sapkit.stats import arrays, groups
 from sapkit.stats.arrays import Bools, Floats, Ints
+from sapkit.stats.resampling import Stream
 
 LOSSES = ["no_row", "no_value", "run_again"]
 """How a run is lost: it is a hole; it is excluded, blank or fails its `given`; or it is a failure that was voided."""
+
+NO_DRAWS = Stream(0)
+"""No test of a leaderboard draws random numbers."""
 
 _BATCH_PLACES = 2_000_000
 
@@ -70,6 +77,8 @@ class Board:
     """Whether an arm has a task: an attempt where lost runs are filled, and otherwise a value."""
     levels: Sequence[str] = ()
     """Of a second factor, laid out as in a `Sample`. They weigh equally within a task."""
+    benchmarks: pd.Categorical | None = None
+    """Each task's, where benchmarks weigh equally in a score."""
 
     @classmethod
     def of(cls, cells: Cells) -> Self:
@@ -84,6 +93,12 @@ class Board:
         named = np.flatnonzero(np.asarray(grid.tasks) != "")
         unrun = unmatched(plan.pocket("all").task_ids, grid.tasks)
         size = len(named) + len(unrun)
+        benchmarks = None if grid.groups is None else grid.groups[named].remove_unused_categories()
+        if benchmarks is not None and unrun:
+            raise InputError(
+                f"tasks: no arm ran {listed(unrun)}, so it is in no known benchmark. Add a row with a blank value for "
+                "it, or take it off the list."
+            )
 
         def joined(field: str, empty: float) -> np.ndarray:
             return _stacked([getattr(part, field)[:, named] for part in parts], size, empty)
@@ -98,7 +113,7 @@ class Board:
         values, raw, owed = (part.reshape(*part.shape[:2], -1) for part in (values, raw, owed))
         tasks = np.array([*np.asarray(grid.tasks)[named], *unrun], dtype=object)
         runs = ArmRuns(values, owed, raw if spec.given and not spec.binary else None)
-        return cls(cells, spec, np.array(arms, dtype=object), tasks, runs, lost, has, grid.levels)
+        return cls(cells, spec, np.array(arms, dtype=object), tasks, runs, lost, has, grid.levels, benchmarks)
 
     @property
     def plan(self) -> Plan:
@@ -106,8 +121,8 @@ class Board:
 
     @cached_property
     def complete(self) -> Bools:
-        """The arms that lack no more of the tasks than the plan tolerates."""
-        lacking = arrays.ratio((~self.has).sum(axis=1), len(self.tasks))
+        """The arms that lack no more of the tasks, by weight, than the plan tolerates."""
+        lacking = self.mean(1.0 * ~self.has).round(12)
         return (lacking <= self.plan.repetitions.tolerance) & self.has.any(axis=1)
 
     @cached_property
@@ -142,10 +157,19 @@ class Board:
         """(arms, tasks, levels, runs). Without a factor there is one level."""
         return runs.reshape(*runs.shape[:2], len(self.levels) or 1, -1)
 
+    def mean(self, by_task: Floats) -> Floats:
+        """Each arm's mean over its tasks, or over its benchmarks' means."""
+        return arrays.mean(by_task if self.benchmarks is None else groups.means(by_task, self.benchmarks.codes))
+
+    def units(self, first: ArmRuns, second: ArmRuns, *, every_task: bool = False) -> Units:
+        """Pairs of arms as the engine's studies. Their runs are those of the tasks that count, or of every task."""
+        benchmarks = self.benchmarks if self.benchmarks is None or every_task else self.benchmarks[self.counted]
+        return Units(self.spec, Sample(first, second, has_holes=False, levels=self.levels, groups=benchmarks))
+
     @cached_property
     def scores(self) -> Floats:
         """On the analysed scale. An arm that is not ranked has none."""
-        return np.where(self.complete, arrays.mean(self.task_means[:, self.counted]), np.nan)
+        return np.where(self.complete, self.mean(np.where(self.counted, self.task_means, np.nan)), np.nan)
 
     @cached_property
     def merit(self) -> Floats:

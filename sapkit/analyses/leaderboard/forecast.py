@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sapkit.analyses.leaderboard.board import board_of, pair_spec
+from sapkit.analyses.leaderboard.board import Board, board_of, pair_spec
 from sapkit.data.runs import Runs
 from sapkit.decision.feasibility import Feasibility, Obstacle, fewest_units
 from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
@@ -14,7 +14,7 @@ from sapkit.plan.power import Power
 from sapkit.stats import arrays, closed_form
 from sapkit.words.numbers import count
 
-GAP_COLUMNS = ["arms", "gap", "sd", "sd_from", "runs", "power"]
+GAP_COLUMNS = ["arms", "gap", "sd", "sd_from", "runs", "design_effect", "power"]
 
 _USUAL_ARMS = [5, 20, 100]
 _USUAL_RATE_GAPS = [0.02, 0.05, 0.1, 0.2]
@@ -39,6 +39,7 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     - `sd_from`: `plan`; `results`, for the median over neighbours in the ranking; `independent`, for unrelated arms
       that succeed half the time; or `unknown`, where it is 1 and the gaps are in SDs.
     - `runs`: of each task in each arm, which `sd` already allows for.
+    - `design_effect`: how many times the tasks it takes because benchmarks of unlike sizes weigh equally.
     - `power`: the wanted chance that a given pair is separated.
 
     Examples
@@ -46,8 +47,8 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     >>> import sapkit
     >>> leaderboard = {"endpoint": "points", "arms": [*"abc"], "gaps": 2, "sd": 5}
     >>> sapkit.to_gaps({"endpoints": {"points": {}}, "leaderboard": leaderboard})
-       arms  gap   sd sd_from  runs  power
-    0     3  2.0  5.0    plan     1    0.8
+       arms  gap   sd sd_from  runs  design_effect  power
+    0     3  2.0  5.0    plan     1            1.0    0.8
     """
     plan = as_plan(plan)
     if not plan.leaderboard:
@@ -66,9 +67,19 @@ def to_gaps(plan: PlanLike, runs: Runs | None = None) -> pd.DataFrame:
     gaps = _USUAL_GAPS_IN_SDS if source == "unknown" else plan.leaderboard.gaps or _usual_gaps(spec, sd)
     named = ranked if ranked > 1 else planned_arms(plan)
     rows = [(arms, float(gap), sd, source) for arms in ([named] if named else _USUAL_ARMS) for gap in sorted(gaps)]
-    repeats = spec.seeds or (max(1, int(np.median(board.runs.attempted.sum(axis=2)))) if board and ranked else 1)
-    repeats = 1 if source == "independent" else repeats
-    return pd.DataFrame(rows, columns=GAP_COLUMNS[:-2]).assign(runs=repeats, power=(plan.power or Power()).wanted)
+    repeats = (spec.seeds or 1) * (len(plan.levels) or 1)
+    if board and ranked:
+        repeats = max(1, int(np.median(board.runs.attempted[board.ranked].sum(axis=2))))
+    design = {"runs": 1 if source == "independent" else repeats, "design_effect": _design_effect(plan, board)}
+    return pd.DataFrame(rows, columns=GAP_COLUMNS[:4]).assign(**design, power=(plan.power or Power()).wanted)
+
+
+def _design_effect(plan: Plan, board: Board | None) -> float:
+    """The variance of a mean of benchmarks' means, over that of the plain mean of the same tasks."""
+    sizes = np.array(list(plan.benchmarks.values()) or [1])
+    if board and board.benchmarks is not None:
+        sizes = np.bincount(board.benchmarks.codes)
+    return float(sizes.mean() * (1 / sizes).mean())
 
 
 def planned_arms(plan: Plan) -> int | None:
@@ -148,4 +159,4 @@ def _tasks(spec: FindingSpec, row: dict, level: float) -> int:
     else:
         gap = math.log(gap) if spec.ratio and row["sd_from"] != "unknown" else gap
         tasks = closed_form.t_size(min(gap / sd, 100), power, level)
-    return max(tasks, fewest_units(spec, level) or 0)
+    return max(math.ceil(round(tasks * row["design_effect"], 9)), fewest_units(spec, level) or 0)

@@ -4,25 +4,21 @@ import numpy as np
 import pandas as pd
 
 from sapkit import progress
-from sapkit.analyses.leaderboard.board import Board, board_of
+from sapkit.analyses.leaderboard.board import NO_DRAWS, Board, board_of
 from sapkit.caching import once_in_a_build
 from sapkit.data.runs import Runs
-from sapkit.data.samples import ArmRuns, Sample
+from sapkit.data.samples import ArmRuns
 from sapkit.decision import lost_values
 from sapkit.decision.reading import Reading
 from sapkit.methods import method_of
-from sapkit.methods.units import Units
 from sapkit.plan import PlanLike
 from sapkit.stats import all_pairs, arrays
 from sapkit.stats.arrays import Bools, Floats, Ints, Test, agreed
 from sapkit.stats.corrections import adjust, significant
-from sapkit.stats.resampling import Stream
 
 COLUMNS = ["ahead", "behind", "difference", "p_alone", "p", "p_adjusted", "beats", "held_back"]
 
 _BATCH_VALUES = 200_000
-_UNUSED = Stream(0)
-"""Neither test draws random numbers."""
 
 
 @once_in_a_build
@@ -66,7 +62,9 @@ def pairs_of(board: Board) -> pd.DataFrame:
     ahead, behind = board.ranked[first], board.ranked[second]
     alone, p = np.full((2, len(first)), np.nan)
     if len(first) and board.counted.sum() >= method_of(spec).fewest_units:
-        p[:] = alone[:] = np.where(_needs_no_check(board, ahead, behind), _all_at_once(board, first, second).p, np.nan)
+        if board.benchmarks is None:
+            plain = _needs_no_check(board, ahead, behind)
+            p[plain] = alone[plain] = _all_at_once(board, first[plain], second[plain]).p
         rest = np.flatnonzero(np.isnan(p))
         alone[rest], p[rest] = through_the_engine(board, ahead[rest], behind[rest])
     adjusted = adjust(p, spec.correction)
@@ -105,16 +103,18 @@ def through_the_engine(board: Board, ahead: Ints, behind: Ints) -> tuple[Floats,
     with progress.job("Comparing", "pairs", len(ahead)):
         for start in range(0, len(ahead), step):
             batch = np.arange(start, min(start + step, len(ahead)))
-            reading = Reading(board.plan, _units(board, counted, ahead[batch], behind[batch]), _UNUSED, full=True)
+            reading = Reading(
+                board.plan, board.units(*_sides(counted, ahead[batch], behind[batch])), NO_DRAWS, full=True
+            )
             alone[batch], p[batch] = reading.alone.p, reading.test.p
             if len(checked := batch[has_lost[ahead[batch]]]):
-                for check in lost_values.checks(_units(board, board.runs, ahead[checked], behind[checked]), _UNUSED):
+                units = board.units(*_sides(board.runs, ahead[checked], behind[checked]), every_task=True)
+                for check in lost_values.checks(units, NO_DRAWS):
                     in_favour = Test(p[checked], np.ones(len(checked)))
                     p[checked] = agreed(in_favour, check).p
             progress.advance(len(batch))
     return alone, p
 
 
-def _units(board: Board, runs: ArmRuns, ahead: Ints, behind: Ints) -> Units:
-    first, second = (ArmRuns._make(part if part is None else part[arms] for part in runs) for arms in (ahead, behind))
-    return Units(board.spec, Sample(first, second, has_holes=False, levels=board.levels))
+def _sides(runs: ArmRuns, *sides: Ints) -> list[ArmRuns]:
+    return [ArmRuns._make(part if part is None else part[arms] for part in runs) for arms in sides]

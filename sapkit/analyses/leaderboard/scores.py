@@ -6,19 +6,22 @@ import numpy as np
 import pandas as pd
 
 from sapkit.analyses.experiment.arms import FEW_UNITS, mean_interval, pass_rates
-from sapkit.analyses.leaderboard.board import LOSSES, Board, board_of
+from sapkit.analyses.leaderboard.board import LOSSES, NO_DRAWS, Board, board_of
 from sapkit.caching import once_in_a_build
 from sapkit.data.runs import Runs
+from sapkit.data.samples import ArmRuns
+from sapkit.methods import method_of
 from sapkit.plan import PlanLike
-from sapkit.stats import arrays
+from sapkit.stats import arrays, groups
 from sapkit.stats.arrays import Bools, Floats
 from sapkit.stats.iqm import interquartile_mean
 
 TASK_COLUMNS = ["arm", "task", "value", "runs", "lost", "counted"]
 _FIGURES = ["ci_low", "ci_high", "mean_rank", "median", "iqm", "cost"]
-COLUMNS = ["arm", "ranked", "score", "ci_low", "ci_high", "method", "tasks", "tasks_lacking", "tasks_counted"]
-COLUMNS += ["runs", "lost", *LOSSES, "mean_rank", "median", "iqm", "pass_at", "pass_all"]
+COLUMNS = ["arm", "ranked", "score", "ci_low", "ci_high", "method", "complete", "tasks", "tasks_lacking"]
+COLUMNS += ["tasks_counted", "runs", "lost", *LOSSES, "mean_rank", "median", "iqm", "pass_at", "pass_all"]
 COLUMNS += ["cost", "cost_blank", "frontier"]
+PART_COLUMNS = ["arm", "part", "score"]
 PROFILE_COLUMNS = ["arm", "threshold", "share"]
 
 _THRESHOLDS = 101
@@ -78,6 +81,7 @@ def to_scores(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     One row for each `arm`, from the best score to the worst, and then the arms that are not `ranked`:
 
     - `score`, `ci_low`, `ci_high`, `method`: the score, and its own interval, which is not corrected.
+    - `complete`: whether it lacks no more of the tasks than `repetitions.tolerance` allows.
     - `tasks`, `tasks_lacking`, `tasks_counted`: all the tasks, those that the arm lacks, and those that count.
     - `runs`, `lost`: the runs that it owes, and those lost. These have `no_row`, have `no_value`, or are failures
       that were voided and `run_again`.
@@ -109,6 +113,7 @@ def scores_of(board: Board) -> pd.DataFrame:
         "ranked": np.isin(np.arange(size), ranked),
         "score": board.reported(board.scores),
         "method": [None] * size,
+        "complete": board.complete,
         "tasks": len(board.tasks),
         "tasks_lacking": (~board.has).sum(axis=1),
         "tasks_counted": int(board.counted.sum()),
@@ -132,14 +137,28 @@ def scores_of(board: Board) -> pd.DataFrame:
 
 def _figures(board: Board, arm: int) -> dict[str, Any]:
     """One ranked arm's interval, and the summaries that read its single runs."""
-    runs, means = board.analysed[arm, board.counted], board.task_means[arm, board.counted]
-    figures = pass_rates(runs) if board.spec.binary else {"iqm": board.reported(np.array(interquartile_mean(runs)))}
+    runs, means = board.by_level(board.analysed[[arm]])[0, board.counted], board.task_means[arm, board.counted]
+    repeats = runs.reshape(-1, runs.shape[2])  # each level of a task has its own
+    figures = (
+        pass_rates(repeats) if board.spec.binary else {"iqm": board.reported(np.array(interquartile_mean(repeats)))}
+    )
     if len(means) > FEW_UNITS:
-        key, repeated = (board.arms[arm], board.spec.endpoint, "all"), arrays.count(runs).max() > 1
-        *limits, method = mean_interval(board.plan, key, means, has_repeats=repeated)
+        if board.benchmarks is None:
+            key, repeated = (board.arms[arm], board.spec.endpoint, "all"), arrays.count(repeats).sum() > len(means)
+            *limits, method = mean_interval(board.plan, key, means, has_repeats=repeated)
+        else:
+            limits, method = _over_benchmarks(board, arm), "t, by benchmark"
         low, high = board.reported(np.array(limits))
         figures |= {"ci_low": low, "ci_high": high, "method": None if np.isnan(low) else method}
     return figures
+
+
+def _over_benchmarks(board: Board, arm: int) -> list[float]:
+    """The limits that a finding would give for the arm's difference from one that always scores zero."""
+    runs = ArmRuns(board.runs.values[[arm]][:, board.counted], board.runs.attempted[[arm]][:, board.counted])
+    zero = runs._replace(values=0 * runs.values + board.spec.ratio)
+    _, low, high = method_of(board.spec).fit(board.units(runs, zero), NO_DRAWS).interval()
+    return [max(low[0], 0) if board.spec.binary else low[0], high[0]]
 
 
 def _mean_ranks(board: Board) -> Floats:
@@ -162,6 +181,39 @@ def _frontier(merit: Floats, cost: Floats) -> Bools:
     cost = arrays.snap(cost[None], arrays.resolution(cost[None]))[0]
     as_good = (merit[:, None] >= merit) & (cost[:, None] <= cost)
     return as_good.diagonal() & ~(as_good & ~as_good.T).any(axis=0)
+
+
+def to_part_scores(plan: PlanLike, runs: Runs) -> pd.DataFrame:
+    """Score each ranked arm at each level of a second factor, or on each benchmark. Its score is the mean of these.
+
+    Parameters
+    ----------
+    plan : A plan with a `leaderboard`, and with `columns.factor` or `columns.benchmark`.
+    runs : One row for each run.
+
+    Returns
+    -------
+    One row for each `arm` and `part`, with its `score` there.
+
+    Examples
+    --------
+    >>> import sapkit
+    >>> study = sapkit.open_study(sapkit.example("language-models"))
+    >>> sapkit.to_part_scores(study.plan, study.runs)["part"].unique().tolist()
+    ['plain', 'examples']
+    """
+    board = board_of(plan, runs)
+    if not (board and len(board.ranked) and (board.levels or board.benchmarks is not None)):
+        return pd.DataFrame(columns=PART_COLUMNS)
+    if board.benchmarks is None:
+        parts = list(board.levels)
+        scores = arrays.mean(board.by_level(board.analysed))[:, board.counted].mean(axis=1)
+    else:
+        parts = list(board.benchmarks.categories)
+        scores = groups.means(np.where(board.counted, board.task_means, np.nan), board.benchmarks.codes)
+    arms = board.arms[board.ranked]
+    columns = arms.repeat(len(parts)), parts * len(arms), board.reported(scores[board.ranked]).ravel()
+    return pd.DataFrame(dict(zip(PART_COLUMNS, columns, strict=True)))
 
 
 def to_profiles(plan: PlanLike, runs: Runs) -> pd.DataFrame:

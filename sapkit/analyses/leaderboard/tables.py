@@ -93,6 +93,25 @@ def by_task(plan: Plan, task_scores: pd.DataFrame, ranks: pd.DataFrame) -> Table
     return Table(frame, caption, "tbl-ranking-tasks", note, data=whole)
 
 
+def by_part(plan: Plan, part_scores: pd.DataFrame, most: int | None = LEADING) -> Table | None:
+    """From `to_part_scores`: arms down, and levels or benchmarks across."""
+    if part_scores.empty:
+        return None
+    whole = part_scores.pivot(index="arm", columns="part", values="score")
+    whole = whole.loc[part_scores["arm"].unique(), part_scores["part"].unique()]
+    shown = whole.iloc[:most, : most and _ARMS_ACROSS]
+    frame = shown.map(scale_of(plan).level).rename(index=lambda arm: terms.arm(plan, arm)).rename_axis(index="Arm")
+    noun = "benchmark" if plan.columns.benchmark else "level"
+    where = "on each benchmark" if plan.columns.benchmark else f"for each {name(plan.columns.factor)}"
+    caption = f"{name(capital(score_name(plan)))} {where}.{part(len(shown), len(whole))}"
+    caption += part(shown.shape[1], whole.shape[1], f"The first {{}} of {{}} {noun}s")
+    return Table(frame, caption, "tbl-ranking-parts", data=whole)
+
+
+def _by_task(plan: Plan) -> str:
+    return when(plan.columns.benchmark, " Only the score weighs benchmarks equally; the other figures weigh tasks so.")
+
+
 def summaries(plan: Plan, ranks: pd.DataFrame, most: int | None = LEADING) -> Table | None:
     """For a continuous endpoint: the score beside the median, the interquartile mean and the mean rank."""
     if (arms := ranked(ranks).dropna(subset="mean_rank")).empty:
@@ -103,7 +122,7 @@ def summaries(plan: Plan, ranks: pd.DataFrame, most: int | None = LEADING) -> Ta
         | {"Interquartile mean": scale.level(arm["iqm"]), "Mean rank": number(arm["mean_rank"], 2)}
         for arm in arms.iloc[:most].to_dict("records")
     ]
-    caption = f"Four summaries of {name(score_name(plan))}.{part(len(rows), len(arms))}"
+    caption = f"Four summaries of {name(score_name(plan))}.{_by_task(plan)}{part(len(rows), len(arms))}"
     return Table(rows, caption, "tbl-ranking-summaries", data=arms[["arm", "score", "median", "iqm", "mean_rank"]])
 
 
@@ -114,12 +133,12 @@ def pass_rates(plan: Plan, ranks: pd.DataFrame, most: int | None = LEADING) -> T
         return None
     tried, rows = sorted({2, 5 if largest > 5 else 3 if largest > 3 else 2, largest}), []
     for arm in arms.iloc[:most].to_dict("records"):
-        row = {"Arm": terms.arm(plan, arm["arm"]), "One run": percent(arm["score"], 1)}
+        row = {"Arm": terms.arm(plan, arm["arm"]), "One run": percent(arm["pass_at"][0], 1)}
         for mark, rates in (("@", arm["pass_at"]), ("^", arm["pass_all"])):
             row |= {f"pass{mark}{k}": percent(rates[k - 1], 1) if k <= len(rates) else ABSENT for k in tried}
         rows.append(row)
     caption = f"The chance of {name(score_name(plan))} in at least one of k runs of a task, and in all k."
-    caption += part(len(rows), len(arms))
+    caption += _by_task(plan) + part(len(rows), len(arms))
     return Table(rows, caption, "tbl-ranking-repeats", data=arms[["arm", "pass_at", "pass_all"]])
 
 

@@ -85,16 +85,12 @@ def beside_a_verdict(plan: Plan, ranks: pd.DataFrame) -> Prose | None:
 def _why_no_ranking(plan: Plan, ranks: pd.DataFrame) -> str:
     if len(ranks) == 1:
         return f"The results have only the arm {terms.arms_named(plan, ranks['arm'])}."
-    if ranks["tasks_counted"].iloc[0] == 0 and (ranks["tasks_lacking"] <= _tolerated(plan, ranks)).sum() > 1:
+    if ranks["tasks_counted"].iloc[0] == 0 and ranks["complete"].sum() > 1:
         return "No task has a value in every arm. Lower `repetitions.tolerance`, or list fewer arms."
     return (
         "Fewer than two arms have enough of the tasks. To rank the arms on those that they share, list these under "
         "`tasks`."
     )
-
-
-def _tolerated(plan: Plan, ranks: pd.DataFrame) -> pd.Series:
-    return plan.repetitions.tolerance * ranks["tasks"]
 
 
 def remarks(
@@ -116,7 +112,7 @@ def _too_few(plan: Plan, ranks: pd.DataFrame) -> str:
 
 
 def _unranked(plan: Plan, ranks: pd.DataFrame) -> str:
-    short = ranks[ranks["tasks_lacking"] > _tolerated(plan, ranks) + 1e-9]
+    short = ranks[~ranks["complete"].astype(bool)]
     if short.empty:
         return ""
     least, most = short["tasks_lacking"].agg(["min", "max"])
@@ -168,6 +164,8 @@ def _untested(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
         return ""
     first = terms.arms_named(plan, untested.iloc[0][["ahead", "behind"]])
     which = first if len(untested) == 1 else f"{len(untested):,} pairs, such as {first},"
+    if plan.columns.benchmark:
+        return f"{which} cannot be tested. That takes two tasks in every benchmark, and some variation within one."
     return f"{which} differ by the same amount on every task, so the t test is undefined and cannot separate them."
 
 
@@ -239,6 +237,7 @@ def forecast(plan: Plan, sizes: pd.DataFrame) -> Prose | None:
         "unknown": "The gaps are in SDs of the difference between two arms across tasks. Give `leaderboard.sd` to "
         "have them in the endpoint's units.",
     }[first["sd_from"]]
+    assumed += when(first["design_effect"] > 1.001, " The benchmarks are taken to keep their present proportions.")
     if not planned or sizes["arms"].nunique() > 1:
         return Prose(assumed)
     within = sizes[sizes["tasks"] <= planned]
