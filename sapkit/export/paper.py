@@ -130,7 +130,11 @@ def _against(plan: Plan, arms: pd.DataFrame, tests: list[Finding], baseline: str
     # Of two tests of one pair, the confirmatory one is read last, and so is kept.
     tests.sort(key=lambda finding: finding.role == "confirmatory")
     test_of = {frozenset((finding.treatment, finding.comparator)): finding for finding in tests}
-    best = set(rivals.loc[sign * rivals["mean"] == (sign * rivals["mean"]).max(), "arm"] if len(rivals) > 1 else ())
+    best = set(
+        rivals.loc[sign * rivals["mean"] == (sign * rivals["mean"]).max(), "arm"]
+        if rivals["mean"].nunique() > 1
+        else ()
+    )
     for row in rows:
         row |= {"best": row["arm"] in best, "baseline": baseline, "method": None}
         if base and row["mean"] is not None and row["arm"] != baseline:

@@ -156,6 +156,12 @@ def test_a_claim_that_rests_on_lost_runs_is_not_let_through():
     assert standing(study) == "not shown"
 
 
+def test_a_verdict_that_depends_on_lost_runs_withholds_only_confirmatory_claims(study):
+    verdict = study.analysis.verdicts.assign(decided_by="lost_runs")
+    standings = sapkit.judge_claims(study.plan, study.findings, study.arms, verdict).set_index("claim")["standing"]
+    assert (standings["accuracy"], standings["scaling"]) == ("withheld", "holds")
+
+
 def test_a_claim_is_withheld_while_the_shakedown_is_unmet():
     claims, shakedown = {"c": {"text": "It wins.", "finding": {}}}, {"conditions": {"logs": {"met": False}}}
     study = sapkit.open_study(plan(claims=claims, shakedown=shakedown), seeds(range(1, 17, 2), range(8)))

@@ -59,9 +59,11 @@ def test_a_test_of_equivalence_is_not_given_as_one_of_difference(paper):
     assert main_table(paper).data.query("arm == 'half_width'")["p_adjusted"].isna().all()
 
 
-def test_arms_that_tie_are_both_best():
-    study = sapkit.open_study(plan(), seeds([1, 2, 3, 4], [4, 3, 2, 1]))
-    assert main_table(study).data["best"].all()
+def test_arms_that_tie_are_both_best_unless_all_do():
+    described, tied = {"endpoints": {"score": {}}}, seeds([1, 2, 3, 4], [4, 3, 2, 1])
+    assert not main_table(sapkit.open_study(described, tied)).data["best"].any()
+    runs = pd.concat([tied, seeds([0, 1, 2, 3], []).assign(arm="third")])
+    assert main_table(sapkit.open_study(described, runs)).data.query("best")["arm"].tolist() == ["new", "old"]
 
 
 def test_the_command_takes_decimals_and_parts(paper, capsys):

@@ -12,7 +12,7 @@ from sapkit.present import show
 from sapkit.present.blocks import Prose, literal
 from sapkit.present.links import link
 from sapkit.words import terms
-from sapkit.words.numbers import count, exact, name, names, number, series, when
+from sapkit.words.numbers import count, exact, name, names, number, when
 
 _MOST_NAMED = 4
 
@@ -45,13 +45,13 @@ def wrong_numbers(numbers: pd.DataFrame) -> Iterator[tuple[str, str]]:
     for row in records(numbers[~numbers["agrees"]]):
         stated = f"{QUANTITIES.get(row['quantity'], row['quantity'])} as {exact(row['stated'])}"
         dated = when(row["date"], f" (on {row['date']})")
-        yield row["claim"], f"gives the {stated}{dated}, where the data give {computed(row['computed'])}"
+        found = "no such number" if row["computed"] is None else computed(row["computed"])
+        yield row["claim"], f"gives the {stated}{dated}, where the data give {found}"
 
 
 def corrections(numbers: pd.DataFrame, claim: str) -> str:
-    """Markdown: a sentence on a claim's wrong numbers, if it has any."""
-    clauses = series(text for _, text in wrong_numbers(numbers[numbers["claim"] == claim]))
-    return when(clauses, f"It {literal(clauses)}.")
+    """Markdown: a sentence for each wrong number in a claim."""
+    return " ".join(f"It {literal(text)}." for _, text in wrong_numbers(numbers[numbers["claim"] == claim]))
 
 
 def split_test_sets(plan: Plan, together: pd.DataFrame) -> Iterator[tuple[str, int, list[str]]]:
