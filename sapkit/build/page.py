@@ -177,4 +177,4 @@ def _files(folder: Path) -> Iterator[dict[str, str]]:
     for name, (short, holds) in _KNOWN_FILES.items():
         if name in names or name == "report.pdf":
             yield {"path": name, "short": short, "holds": holds}
-    yield from ({"path": name} for name in sorted(names - set(_KNOWN_FILES)))
+    yield from ({"path": name, "stem": name.rpartition(".")[0]} for name in sorted(names - set(_KNOWN_FILES)))

@@ -22,7 +22,7 @@ class WhatIf(Block):
     Examples
     --------
     >>> frame = pd.DataFrame({"unit": ["task", "run"], "verdict": "supported", "why": "", "registered": [True, False]})
-    >>> [row[-1] for row in WhatIf(frame, "The other unit.", "tbl-what-if").table.rows]
+    >>> [row[2] for row in WhatIf(frame, "The other unit.", "tbl-what-if").table.rows]
     ['the plan’s choice', 'not registered']
     """
 
@@ -34,11 +34,15 @@ class WhatIf(Block):
             raise InputError("`frame` needs one row for each choice, with `registered` true in exactly one.")
         self.data = frame
         standing = frame["registered"].map({True: "the plan’s choice", False: "not registered"})
-        shown = frame[[*self._choices, "verdict", "why"]].assign(standing=standing).rename(columns=str.capitalize)
+        shown = (
+            frame[[*self._choices, "verdict"]]
+            .assign(standing=standing, why=frame["why"])
+            .rename(columns=str.capitalize)
+        )
         self.table = Table(shown.reset_index(drop=True), caption, label, whole=True)
 
     def parts(self) -> dict[str, Any]:
-        """The table, and under `tool` how the page reads it: its first columns are the choices."""
+        """The table, and under `tool` how the page reads it: the choices come first, then the verdict, and why last."""
         registered = self.data["registered"].tolist().index(True)
         tool = {"name": "what-if", "choices": len(self._choices), "registered": registered}
         return self.table.parts() | {"tool": json.dumps(tool)}

@@ -7,6 +7,9 @@ const shownAt = (column, row) => column.texts[column.codes[row]];
 const alignment = (column) => ({ class: column.exact ? "n whole" : "" });
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+// A long name breaks after its separators rather than within a word.
+const breakable = (name) => element("span", {}, ...name.split(/(?<=[_/.:])/).flatMap((piece) => [piece, element("wbr")]));
+
 // A number for each of a column's distinct values, to sort by. A blank has NaN.
 function sortKeys(column, changes) {
   if (column.exact) return column.exact.map((value) => parseFloat(value.replace("inf", "Infinity")));
@@ -105,7 +108,8 @@ function explorer(data, { name, stem }) {
       else line.after(runsRow(row)), opened.add(row);
       control.ariaExpanded = opened.has(row);
     };
-    const opener = button(shownAt(task, row) || "(no name)", toggle, { "aria-expanded": opened.has(row) });
+    const state = { "aria-expanded": opened.has(row), "aria-label": shownAt(task, row) || "(no name)" };
+    const opener = button(breakable(state["aria-label"]), toggle, state);
     const cells = data.tasks.slice(1).map((column) => {
       const text = shownAt(column, row);
       return element("td", column.key === "change" ? { "data-change": text } : alignment(column), text);

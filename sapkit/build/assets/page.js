@@ -94,7 +94,9 @@ function followReader(contents) {
     return { item, link, chapter, heading: document.getElementById(link.getAttribute("href").slice(1)) };
   });
   function mark() {
-    const here = entries.findLast(({ heading }) => heading.getBoundingClientRect().top < innerHeight / 4) ?? entries[0];
+    const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1; // no heading can rise further
+    const line = atEnd ? innerHeight : innerHeight / 4;
+    const here = entries.findLast(({ heading }) => heading.getBoundingClientRect().top < line) ?? entries[0];
     for (const entry of entries) {
       entry.link.ariaCurrent = entry === here ? "location" : null;
       entry.item.classList.toggle("near", entry.chapter === here.chapter);

@@ -14,7 +14,7 @@ function whatIf(data, table) {
 
   function show() {
     const row = rows.find((other) => menus.every(({ select }, column) => select.value === other[column]));
-    const [verdict, why] = row ? row.slice(data.choices) : ["Not computed", "The build did not try these choices together."];
+    const [verdict, why] = row ? [row[data.choices], row.at(-1)] : ["Not computed", "The build did not try these together."];
     const standing = row === planned ? "The plan’s choice" : "Not registered: this is not the study’s verdict";
     answer.className = `callout ${row === planned ? "neutral" : "caution"}`;
     answer.replaceChildren(
