@@ -31,11 +31,17 @@ function exactFields(columns, row) {
   return columns.map((column) => (column.exact ? csvNumber(column.exact[column.codes[row]]) : csvText(shownAt(column, row))));
 }
 
+// Arms keep their order, and seed 2 comes before seed 10.
+function inRunOrder(columns, runs) {
+  const [arm, seed] = ["arm", "seed"].map((key) => columns.find((column) => column.key === key));
+  return [...runs].sort((a, b) => arm.codes[a] - arm.codes[b] || (seed ? byName(shownAt(seed, a), shownAt(seed, b)) : 0));
+}
+
 function runsTable(columns, runs, task) {
   if (!runs.length) return element("p", {}, "This task has no runs.");
   const header = columns.map((column) => element("th", { scope: "col", ...alignment(column) }, column.name));
   const body = element("tbody");
-  for (const run of runs) {
+  for (const run of inRunOrder(columns, runs)) {
     body.append(element("tr", {}, ...columns.map((column) => element("td", alignment(column), shownAt(column, run)))));
   }
   const caption = element("caption", {}, `${counted(runs.length, "run")} of ${task}`);
