@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from sapkit.present.style import INK, to_svg
 
@@ -26,6 +28,7 @@ COLUMN = 3.3
 
 _SMALLEST_TEXT = 6.0  # points
 _NARROWEST_PANEL = 0.9  # inches
+_MOST_STACKED = 4  # more panels than this stand two abreast
 _TALLEST = 9.0  # inches
 _TOUCHING = 1.5  # points by which two texts' boxes may overlap, since a box is larger than its letters
 
@@ -56,7 +59,7 @@ def narrow_svg(figure: Figure) -> str | None:
 
 def _rearranged(figure: Figure, tight: bool) -> Figure:
     """A narrow copy. A `tight` one has smaller text and fewer ticks."""
-    narrow = deepcopy(figure)
+    narrow = _copied(figure)
     FigureCanvasSVG(narrow)
     narrow.set_dpi(72)
     narrow.set_layout_engine(ConstrainedLayoutEngine())
@@ -80,6 +83,20 @@ def _rearranged(figure: Figure, tight: bool) -> Figure:
     return narrow
 
 
+def _copied(figure: Figure) -> Figure:
+    """A bar's label finds its place by a function, which in a copy would still look at the original's bar."""
+    copy = deepcopy(figure)
+    for axes, copied in zip(figure.axes, copy.axes, strict=True):
+        for text in copied.texts:
+            if isinstance(text, Annotation) and callable(locate := text.xycoords):
+                bar = locate(RendererAgg(1, 1, figure.dpi))
+                if not isinstance(bar, Bbox):
+                    raise NotImplementedError
+                text.xy = tuple(axes.transData.inverted().transform(bar.p0 + bar.size * np.array(text.xy)))
+                text.xycoords = "data"
+    return copy
+
+
 def _titles(axes: Axes) -> list[Text]:
     """The x axis's label, and the panel's titles at the left, centre and right."""
     titles = [child for child in axes.get_children() if isinstance(child, Text) and child not in axes.texts]
@@ -93,14 +110,17 @@ def _stack_panels(figure: Figure) -> None:
     rows = {row for row, _ in cells}
     if len(cells) == len(rows):
         return
-    ratios = np.asarray(places[0].get_gridspec().get_height_ratios())[[row for row, _ in cells]]
-    grid = figure.add_gridspec(len(cells), 1, height_ratios=ratios)
+    across = 1 if len(cells) <= _MOST_STACKED else 2
+    ratios = np.asarray(places[0].get_gridspec().get_height_ratios())[[row for row, _ in cells[::across]]]
+    grid = figure.add_gridspec(len(ratios), across, height_ratios=ratios)
     for axes, place in zip(figure.axes, places, strict=True):
-        axes.set_subplotspec(grid[cells.index((place.rowspan.start, place.colspan.start))])
-        if axes.yaxis.get_ticks_position() != "right":
-            axes.tick_params(labelleft=True, labelbottom=True)
+        index = cells.index((place.rowspan.start, place.colspan.start))
+        axes.set_subplotspec(grid[index])
+        if index % across == 0 and axes.yaxis.get_ticks_position() != "right":
+            axes.tick_params(labelleft=True)
             axes.yaxis.label.set_visible(True)
-    figure.set_figheight(0.9 * figure.get_figheight() * len(cells) / len(rows))
+        axes.tick_params(labelbottom=True)
+    figure.set_figheight(0.9 * figure.get_figheight() * len(ratios) / len(rows))
 
 
 def _raise_legends(figure: Figure) -> None:

@@ -36,3 +36,12 @@ def test_a_figure_whose_text_would_collide_or_be_cut_off_has_no_narrow_form():
     diagram, axes = canvas(2)
     axes.set_axis_off()
     assert [narrow_svg(figure) for figure in (crowded, squeezed, diagram)] == [None] * 3
+
+
+def test_a_bars_label_stays_on_its_bar():
+    figure, axes = canvas(1)
+    axes.bar_label(axes.barh([0], [10], left=10), ["middle"], label_type="center")
+    axes.set(xlim=(0, 100), xticks=[15], yticks=[])
+    to_svg(figure)
+    places = {text.text: text.get("x") for text in ElementTree.fromstring(narrow_svg(figure)).iterfind(".//{*}text")}
+    assert round(float(places["middle"]), 2) == round(float(places["15"]), 2)
