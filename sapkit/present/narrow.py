@@ -148,20 +148,26 @@ def _is_legible(figure: Figure) -> bool:
     """Whether, as last drawn, every panel has room, and every text is on the figure and clear of the others."""
     if figure.get_figheight() > _TALLEST or any(axes.bbox.width < _NARROWEST_PANEL * 72 for axes in figure.axes):
         return False
+    if not all(map(_ticks_are_apart, figure.axes)):
+        return False
     texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
     for axes in figure.axes:
         texts += [*axes.texts, *_titles(axes), axes.yaxis.label, *_tick_labels(axes.xaxis), *_tick_labels(axes.yaxis)]
-        ticks = sorted(
-            tuple(text.get_window_extent().intervalx) for text in _tick_labels(axes.xaxis) if not text.get_rotation()
-        )
-        if any(second[0] - first[1] < 2 for first, second in pairwise(ticks)):  # or two numbers would read as one
-            return False
-    boxes = [
-        text.get_window_extent().padded(-_TOUCHING / 2) for text in texts if text.get_visible() and text.get_text()
-    ]
-    corners = np.array([box.extents for box in boxes]).reshape(-1, 4)
-    inside = (corners[:, :2] >= -1).all() and (corners[:, 2:] <= np.add(figure.bbox.size, 1)).all()
-    return bool(inside) and all(box.count_overlaps(boxes[index + 1 :]) == 0 for index, box in enumerate(boxes))
+    shown = [text for text in texts if text.get_visible() and text.get_text()]
+    boxes = {text: text.get_window_extent().padded(-_TOUCHING / 2) for text in shown}
+    inside = all(figure.bbox.padded(1).count_contains(box.corners()) == 4 for box in boxes.values())
+    square = [
+        box for text, box in boxes.items() if text.get_rotation() % 90 == 0
+    ]  # a slanted text fills little of its box
+    return inside and not any(box.count_overlaps(square[index + 1 :]) for index, box in enumerate(square))
+
+
+def _ticks_are_apart(axes: Axes) -> bool:
+    """Two numbers that touch would read as one. Slanted labels need a line's height between their ticks."""
+    labels = sorted(_tick_labels(axes.xaxis), key=lambda text: text.get_window_extent().x0)
+    if any(text.get_rotation() % 90 for text in labels):
+        return axes.bbox.width / len(labels) >= 1.5 * float(labels[0].get_fontsize())
+    return all(second.get_window_extent().x0 - first.get_window_extent().x1 >= 2 for first, second in pairwise(labels))
 
 
 def _tick_labels(axis: Axis) -> list[Text]:

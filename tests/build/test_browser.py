@@ -27,7 +27,7 @@ CHAPTER = f"""\
 # %% [markdown]
 # # Tools {{#sec-tools}}
 #
-# See @tbl-tasks and @sec-summary.
+# See @tbl-many and @sec-summary.
 
 # %%
 import numpy as np
@@ -47,7 +47,7 @@ runs = pd.DataFrame([{{"task": task, "arm": arm, "seed": 20240}} for task in nam
 runs["Tokens"] = 1000 + runs.index
 
 # %%
-TaskExplorer(tasks, runs, "Each task.", "tbl-tasks")
+TaskExplorer(tasks, runs, "Each task.", "tbl-many")
 
 # %% tags=["notebook-only"]
 runs.head(2)
@@ -126,7 +126,7 @@ def csv_rows(control):
 
 
 def listed(page):
-    return page.locator(".explorer tbody th[scope=row]").all_text_contents()
+    return page.locator("#tbl-many .explorer tbody th[scope=row]").all_text_contents()
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -150,8 +150,8 @@ def test_the_page_fits_the_screen_with_its_contents_in_reach(visit, width, scrip
 
 def test_without_scripts_everything_can_be_read_and_no_control_is_dead(visit):
     page = visit(java_script_enabled=False)
-    page.locator("#tbl-tasks summary").click()
-    names = page.locator("#tbl-tasks tbody th:visible").all_text_contents()
+    page.locator("#tbl-many summary").click()
+    names = page.locator("#tbl-many tbody th:visible").all_text_contents()
     assert names[:9] == ["task-4000", "task-100", "task-200", *AWKWARD]
     assert len(set(names)) == len(names) == TASKS
     expect(page.locator("#tbl-choices tbody tr")).to_contain_text(["not registered", "plan’s choice", "not registered"])
@@ -165,7 +165,7 @@ def test_without_scripts_everything_can_be_read_and_no_control_is_dead(visit):
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
 def test_tasks_are_filtered_sorted_and_opened_with_few_rows_in_the_page(visit, width):
     page = visit(width)
-    tool = page.locator("#tbl-tasks")
+    tool = page.locator("#tbl-many")
     assert listed(page)[:9] == ["task-4000", "task-100", "task-200", *AWKWARD]
     assert tool.locator("tr").count() < 100
     tool.get_by_role("button", name="Next").click()
@@ -205,7 +205,7 @@ def test_a_table_downloads_as_sapkit_writes_csv(visit):
     page = visit()
     frame = pd.DataFrame({"Text": AWKWARD, "Number": range(0, -7500, -1250)})
     assert download(page.locator("#tbl-awkward .actions button")).decode("utf-8-sig") == csv_text(frame)
-    tasks, runs = (csv_rows(control) for control in page.locator("#tbl-tasks .actions button").all())
+    tasks, runs = (csv_rows(control) for control in page.locator("#tbl-many .actions button").all())
     assert (len(tasks), len(runs)) == (TASKS + 1, 2 * TASKS + 1)
     assert tasks[4] == ["'=1+1", "same", repr(-2000 / 3)]
     assert runs[:3] == [
@@ -267,7 +267,7 @@ def test_a_chapter_leads_to_its_notebook_with_every_cell_in_view(visit, scripts)
     page.locator("#sec-tools + .notebook").click()
     expect(page.locator(".cell > a")).to_have_text(["[1]", "[2]", "[3]", "[4]", "[5]"])
     expect(page.locator(".unreported td")).to_contain_text(["=1+1", "new", "=old"])
-    expect(page.locator("#cell-2 pre")).to_have_text('TaskExplorer(tasks, runs, "Each task.", "tbl-tasks")')
+    expect(page.locator("#cell-2 pre")).to_have_text('TaskExplorer(tasks, runs, "Each task.", "tbl-many")')
     expect(page.locator("#fig-line img")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
     page.get_by_role("link", name=re.compile(r"Chapter\s1")).click()
@@ -320,7 +320,7 @@ def test_the_keyboard_alone_reaches_the_contents_and_a_tasks_runs(visit):
     expect(page.locator("nav a").first).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Contents")).to_be_focused()
-    page.get_by_label("Find a task").focus()
+    page.locator("#tbl-many").get_by_label("Find a task").focus()
     page.keyboard.type("task-4000")
     for _ in range(6):
         if page.evaluate("document.activeElement.textContent") != "task-4000":
