@@ -39,10 +39,12 @@ def once_in_a_build(step: Callable[P, R]) -> Callable[P, R]:
 
 def result_path(prepared: Path, step: Callable[..., Any], *arguments: object) -> Path:
     """Where a build keeps a step's result for these arguments."""
-    digest = hashlib.sha256()
-    for argument in arguments:
-        digest.update(hashlib.sha256(_content(argument)).digest())
-    return prepared.with_name(f"{step.__name__}-{digest.hexdigest()[:32]}.pickle")
+    return prepared.with_name(f"{step.__name__}-{digest_of(*arguments)[:32]}.pickle")
+
+
+def digest_of(*arguments: object) -> str:
+    """A hash of the content of some plans, frames and other values."""
+    return hashlib.sha256(b"".join(hashlib.sha256(_content(argument)).digest() for argument in arguments)).hexdigest()
 
 
 def _content(argument: object) -> bytes:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from sapkit.caching import digest_of
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
 from sapkit.data.faults import fault_class
@@ -17,6 +18,9 @@ from sapkit.readers.table import FAULT, Table
 
 Runs: TypeAlias = pd.DataFrame | Cells
 """What a step takes. The commands pass their runs already prepared."""
+
+_latest: dict[str, Cells] = {}
+"""By their content, the runs that were prepared last. A notebook hands the same ones to step after step."""
 
 
 def added_columns(plan: Plan) -> tuple[str, str]:
@@ -56,7 +60,7 @@ def is_empty(runs: Runs) -> bool:
 
 def read_normalised(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:
     """Runs that sapkit itself laid out, so that the plan's `layout` has nothing more to do."""
-    return read_table(source, columns_of(plan), plan.changed(layout={"keep": plan.layout.keep, "decimal": "."}))
+    return read_table(source, columns_of(plan), plan, normalised=True)
 
 
 def cells_of(plan: Plan, runs: Runs) -> Cells:
@@ -69,7 +73,11 @@ def cells_of(plan: Plan, runs: Runs) -> Cells:
     kind, why = added_columns(plan)
     if not {kind, why} <= set(runs.columns):
         return prepare_cells(plan, read_table(runs, columns_of(plan), plan))
-    by_hand = np.asarray((runs[kind] == "excluded") & (runs[why] == ""))
-    return prepare_cells(
-        plan, read_normalised(runs.drop(columns=[kind, why]), plan), by_hand if by_hand.any() else None
-    )
+    runs = runs[[name for name in runs if name in (*columns_of(plan), kind, why)]]
+    if (cells := _latest.get(key := digest_of(plan, runs))) is None:
+        by_hand = np.asarray((runs[kind] == "excluded") & (runs[why] == ""))
+        table = read_normalised(runs.drop(columns=[kind, why]), plan)
+        cells = prepare_cells(plan, table, by_hand if by_hand.any() else None)
+        _latest.clear()
+        _latest[key] = cells
+    return cells

@@ -27,10 +27,11 @@ def coincidence(
         for key in (key for key in keys if key[position]):
             group &= key.codes == key.codes[position]
         positions = np.append(np.flatnonzero(group), position)
-        for index in columns[:_MOST_COLUMNS] if len(positions) > _FEWEST_RUNS else ():
-            chances += _chance(*rough_numbers(sheet.table.column(index).take(positions)))
-        if sum(chance < 1 for chance in chances) < _AGREEING * len(chances):
-            return 1.0
+        waiting = list(columns[:_MOST_COLUMNS]) if len(positions) > _FEWEST_RUNS else []
+        while waiting:
+            chances += _chance(*rough_numbers(sheet.table.column(waiting.pop()).take(positions)))
+            if sum(chance < 1 for chance in chances) + len(waiting) < _AGREEING * (len(chances) + len(waiting)):
+                return 1.0
     return float(np.prod(chances))
 
 

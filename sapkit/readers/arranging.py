@@ -128,7 +128,7 @@ def _runs(sheet: Sheet, found: Mapping[str, int], request: Request) -> tuple[She
     if not identifying and not request.columns_for("arm"):  # a list of items, or a contract's results
         identifying = textual
     keys = {name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed") for name in identifying}
-    if sheet.find(FAULT) is not None or not len(sheet.rows):  # a harness writes no summary rows
+    if request.normalised or sheet.find(FAULT) is not None or not len(sheet.rows):  # a harness writes no summary rows
         return sheet, dict(keys), ()
     dropped, notes = not_runs(
         sheet,

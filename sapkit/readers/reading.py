@@ -36,9 +36,16 @@ class _Places:
         return f"{self.prefixes[file]} {self.rows[file][position - self.starts[file]]}"
 
 
-def read_table(source: Sequence[Path] | pd.DataFrame, columns: Mapping[str, Column], plan: Plan) -> Table:
-    """Read the wanted columns from a DataFrame, or from files, globs and folders, under the plan's `layout`."""
-    request = Request.of(plan, columns)
+def read_table(
+    source: Sequence[Path] | pd.DataFrame, columns: Mapping[str, Column], plan: Plan, *, normalised: bool = False
+) -> Table:
+    """Read the wanted columns from a DataFrame, or from files, globs and folders, under the plan's `layout`.
+
+    Runs that sapkit has `normalised` are taken as they stand: the layout has been applied, and no row is a summary.
+    """
+    if normalised:
+        plan = plan.unchecked_copy(layout=Layout(decimal="."))
+    request = replace(Request.of(plan, columns), normalised=normalised)
     if isinstance(source, pd.DataFrame):
         table = table_of([from_frame(source)], request)
     else:

@@ -18,6 +18,8 @@ class Request:
     """The arms that the plan names, unless it takes whichever there are."""
     real_names: frozenset[str] = frozenset()
     """Names that are never those of a summary row."""
+    normalised: bool = False
+    """sapkit laid the rows out, so each is a run."""
 
     @classmethod
     def of(cls, plan: Plan, columns: Mapping[str, Column]) -> "Request":

@@ -111,8 +111,12 @@ def other_findings(plan: Plan, power: pd.DataFrame) -> Table | None:
         # The space keeps a scenario named "Finding" apart from the first column.
         rows.setdefault(spec, {"Finding": terms.finding_name(plan, spec)})[f"{row.scenario} "] = chance(row.power)
     caption = "The power of the exploratory findings in each scenario."
-    note = when(plan.looks, "They are tested only in the studies that reach the last look.")
-    return Table(rows.values(), caption, "tbl-other-chances", note, data=power) if rows else None
+    note = when(plan.looks, "They are tested only in the studies that reach the last look. ")
+    return (
+        Table(rows.values(), caption, "tbl-other-chances", note + precision(power["studies"].min()), data=power)
+        if rows
+        else None
+    )
 
 
 def designs(plan: Plan, frame: pd.DataFrame) -> Table | None:
