@@ -1,5 +1,8 @@
 """The PDF's fonts, and whether they can print a report."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
@@ -13,9 +16,23 @@ _NAMED = 5
 @cache
 def find_fonts() -> typst.Fonts:
     """Typst's own fonts and the figures' DejaVu, with the system's for the scripts that those lack."""
+    return typst.Fonts(font_paths=[_figure_fonts()])
+
+
+@cache
+def _figure_fonts() -> Path:
+    """A folder of matplotlib's fonts without Last Resort, which claims every character and draws each as a box.
+
+    Typst takes only whole folders, and reads a font when it first needs it.
+    """
     matplotlib = find_spec("matplotlib")  # importing it takes far longer
     assert matplotlib and matplotlib.origin
-    return typst.Fonts(font_paths=[Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"])
+    folder = Path(tempfile.mkdtemp(prefix="sapkit-fonts-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for font in Path(matplotlib.origin).parent.glob("mpl-data/fonts/ttf/*.ttf"):
+        if not font.name.startswith("LastResort"):
+            shutil.copyfile(font, folder / font.name)
+    return folder
 
 
 def unprintable(texts: Iterable[str], fonts: typst.Fonts) -> list[str]:

@@ -63,7 +63,8 @@ def test_no_trace_is_left_of_other_names_levels_or_margins(built):
     everything = " ".join([built.text, built.pdf, figure_text(built.folder)])
     assert "92%" in built.text
     assert "37 points" in built.text
-    assert not re.findall(r"documented|stripped|reliability|95% interval|[Ll]evel 0\.05\b|than 5 points worse|loss of 5 points", everything)
+    assert not re.findall(r"documented|stripped|reliability|95% interval|[Ll]evel 0\.05\b", everything)
+    assert not re.findall("than 5 points worse|loss of 5 points", everything)
 
 
 def test_every_link_in_the_page_leads_somewhere(built):

@@ -6,6 +6,7 @@ import re
 import string
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -155,7 +156,7 @@ def test_a_notebook_cites_each_work_as_pandoc_does(render):
 
 
 def test_text_that_no_font_has_stops_the_pdf(render, monkeypatch, tmp_path):
-    monkeypatch.setattr("sapkit.build.typesetting.find_fonts", lambda: typst.Fonts(include_system_fonts=False))
+    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
     figure, axes = style.canvas(1)
     axes.set_title("あ")
     with pytest.raises(InputError, match=r"has あ 字 漢\. Install .* Noto Sans CJK"):
