@@ -115,6 +115,10 @@ tables.general_limits(plan, findings)
 # A task is *fixed* if the comparator never succeeds on it and the treatment always does, and *broken* in the opposite
 # case. One task's change is a description, and not a test.
 
+# %% [markdown] tags=["if-design-judged"]
+# Where a judge scores an endpoint, a single task's or unit's values are the judge's, here and below. Only a finding's
+# estimate and its arms' means are corrected (@sec-judge).
+
 # %%
 tasks = sapkit.to_tasks(plan, runs)
 task_table.explorer(plan, tasks, runs)

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from sapkit.analyses.experiment.steps import to_units as to_units
     from sapkit.analyses.experiment.steps import to_verdict as to_verdict
     from sapkit.analyses.experiment.tasks import to_tasks as to_tasks
+    from sapkit.analyses.judge.sizing import size_labels as size_labels
+    from sapkit.analyses.judge.steps import correct_judge as correct_judge
+    from sapkit.analyses.judge.steps import to_labels as to_labels
     from sapkit.analyses.leaderboard.forecast import size_leaderboard as size_leaderboard
     from sapkit.analyses.leaderboard.forecast import to_gaps as to_gaps
     from sapkit.analyses.leaderboard.pairs import compare_pairs as compare_pairs
@@ -79,6 +82,8 @@ _NAMES = {
     "analyses.experiment.parts": ["to_parts"],
     "analyses.experiment.steps": ["correct", "test", "to_lost_runs", "to_runs", "to_units", "to_verdict"],
     "analyses.experiment.tasks": ["to_tasks"],
+    "analyses.judge.sizing": ["size_labels"],
+    "analyses.judge.steps": ["correct_judge", "to_labels"],
     "analyses.leaderboard.forecast": ["size_leaderboard", "to_gaps"],
     "analyses.leaderboard.pairs": ["compare_pairs"],
     "analyses.leaderboard.ranking": ["to_rank_groups", "to_ranks"],

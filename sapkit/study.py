@@ -19,13 +19,11 @@ from sapkit.analyses.experiment.shakedown import Condition, assess_shakedown
 from sapkit.analyses.experiment.steps import unit_rows, verdict_of
 from sapkit.caching import PREPARED
 from sapkit.data.cells import Cells, prepare_cells
-from sapkit.data.columns import columns_of
-from sapkit.data.runs import no_runs, read_normalised, runs_frame
+from sapkit.data.runs import no_runs, read_normalised, read_results, runs_frame
 from sapkit.data.samples import Samples
 from sapkit.decision.verdict import to_record
 from sapkit.errors import InputError
 from sapkit.plan import Plan, PlanLike, load_plan
-from sapkit.readers.reading import read_table
 from sapkit.readers.table import SIMULATED, Table
 from sapkit.registry.archive import CELLS
 from sapkit.registry.cells import cells_digest
@@ -291,13 +289,13 @@ def open_study(plan: PlanLike, data: Data = None, overrides: Iterable[str] = ())
     found = verify(plan)
     plan = found.plan
     if isinstance(data, pd.DataFrame):
-        return Study(found, read_table(data, columns_of(plan), plan))
+        return Study(found, read_results(data, plan))
     names = [data] if isinstance(data, str | PathLike) else data or ()
     files = [Path(name) for name in names if name] or [plan.folder / name for name in plan.data]
     if found.archive and [file.resolve() for file in files] == [(plan.folder / CELLS).resolve()]:
         table = replace(read_normalised(files, plan), notes=found.archive.notes, alerts=found.archive.alerts)
         return Study(found, table, dry_run=found.archive.dry_run)
-    return Study(found, read_table(files, columns_of(plan), plan) if files else None)
+    return Study(found, read_results(files, plan) if files else None)
 
 
 def draft_study(plan: Plan) -> Study:

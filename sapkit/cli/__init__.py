@@ -10,7 +10,19 @@ from importlib import import_module
 from sapkit import progress
 from sapkit.errors import InputError
 
-_COMMANDS = ("start", "check", "simulate", "power", "registration", "importing", "looks", "analyze", "report", "table")
+_COMMANDS = (
+    "start",
+    "check",
+    "simulate",
+    "power",
+    "registration",
+    "importing",
+    "looks",
+    "label",
+    "analyze",
+    "report",
+    "table",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -25,6 +25,16 @@ def columns_of(plan: Plan) -> dict[str, Column]:
     return wanted
 
 
+def label_columns(plan: Plan) -> dict[str, Column]:
+    """The columns of reference labels. The results may lack them, since they are labelled later."""
+    columns = {}
+    for name, reference in plan.references.items():
+        endpoint, key = plan.endpoints[name], f"endpoints.{name}.reference"
+        kind: Literal["binary", "number"] = "binary" if endpoint.kind == "binary" else "number"
+        columns[reference.column] = Column(kind, key, required=False, per_cent=endpoint.units in PER_CENT)
+    return columns
+
+
 _ORDER = ("binary", "number", "label")
 
 
@@ -57,6 +67,7 @@ def _experiment(plan: Plan) -> Iterator[tuple[str, Column]]:
             yield name, Column(_kind(endpoint), f"endpoints.{endpoint_name}", per_cent=endpoint.units in PER_CENT)
     for key, name in designed.items():
         yield name, Column("label", f"columns.{key}")
+    yield from label_columns(plan).items()
     for name in plan.inclusion:
         yield name, Column("label", "inclusion")
     for pocket_name, pocket in plan.pockets.items():

@@ -12,6 +12,7 @@ from sapkit.caching import digest_of
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of
 from sapkit.data.faults import fault_class
+from sapkit.data.label_sheets import with_labels
 from sapkit.plan import Plan
 from sapkit.readers.reading import read_table
 from sapkit.readers.table import FAULT, Table
@@ -58,6 +59,11 @@ def is_empty(runs: Runs) -> bool:
     return isinstance(runs, pd.DataFrame) and runs.empty
 
 
+def read_results(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:
+    """Results as their author has them, with any reference labels from the plan's sheets."""
+    return with_labels(plan, read_table(source, columns_of(plan), plan))
+
+
 def read_normalised(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:
     """Runs that sapkit itself laid out, so that the plan's `layout` has nothing more to do."""
     return read_table(source, columns_of(plan), plan, normalised=True)
@@ -72,7 +78,7 @@ def cells_of(plan: Plan, runs: Runs) -> Cells:
         return runs if runs.plan is plan else replace(runs, plan=plan.resolved(has_tasks=runs.tasks is not None))
     kind, why = added_columns(plan)
     if not {kind, why} <= set(runs.columns):
-        return prepare_cells(plan, read_table(runs, columns_of(plan), plan))
+        return prepare_cells(plan, read_results(runs, plan))
     runs = runs[[name for name in runs if name in (*columns_of(plan), kind, why)]]
     if (cells := _latest.get(key := digest_of(plan, runs))) is None:
         by_hand = np.asarray((runs[kind] == "excluded") & (runs[why] == ""))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sapkit.data.cells import Cells
+from sapkit.data.labels import Labels, drawn_tasks, labelled_values
 from sapkit.errors import InputError
 from sapkit.plan import FindingSpec
 from sapkit.plan.looks import Look
@@ -52,6 +53,8 @@ class Sample:
     """The levels of a second factor. Each has an equal stretch of the seeds axis, in this order."""
     groups: pd.Categorical | None = None
     """Each task's cluster or benchmark."""
+    labels: Labels | None = None
+    """The reference labels, if the values are a judge's."""
 
     @property
     def arms(self) -> tuple[ArmRuns, ArmRuns]:
@@ -96,7 +99,7 @@ class Sample:
         return self.with_arms(ArmRuns(new, arm.attempted) for arm, new in zip(self.arms, values, strict=True))
 
     def of_studies(self, chosen: Bools) -> Self:
-        return self.with_arms(
+        return replace(self, labels=self.labels and self.labels.of_studies(chosen)).with_arms(
             ArmRuns._make(part if part is None or len(part) < len(chosen) else part[chosen] for part in arm)
             for arm in self.arms
         )
@@ -220,7 +223,15 @@ class Samples:
         grid = self.grid(spec)
         treatment, comparator = arms_on(self.cells, grid, spec, (values or {}).get(spec.endpoint))
         sample = Sample(treatment, comparator, grid.tasks, grid.seeds, look=self.cells.look)
-        return replace(sample, levels=grid.levels, groups=grid.groups)
+        sample = replace(sample, levels=grid.levels, groups=grid.groups)
+        return replace(sample, labels=self._labels(spec, sample)) if spec.judged else sample
+
+    def _labels(self, spec: FindingSpec, sample: Sample) -> Labels:
+        cells, drawn = self.cells, set(drawn_tasks(self.cells, spec.endpoint))
+        absent = drawn.intersection(cells.plan.pocket(spec.pocket).task_ids).difference(sample.tasks)
+        values = self.grid(spec).spread(labelled_values(cells, spec.endpoint), cells.usable)
+        chosen = np.array([task in drawn for task in sample.tasks] or [False])
+        return Labels.of(values, [arm.values for arm in sample.arms], chosen, len(absent))
 
 
 def arms_on(cells: Cells, grid: Grid, spec: FindingSpec, measured: Floats | None = None) -> list[ArmRuns]:

@@ -12,6 +12,7 @@ from sapkit.decision.levels import at_look, repeated
 from sapkit.methods import method_of
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.looks import Look
+from sapkit.plan.reference import FEWEST_LABELLED
 from sapkit.stats.corrections import adjust, significant
 
 _PLENTY = 1000
@@ -109,6 +110,14 @@ def check_plan(plan: Plan) -> Feasibility:
             f"with three levels or more. Require at most {eligible}, or add axes."
         )
         obstacles[message] = Obstacle("contract.required_axes", message, fatal=True)
+    for name, reference in plan.references.items():
+        if reference.tasks < FEWEST_LABELLED:
+            message = f"{name} cannot be tested with labels on {reference.tasks} tasks. It needs {FEWEST_LABELLED}."
+            starved = [
+                spec.judged and plan.references[spec.endpoint].tasks < FEWEST_LABELLED for spec in plan.confirmatory
+            ]
+            needed_for_success = bool(starved) and (any(starved) if plan.rules.success == "all" else all(starved))
+            obstacles[message] = Obstacle(f"endpoints.{name}.reference.tasks", message, needed_for_success)
     for name, family in families.items():
         for spec in family:
             (units, noun), level = registered_units(plan, spec), plan.first_step(spec)
@@ -245,6 +254,8 @@ def _tensions(plan: Plan) -> Iterator[str]:
             f"Support can only be for the tested tasks, not for tasks in general: {needed[0]} is tested by its mean, "
             "which one unseen task could move any distance. The default rank test has no such limit."
         )
+    for name in (name for name, reference in plan.references.items() if not reference.by):
+        yield f"The plan does not say who or what gives the reference labels of {name}. Add `by` to its `reference`."
     for name in dict.fromkeys(spec.family for spec in plan.confirmatory if spec.correction == "bh"):
         yield (
             f"The confirmatory family {name} uses bh, which limits the share of false discoveries but not the chance "

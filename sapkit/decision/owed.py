@@ -1,5 +1,7 @@
 """The runs that each arm owes, and the analysis in which every lost one counts as a failure."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sapkit.data.samples import NO_SEED, ArmRuns, Sample
@@ -77,6 +79,7 @@ def filled(spec: FindingSpec, sample: Sample) -> Sample | None:
     ]
     if not any(runs.any() for runs in bad):
         return None
+    sample = replace(sample, labels=sample.labels.without(bad)) if sample.labels else sample
     return sample.with_values(np.where(runs, spec.bad, arm.values) for arm, runs in zip(sample.arms, bad, strict=True))
 
 

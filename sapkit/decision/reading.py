@@ -28,6 +28,7 @@ class Limit(IntEnum):
     ATTRITION = 5
     NO_VARIATION = 6
     BEFORE_THE_END = 7
+    UNLABELLED = 8
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ class Reading:
             Limit.INCOMPLETE: (self.shortfall > plan.repetitions.tolerance)
             & (spec.role == "confirmatory" and not spec.interim),
             Limit.ATTRITION: (self.units.attrition_gap > plan.rules.attrition) & (not spec.binary),
+            Limit.UNLABELLED: design_of(self.units).lacks_labels,
             Limit.NO_VARIATION: np.isnan(self.alone.p),
         }
         return np.select(list(limits.values()), list(limits), Limit.NONE)

@@ -9,6 +9,8 @@ from sapkit.analyses.experiment.next_study import size_next_study
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.steps import to_lost_runs
 from sapkit.analyses.experiment.tasks import task_register, to_tasks
+from sapkit.analyses.judge import words as judge
+from sapkit.analyses.judge.steps import correct_judge, to_labels
 from sapkit.analyses.leaderboard import first_page as leaderboard
 from sapkit.analyses.leaderboard.forecast import size_leaderboard, to_gaps
 from sapkit.analyses.sensitivity.variations import vary
@@ -60,6 +62,10 @@ def study_text(study: Study) -> str:
             arm_tables.details(plan, study.arms),
             tables.lost_runs(plan, findings),
         ]
+    if study.cells and plan.references:
+        labels = to_labels(plan, study.cells)
+        blocks += [judge.progress(plan, labels), judge.three_ways(plan, correct_judge(plan, study.cells))]
+        blocks.append(judge.agreement(plan, labels[labels["drawn"]].dropna(subset="label")))
     notes = [*(study.contract.notes if study.contract else ()), *(study.table.notes if study.table else ())]
     blocks.append(show.sentences(*map(literal, notes)))
     return f"{one_line(plan.title)}\n\n{text_of(blocks)}"

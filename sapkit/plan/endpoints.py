@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from sapkit.plan.base import Block, Labelled, Name, Names, Problem, unknown
 from sapkit.plan.directions import words_of
+from sapkit.plan.reference import Reference
 
 if TYPE_CHECKING:
     from sapkit.plan.schema import Plan
@@ -83,6 +84,8 @@ class Endpoint(Labelled):
     """A binary endpoint that must hold for the cell to have a value."""
     within: dict[Name, float] = {}
     """`{ENDPOINT: LIMIT}`: a success counts only if that endpoint's raw value is at most the limit."""
+    reference: Reference | None = None
+    """The values are a model judge's: correct them with reference labels on a drawn set of tasks."""
     scale: Literal["difference", "ratio"] = "difference"
     """`ratio` analyses the logarithms of positive values, and reports treatment over comparator."""
     distribution: Literal["normal", "non-normal", "unknown"] = "unknown"
@@ -126,7 +129,7 @@ class Endpoint(Labelled):
 
     def test_for(self, paired: bool, *, of_means: bool = False) -> Test:
         """The test follows from the design and the declared distribution, never from the data."""
-        of_means |= self.distribution == "normal"
+        of_means |= self.distribution == "normal" or bool(self.reference)
         usual: Test = "mcnemar" if self.kind == "binary" else "t" if of_means else "wilcoxon"
         test = self.test or usual
         return test if paired else UNPAIRED.get(test, test)

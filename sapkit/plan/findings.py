@@ -57,9 +57,14 @@ class FindingSpec:
     between: bool = False
     """It compares the arms' difference at its first level with that at its second."""
 
+    judged: bool = False
+    """Its values are a judge's, and reference labels correct them."""
+
     @property
     def design(self) -> str:
         """The key of its design, which says what is independent and how much each task weighs."""
+        if self.judged:
+            return "judged"
         return "runs" if self.unit == "run" else "between" if self.between else self.grouping or "plain"
 
     @property
@@ -119,4 +124,5 @@ def expand(plan: "Plan") -> Iterator[FindingSpec]:
                 grouping="clusters" if plan.columns.cluster else "benchmarks" if plan.columns.benchmark else None,
                 levels=comparison.between or plan.levels_in(pocket),
                 between=bool(comparison.between),
+                judged=bool(endpoint.reference),
             )

@@ -33,6 +33,7 @@ from sapkit.plan.leaderboard import Leaderboard
 from sapkit.plan.looks import Looks
 from sapkit.plan.notes import Notes
 from sapkit.plan.power import Power
+from sapkit.plan.reference import Reference, reference_problems
 from sapkit.plan.registration import Shakedown, Sources
 from sapkit.plan.rules import FailureCondition, Rules
 from sapkit.plan.sizing import Sizing
@@ -69,6 +70,8 @@ class Plan(Block):
     """`{NAME: TASKS}`: the registered benchmarks of `columns.benchmark`. Only these count."""
     data: Names = ()
     """Results files or globs, relative to the plan. `--data` replaces them."""
+    labels: Names = ()
+    """Sheets from `sapkit label`, relative to the plan, that hold the labels of an endpoint's `reference`."""
     layout: Layout = Layout()
     """How the results files are arranged, when they are not one row per cell."""
     simulated: bool = False
@@ -259,6 +262,16 @@ class Plan(Block):
         counts = Endpoint.counts_tokens if what == "tokens" else Endpoint.currency
         return next((name for name in among or self.endpoints if counts(self.endpoints[name], name)), None)
 
+    @property
+    def references(self) -> dict[str, Reference]:
+        """By endpoint, for those that a model judges and labels correct."""
+        return {name: endpoint.reference for name, endpoint in self.endpoints.items() if endpoint.reference}
+
+    @property
+    def side_files(self) -> tuple[str, ...]:
+        """The tables that are joined to the results, and hold no runs even if they are in the results' folder."""
+        return *self.layout.attributes, *self.labels
+
     def endpoints_of(self, kind: str) -> list[str]:
         return [name for name, endpoint in self.endpoints.items() if endpoint.kind == kind]
 
@@ -319,6 +332,7 @@ class Plan(Block):
         for name, pocket in self.pockets.items():
             if not (pocket.where or pocket.task_ids):
                 yield f"pockets.{name}", "nothing selects its tasks. Add `where`, or list ids under `tasks`."
+        yield from reference_problems(self)
         yield from design_problems(self)
         alphas = {spec.family: spec.alpha for spec in self.confirmatory}
         if alphas and self.contract:

@@ -49,7 +49,7 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         table = table_of([from_frame(source)], request)
     else:
-        files = find_files(source, ignored=[plan.folder / name for name in plan.layout.attributes])
+        files = find_files(source, ignored=[plan.folder / name for name in plan.side_files])
         table = table_of(read_sheets(files, request), request)
     lacking = {name: column for name, column in columns.items() if name not in table.frame}
     return _with_attributes(table, lacking, plan) if plan.layout.attributes and lacking else table

@@ -46,6 +46,8 @@ def write_archive(found: Inspection, table: Table | None, folder: Path, *, dry_r
     plan = found.plan
     copies, frames = _inputs(plan)
     copies["data"] = [CELLS] if table else []
+    if plan.labels:
+        copies["labels"] = []  # they are in the cells
     if "layout" in plan.model_fields_set:
         copies |= {"layout.attributes": [], "layout.encoding": "utf-8"}
     decision = None if dry_run else decided_on(found, table)

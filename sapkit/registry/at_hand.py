@@ -52,7 +52,7 @@ def _frames(plan: Plan, names: Sequence[str | Path]) -> Iterator[pd.DataFrame]:
     for name in names:
         files = []
         with suppress(InputError):  # there is nothing there yet
-            files = find_files([plan.folder / name], ignored=[plan.folder / file for file in plan.layout.attributes])
+            files = find_files([plan.folder / name], ignored=[plan.folder / file for file in plan.side_files])
         for file in files:
             with suppress(InputError):  # it has no runs yet, or is no table
                 yield read_table([file], columns, plan).frame

@@ -7,7 +7,7 @@ from typing import Any
 
 from sapkit.plan.base import as_list
 
-LOCATIONS = ("data", "layout.attributes", "power.pilot", "sizing.manifest", "sizing.results.file")
+LOCATIONS = ("data", "labels", "layout.attributes", "power.pilot", "sizing.manifest", "sizing.results.file")
 WITHHELD = "(withheld)"
 
 

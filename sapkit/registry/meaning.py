@@ -21,7 +21,7 @@ from sapkit.plan.sizing import Scores, Sizing
 Tree = dict[str, Any]
 
 NOT_RULES: dict[type[Block], set[str]] = {
-    Plan: {"data", "simulated", "claims", "notes"},
+    Plan: {"data", "labels", "simulated", "claims", "notes"},
     Layout: {"attributes", "sheet", "encoding"},
     Power: {"pilot"},
     Sizing: {"manifest"},

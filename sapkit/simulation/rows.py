@@ -34,6 +34,8 @@ def study_rows(plan: Plan, studies: Studies, index: int) -> pd.DataFrame:
         task, seed = np.nonzero(present)
         measured = _columns(plan, {name: values[index, task, seed] for name, values in raw.items()})
         labels = {columns.arm: arm, columns.seed: seeds[seed], FAULT: faults[task, seed], SIMULATED: "true"}
+        for name, values in studies.labels.get(arm, {}).items():
+            measured[plan.references[name].column] = values[index, task, seed]
         if columns.factor:
             level, seed = np.divmod(seed, present.shape[1] // len(design.levels))
             labels |= {columns.factor: np.array(design.levels)[level], columns.seed: seed.astype(str)}

@@ -127,7 +127,7 @@ def _study_rows(world: World, ground: Ints, general: Ints, any_gain: Ints, look:
 def _truths(world: World, seed: int) -> dict[FindingSpec, float]:
     """What each finding estimates: as the scenario states it, or else from many studies pooled."""
     stated = {spec: truth for spec in world.specs if (truth := world.stated_truth(spec)) is not None}
-    rest = _pooled_estimates(world, [spec for spec in world.specs if spec not in stated], seed)
+    rest = _pooled_estimates(world, [spec for spec in world.specs if spec not in stated and not spec.judged], seed)
     return stated | {spec: truth for spec, truth in rest if np.isfinite(truth)}
 
 

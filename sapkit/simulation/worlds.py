@@ -1,19 +1,21 @@
 """A scenario in a design, and the studies drawn from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from sapkit.data.endpoints import endpoint_values
+from sapkit.data.labels import Labels
 from sapkit.data.samples import ArmRuns, Sample
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.looks import Look
 from sapkit.plan.power import Outcome, Scenario
 from sapkit.simulation.design import Design
+from sapkit.simulation.judging import drawn_in, judged
 from sapkit.simulation.losses import Losses, lose
 from sapkit.simulation.outcomes import Drawn, Outcomes
-from sapkit.stats.arrays import Floats
+from sapkit.stats.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,12 @@ class Studies:
     losses: dict[str, Losses]
     task_means: dict[str, dict[str, Floats]]
     """(studies, tasks, 1): what each task's runs are drawn around, which no real study knows."""
+    labels: dict[str, dict[str, Floats]] = field(default_factory=dict)
+    """For a judged endpoint, the true raw values on the drawn tasks. `raw` and `values` are then the judge's."""
+    labelled: dict[str, dict[str, Floats]] = field(default_factory=dict)
+    """Every true value, after any budget. Only those of drawn tasks are read."""
+    drawn: dict[str, Bools] = field(default_factory=dict)
+    """By judged endpoint alone: its drawn tasks."""
 
     def sample(self, spec: FindingSpec) -> Sample:
         index = self.design.runs_of(spec.pocket)
@@ -35,7 +43,12 @@ class Studies:
         planned = {arm: design.made_by(arm)[index] for arm in (spec.treatment, spec.comparator)}
         groups = None if design.grouping is None else design.grouping[index[1]].remove_unused_categories()
         sample = Sample(treatment, comparator, planned=planned, levels=design.levels, groups=groups)
-        return sample.with_arms(cut).at_levels(spec.levels)
+        sample = sample.with_arms(cut).at_levels(spec.levels)
+        if not spec.judged:
+            return sample
+        labels = [self.labelled[arm][spec.endpoint][index] for arm in (spec.treatment, spec.comparator)]
+        drawn = self.drawn[spec.endpoint][index[1]]
+        return replace(sample, labels=Labels.of(labels, [arm.values for arm in sample.arms], drawn))
 
     def _arm(self, arm: str, spec: FindingSpec) -> ArmRuns:
         losses = self.losses[arm]
@@ -128,4 +141,19 @@ class World:
             }
             raw[arm], losses[arm] = lose(rng, self.plan, self.scenario, arm, drawn, self.design.made_by(arm))
             means[arm] = {name: runs.task_means for name, runs in drawn.items()}
-        return Studies(self.design, raw, {arm: endpoint_values(self.plan, raw[arm]) for arm in raw}, losses, means)
+        values = {arm: endpoint_values(self.plan, raw[arm]) for arm in raw}
+        return self._judged(rng, Studies(self.design, raw, values, losses, means))
+
+    def _judged(self, rng: np.random.Generator, true: Studies) -> Studies:
+        """The studies as a judge scores them, with the truth as the labels of the drawn tasks."""
+        plan = self.plan
+        if not (names := [name for name in plan.references if name in plan.needed_endpoints]):
+            return true
+        drawn, raw, labels = {name: drawn_in(plan, self.design, name) for name in names}, {}, {}
+        for arm, truth in true.raw.items():
+            raw[arm] = truth | {
+                name: judged(rng, plan.endpoints[name], self.outcome(name), truth[name]) for name in names
+            }
+            labels[arm] = {name: np.where(drawn[name][:, None], truth[name], np.nan) for name in names}
+        values = {arm: endpoint_values(plan, raw[arm]) for arm in raw}
+        return replace(true, raw=raw, values=values, labels=labels, labelled=true.values, drawn=drawn)

@@ -151,7 +151,8 @@ def measure(plan: Plan, spec: FindingSpec) -> str:
 
 def task_value(plan: Plan, spec: FindingSpec) -> str:
     """What an arm's value on one task is."""
-    return when(not spec.binary and spec.seeds != 1, f"{spec.reduce} ") + with_units(plan, spec.endpoint)
+    value = when(not spec.binary and spec.seeds != 1, f"{spec.reduce} ") + with_units(plan, spec.endpoint)
+    return value + when(spec.judged, ", by the judge")
 
 
 def estimate_name(spec: FindingSpec) -> str:
@@ -175,7 +176,7 @@ def test_reason(plan: Plan, spec: FindingSpec) -> str:
     """Why a finding has its test. Nothing here looks at the data."""
     declared = plan.endpoints[spec.endpoint]
     if spec.design != "plain":
-        return "the design"
+        return "a judge scores it" if spec.judged else "the design"
     if declared.test:
         return "named in the plan"
     shape = "not known to be normal" if declared.distribution == "unknown" else f"declared {declared.distribution}"
@@ -220,7 +221,15 @@ def definition(plan: Plan, key: str) -> str:
         text += " is true"
     text = f"the column {key}" if text == key else text
     text += when(measured.within, f", and {budget(plan, key)}")
+    if reference := measured.reference:
+        text += f", by a judge that labels on {count(reference.tasks, 'drawn task')} correct"
     return text + (f", only where {endpoint(plan, measured.given)} holds" if measured.given else "")
+
+
+def labellers(plan: Plan, key: str) -> str:
+    """A sentence on who or what gives a judged endpoint its reference labels."""
+    by = plan.references[key].by
+    return f"The labels come from {by.rstrip('.')}." if by else "The plan does not say who or what gives the labels."
 
 
 def population(plan: Plan, key: str) -> str:

@@ -17,6 +17,7 @@ from sapkit.resources import example, example_names
 
 NOT_RULES = {
     "Plan.data",
+    "Plan.labels",
     "Plan.simulated",
     "Plan.claims",
     "Plan.notes",

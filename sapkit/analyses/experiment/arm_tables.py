@@ -60,7 +60,7 @@ def details(plan: Plan, arms: pd.DataFrame) -> Blocks:
         which = f"The best {len(rows)} of {len(frame):,} arms" if len(rows) < len(frame) else "Each arm"
         caption = (
             f"{which} on {name(terms.endpoint(plan, key))}{when(units, f' ({literal(units)})')}"
-            f"{in_pocket(plan, frame)}."
+            f"{when(key in plan.references, ', by the judge alone')}{in_pocket(plan, frame)}."
         )
         tables.append(
             Table(

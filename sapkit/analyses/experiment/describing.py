@@ -93,7 +93,7 @@ def _summaries(reading: Reading) -> dict[str, Any]:
     if spec.between:  # an arm has no one value
         found |= {f"{what}_{arm}": None for what in ("mean", "sd", "average") for arm in ARMS}
         found["relative_improvement"] = None
-    return found
+    return found | design_of(units).summaries()
 
 
 def _counts(units: Units) -> dict[str, Any]:
@@ -175,7 +175,7 @@ def _why_untested(reading: Reading, limit: Limit) -> str | None:
         case Limit.ATTRITION:
             gap, allowed = 100 * reading.units.attrition_gap[0], 100 * plan.rules.attrition
             return f"the arms' shares of runs with a value differ by {gap:.3g} points, and the limit is {allowed:g}"
-        case Limit.NO_VARIATION if why := design.why_undefined():
+        case Limit.UNLABELLED | Limit.NO_VARIATION if why := design.why_undefined():
             return why
         case Limit.NO_VARIATION:
             within = " within tasks" if spec.test == "iqm" and spec.unit != "task" and plan.has_tasks else ""

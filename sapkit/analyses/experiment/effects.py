@@ -138,6 +138,7 @@ def split_sentence(plan: Plan, finding: Finding) -> str:
     more, less = ("larger", "smaller") if spec.between else ("better", "worse")
     parts = [f"{more} in {count(finding.units_better, terms.row_noun(spec))}", f"{less} in {finding.units_worse:,}"]
     subject = f"The gain at {name(spec.levels[0])}" if spec.between else subject
+    subject = when(spec.judged, "By the judge alone, ") + subject
     return f"{subject} was {series([*parts, when(tied, f'level in {tied:,}')])}."
 
 

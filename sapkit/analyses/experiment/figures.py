@@ -156,6 +156,7 @@ def arms(plan: Plan, summaries: pd.DataFrame, label: str) -> Figure | None:
     shown["panel"] = shown["endpoint"].map(lambda key: terms.with_units(plan, key))
     which = f"The best {shown['arm'].nunique()} arms'" if len(shown) < sum(map(len, parts)) else "Each arm's"
     caption = f"{which} mean and {level(plan.alpha)} interval{in_pocket(plan, frame)}."
+    caption += when(plan.references.keys() & keys, " A judge's scores are not corrected here.")
     return show.figure(plot.arms(shown), caption, label)
 
 

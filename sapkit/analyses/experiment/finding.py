@@ -162,6 +162,8 @@ class Finding:
     """The same for the comparator."""
     mean_difference: float | None
     """The difference of those two; for a ratio, the ratio of geometric means."""
+    judge_estimate: float | None = None
+    """For a corrected judge, the difference by the judge alone. The arms' means above are corrected."""
     sd_difference: float | None = None
     """The SD of the units' differences; of their logarithms, for a ratio."""
     units_treatment: int

@@ -59,7 +59,7 @@ def size_next_study(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame) 
     if plan.rules.success == "non_inferior":
         unproven = [finding for finding in confirmatory if finding.non_inferior is False]
     chosen = next(iter(unproven), None) or nearest_gain(unshown) or next(iter(unshown), None)
-    row = _sized(plan, chosen, arms, to_clear=bool(unproven)) if chosen else None
+    row = _sized(plan, chosen, arms, to_clear=bool(unproven)) if chosen and not chosen.spec.judged else None
     return pd.DataFrame([row] if row else [], columns=COLUMNS)
 
 

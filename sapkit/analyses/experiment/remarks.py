@@ -90,6 +90,15 @@ class _Remarks:
             "meant to be run, list `tasks` by id in the plan, or write out the seeds."
         )
 
+    def judge(self, finding: Finding) -> str | None:
+        if finding.judge_estimate is None:
+            return None
+        alone = literal(effects.scale_of(self.plan, finding).difference(finding.judge_estimate))
+        return (
+            f"A judge scored {self._on(finding)}, and alone it gives {alone}. The result is corrected with reference "
+            "labels, but figures for single tasks are the judge's. "
+        ) + literal(terms.labellers(self.plan, finding.endpoint))
+
     def listed_tasks(self) -> Iterator[str]:
         for state, rows in self.tasks.groupby("state", sort=False):
             if state == "absent":
@@ -281,6 +290,7 @@ def remarks(
     weighty = {
         "alert": map(literal, alerts),
         "comparisons": made.comparisons(),
+        "judge": made.each(made.judge),
         "holes": made.each(made.holes),
         "listed tasks": made.listed_tasks(),
         "too few": made.each(made.too_few),

@@ -107,7 +107,7 @@ def _without(spec: FindingSpec, sample: Sample, tasks: list[str]) -> Sample:
 
 def _can_flip(spec: FindingSpec) -> bool:
     """Under `between` an outcome helps at one level and hurts at the other, which the search does not know."""
-    return spec.binary and spec.paired and not spec.between
+    return spec.binary and spec.paired and not (spec.between or spec.judged)
 
 
 def fewest_flips(plan: Plan, runs: Runs) -> pd.DataFrame:

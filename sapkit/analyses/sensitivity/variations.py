@@ -92,6 +92,8 @@ def _allows_other_unit(cells: Cells) -> bool:
     """There must be several tasks, repeats on some, and seeds to pair them by."""
     if cells.tasks is None or len(cells.tasks.categories) < 2 or cells.plan.columns.factor or cells.plan.columns.group:
         return False
+    if any(spec.judged for spec in cells.plan.confirmatory):
+        return False
     if cells.unit == "task" and (cells.seeds is None or cells.seeds.categories[0] == ""):
         return False
     tasks = (cells.tasks.codes[rows[cells.included[rows]]] for rows in cells.rows_of.values())

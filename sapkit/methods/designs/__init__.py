@@ -8,6 +8,7 @@ from sapkit.methods.designs.base import Design
 from sapkit.methods.designs.benchmarks import Benchmarks
 from sapkit.methods.designs.between import Between
 from sapkit.methods.designs.clusters import Clusters
+from sapkit.methods.designs.judged import Judged
 from sapkit.methods.designs.runs import IndependentRuns
 from sapkit.methods.units import Units
 
@@ -17,6 +18,7 @@ DESIGNS: dict[str, type[Design]] = {
     "clusters": Clusters,
     "benchmarks": Benchmarks,
     "between": Between,
+    "judged": Judged,
 }
 
 

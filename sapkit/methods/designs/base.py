@@ -57,6 +57,15 @@ class Design:
         """Whether `dominance_test` rejects in favour of positive values."""
         return signs.rejects_upwards(self.flipped(dominance.weights_of(dominances)), self.units.spec.alpha)
 
+    @property
+    def lacks_labels(self) -> Bools:
+        """The studies that cannot be tested until more runs have reference labels."""
+        return np.zeros(len(self.units.size), dtype=bool)
+
+    def summaries(self) -> dict[str, Floats]:
+        """The columns of a finding that are not simply those of its units' values."""
+        return {}
+
     def why_undefined(self) -> str | None:
         """In one real study, what leaves the test undefined, if it is not just that nothing varies."""
         return None

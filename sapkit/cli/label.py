@@ -1,0 +1,119 @@
+"""`sapkit label`: what reference labels buy, and the sheet to give them on."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sapkit.cli import options
+from sapkit.errors import InputError, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sapkit.plan import Plan
+    from sapkit.study import Study
+
+
+def add_commands(commands: options.Commands) -> None:
+    summary = "say what reference labels would buy, and write the drawn runs as a blind sheet to fill in"
+    parser = options.command(commands, "label", _run, summary)
+    options.add_plan(parser)
+    options.add_data(parser)
+    parser.add_argument(
+        "-o", "--output", metavar="CSV", type=Path, help="a new sheet (default: the plan's `labels`, or labels.csv)"
+    )
+    parser.add_argument(
+        "--show", metavar="COLUMN", action="append", default=[], help="a column for labellers to read; once for each"
+    )
+    parser.add_argument(
+        "--key", metavar="CSV", type=Path, help="also write each id's arm, task and seed, to keep from the labellers"
+    )
+    parser.add_argument(
+        "--agreement", metavar="SHARE", type=float, action="append", default=[], help="an agreement to assume, as 0.9"
+    )
+    parser.add_argument("--size", action="store_true", help="only say what labels would buy, and write nothing")
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from sapkit.analyses.judge import words
+    from sapkit.analyses.judge.sizing import size_labels
+    from sapkit.plan import load_plan
+    from sapkit.present.terminal import text_of
+    from sapkit.study import Study, open_study
+
+    plan = load_plan(arguments.plan)
+    if not any(spec.judged for spec in plan.findings):
+        raise InputError(
+            f"{arguments.plan}: no finding's endpoint has a `reference`. Add one, as in "
+            "`reference: {column: checked, tasks: 60}`."
+        )
+    # Sheets that are already there may be for other results, and nothing here reads a label.
+    unlabelled = plan.changed(labels=[])
+    study = open_study(unlabelled, arguments.data) if arguments.data or _has_results(plan) else Study(unlabelled)
+    sized = size_labels(study.plan, study.cells, arguments.agreement)
+    written = [] if arguments.size else _write(study, arguments, [plan.folder / name for name in plan.labels])
+    print("\n\n".join([text_of([words.references(plan), words.precision(plan, sized)]), *written]))
+    return 0
+
+
+def _has_results(plan: "Plan") -> bool:
+    """The files under `data` may be still to come."""
+    from sapkit.readers.files import find_files
+
+    try:
+        return bool(find_files(plan.folder / name for name in plan.data))
+    except InputError:
+        return False
+
+
+def _write(study: "Study", arguments: argparse.Namespace, sheets: list[Path]) -> list[str]:
+    from sapkit.data.label_sheets import blank_sheet, run_key
+    from sapkit.readers.writing import csv_text
+
+    if not study.cells:
+        return ["There are no results yet, so there is no sheet to write. Give them with --data."]
+    plan, key = study.plan, run_key(study.cells)
+    output = arguments.output or next(iter(sheets), plan.folder / "labels.csv")
+    frames = {output: blank_sheet(plan, key, _shown(study, arguments))}
+    if arguments.key:
+        if arguments.key.resolve() == output.resolve():
+            raise InputError(f"{output} would be both the sheet and its key. Give --key another name.")
+        frames[arguments.key] = key
+    for path in frames:
+        if path.exists() or path.is_symlink():
+            raise InputError(f"{path} already exists, and nothing was written. Move it, or give another name.")
+        if path.suffix.lower() != ".csv":
+            raise InputError(
+                f"{path}: sapkit writes CSV. End the name in .csv; once filled, it may be saved otherwise."
+            )
+    encoding = plan.layout.encoding.replace("utf-8", "utf-8-sig")  # spreadsheets need the mark to see that it is UTF-8
+    for path, frame in frames.items():
+        with path.open("xb") as stream:
+            stream.write(csv_text(frame).encode(encoding, "replace"))
+    columns = listed([reference.column for reference in plan.references.values()])
+    said = [
+        f"Wrote {len(key):,} runs to {output}, shuffled, without their arm or the judge's score. Fill in {columns}."
+    ]
+    if not (arguments.show or arguments.key):
+        said.append("It has nothing for a labeller to read. Write it again with --show COLUMN, or with --key CSV.")
+    if output.resolve() not in [sheet.resolve() for sheet in sheets]:
+        said.append("Then name it under `labels` in the plan. That key is no part of what is frozen.")
+    return said
+
+
+def _shown(study: "Study", arguments: argparse.Namespace) -> "pd.DataFrame":
+    """The results' further columns that the labellers are to read."""
+    from sapkit.data.columns import columns_of
+    from sapkit.data.label_sheets import ID
+    from sapkit.readers.reading import read_table
+    from sapkit.readers.table import Column
+
+    plan, names, used = study.plan, list(dict.fromkeys(arguments.show)), columns_of(study.plan)
+    hidden = {plan.columns.arm, plan.columns.seed, ID, "task"}
+    hidden |= {name for name, column in used.items() if column.key.startswith("endpoints.")}
+    for name in (name for name in names if name.casefold() in {each.casefold() for each in hidden}):
+        raise InputError(
+            f"--show {name}: the sheet has its own id and task, and hides arms, seeds and scores. Leave it out."
+        )
+    files = [Path(name) for name in arguments.data or [plan.folder / name for name in plan.data]]
+    return read_table(files, {name: Column("label", "--show") for name in names} | used, plan).frame[names]

@@ -1,0 +1,165 @@
+"""`sapkit label`, and the filled sheet as people save it."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import sapkit
+from sapkit.cli import main
+
+EXAMPLE = Path(sapkit.example("model-judge")).parent
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The example before it is labelled, with each run's answer and the path of its log."""
+    shutil.copy(EXAMPLE / "plan.yaml", tmp_path)
+    runs = pd.read_csv(EXAMPLE / "cells.csv")
+    answers = [f'=1+{row}, "café";\nand so on' for row in runs.index]
+    runs.assign(answer=answers, log="logs/" + runs.arm + "/" + runs.task).to_csv(tmp_path / "cells.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def filled():
+    """The sheet with the answers on it, and the example's labels."""
+    assert main(["label", "--show", "answer", "-o", "blank.csv"]) == 0
+    return pd.read_csv("blank.csv").drop(columns="checked").merge(pd.read_csv(EXAMPLE / "labels.csv"))
+
+
+def test_the_example_is_what_its_generator_writes_and_its_judge_misleads(tmp_path):
+    shutil.copy(EXAMPLE / "plan.yaml", tmp_path)
+    subprocess.run([sys.executable, shutil.copy(EXAMPLE / "simulate.py", tmp_path)], check=True, capture_output=True)
+    assert all((tmp_path / name).read_text() == (EXAMPLE / name).read_text() for name in ("cells.csv", "labels.csv"))
+    results, alone = (
+        sapkit.analyze(EXAMPLE),
+        sapkit.analyze(EXAMPLE, None, ["labels=[]", "endpoints.correct.reference="]),
+    )
+    assert (results.verdict, results.simulated, alone.verdict) == ("inconclusive", True, "supported")
+
+
+def test_the_sheet_is_blind_shuffled_and_safe_to_open(folder, capsys):
+    assert main(["label", "--show", "answer", "--key", "key.csv"]) == 0
+    assert "60 (planned)" in capsys.readouterr().out
+    sheet, key = pd.read_csv("labels.csv"), pd.read_csv("key.csv")
+    assert (list(sheet), len(sheet), sheet.checked.count()) == (["id", "task", "answer", "checked"], 120, 0)
+    assert 40 < (key.arm != key.arm.shift()).sum() < 80
+    assert (key.task == key.task.shift()).sum() < 5
+    assert (sheet.answer == "'" + key.merge(pd.read_csv("cells.csv"), how="left").answer).all()
+    assert "60 of its 60 drawn tasks lack" in sapkit.analyze("plan.yaml").reason
+
+
+def test_the_sheet_does_not_depend_on_the_order_of_the_results(folder):
+    pd.read_csv("cells.csv").sample(frac=1, random_state=0).to_csv("mixed.csv", index=False)
+    main(["label", "--show", "answer"])
+    main(["label", "--show", "answer", "--data", "mixed.csv", "-o", "again.csv"])
+    assert Path("again.csv").read_bytes() == Path("labels.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--show", "Arm"], "hides arms"),
+        (["--show", "correct"], "hides arms, seeds and scores"),
+        (["--show", "log"], "give away the arm"),
+        (["--show", "anwser"], "Did you mean 'answer'"),
+        (["-o", "cells.csv"], "already exists"),
+        (["--key", "plan.yaml"], "already exists"),
+        (["--key", "labels.csv"], "both the sheet and its key"),
+        (["-o", "labels.xlsx"], "writes CSV"),
+        (["--agreement", "90"], "write 0.9"),
+    ],
+)
+def test_a_refusal_writes_nothing(folder, capsys, arguments, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert main(["label", *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_sizing_needs_no_results_and_writes_nothing(folder, capsys):
+    Path("cells.csv").unlink()
+    assert main(["label", "--size", "--agreement", "0.85"]) == 0
+    assert "85% agree" in capsys.readouterr().out
+    assert [path.name for path in folder.iterdir()] == ["plan.yaml"]
+
+
+def words(sheet):
+    return sheet.assign(checked=sheet.checked.map({1: "Yes ", 0: "no"}))
+
+
+SAVED = {
+    "sorted, with notes": lambda s: s.sort_values("task").assign(notes="hard").to_csv(index=False).encode(),
+    "words and semicolons": lambda s: words(s).to_csv(index=False, sep=";", lineterminator="\r\n").encode("utf-8-sig"),
+    "booleans and tabs": lambda s: s.astype({"checked": bool}).to_csv(index=False, sep="\t").encode(),
+    "an index, floats and empty rows": lambda s: (s.astype({"checked": float}).to_csv() + ",,,,\n,,,,\n").encode(),
+    "other capitals": lambda s: s.rename(columns=str.title).to_csv(index=False).encode(),
+    "a row twice": lambda s: pd.concat([s, s[:1]]).to_csv(index=False).encode(),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_a_sheet_is_read_as_it_was_saved(folder, how):
+    Path("labels.csv").write_bytes(SAVED[how](filled()))
+    assert sapkit.analyze("plan.yaml").findings == sapkit.analyze(EXAMPLE).findings
+
+
+def test_sheets_may_be_split_and_be_workbooks_among_the_results(folder):
+    sheet = filled()
+    Path("blank.csv").unlink()
+    sheet[:50].to_excel("first.xlsx", index=False)
+    sheet[50:].to_csv("second.csv", index=False)
+    found = sapkit.analyze("plan.yaml", folder, ["labels=[first.xlsx, second.csv]"])
+    assert found.findings == sapkit.analyze(EXAMPLE).findings
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda s: pd.concat([s, s[:1].assign(checked=1 - s.checked[0])]), r"row 122.*Keep one label"),
+        (lambda s: s.astype({"checked": object}).replace({"checked": {1: "unsure"}}), "'unsure' is neither a pass"),
+        (lambda s: s.assign(id=s.index), "its ids were changed"),
+        (lambda s: s.drop(columns="checked"), "no column 'checked'"),
+    ],
+)
+def test_a_sheet_that_cannot_be_used_is_refused(folder, change, message):
+    change(filled().drop(columns="answer")).to_csv("labels.csv", index=False)
+    with pytest.raises(sapkit.InputError, match=message):
+        sapkit.analyze("plan.yaml")
+
+
+def test_repeats_without_seeds_cannot_go_on_a_sheet(folder, capsys):
+    runs = pd.read_csv("cells.csv")
+    pd.concat([runs, runs]).to_csv("cells.csv", index=False)
+    assert main(["label"]) == 2
+    assert "columns.seed" in capsys.readouterr().err
+
+
+def test_a_frozen_study_is_labelled_decided_and_sent_without_its_sheet(folder):
+    text, results = Path("plan.yaml").read_text(), Path("cells.csv").read_bytes()
+    Path("cells.csv").unlink()
+    Path("plan.yaml").write_text(text.replace("labels: labels.csv", ""))
+    assert main(["freeze"]) == 0
+    Path("cells.csv").write_bytes(results)
+    filled().to_csv("labels.csv", index=False)
+    Path("plan.yaml").write_text(text.replace("labels: labels.csv", f"labels: {folder / 'labels.csv'}"))
+    assert main(["decide"]) == 0
+    study = sapkit.open_study("plan.yaml")
+    study.archive(folder / "sent")
+    Path("labels.csv").unlink()
+    sent = sapkit.analyze(folder / "sent")
+    assert (sent.findings, sent.registered, sent.post_hoc_verdict) == (study.results.findings, True, None)
+    assert not any(word in path.read_text() for path in (folder / "sent").iterdir() for word in (str(folder), "caf"))
+
+
+def test_the_terminal_names_the_labellers_and_counts_the_agreement(capsys):
+    assert main(["analyze", str(EXAMPLE)]) == 0
+    text = " ".join(capsys.readouterr().out.split())
+    assert "The labels come from a simulated labeller that makes no errors." in text
+    study = sapkit.open_study(EXAMPLE)
+    counts = pd.crosstab(*study.runs.query("arm == 'long'")[["correct", "checked"]].T.to_numpy())
+    assert f"Long answers 60 {counts[1][1]} {counts[0][1]} {counts[1][0]} {counts[0][0]}" in text
