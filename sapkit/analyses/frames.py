@@ -15,7 +15,7 @@ def tidy(rows: Iterable[Mapping[str, Any]], columns: Mapping[str, Any]) -> pd.Da
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """Each row as a dict of Python's own types, with None for what is missing."""
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return [{key: None if pd.isna(value) else value for key, value in row.items()} for row in frame.to_dict("records")]
 
 
 class Framed(ABC):

@@ -10,6 +10,7 @@ from sapkit.analyses.frames import Framed, records
 from sapkit.data.stages import CALIBRATION
 from sapkit.errors import listed
 from sapkit.plan import Plan
+from sapkit.readers.table import Table
 from sapkit.words.numbers import verb, when
 
 _FIELDS = ["axis", "d_star", "p", "p_adjusted", "drop", "replicated", "measurable", "measured", "outcome", "reason"]
@@ -39,18 +40,18 @@ def notes_on(plan: Plan, runs: steps.Answers, axes: pd.DataFrame) -> tuple[str, 
     """What a reader should know about the answers, though no rule turns on it. Plain text."""
     if steps.has_none(runs):
         return ()
-    answers, notes = steps.staged(plan, runs).frame, []
-    for row in records(axes):
-        name, rows = row["axis"], answers[answers["axis"] == row["axis"]]
-        calibration, forms = (
-            rows.loc[rows["stage"] == CALIBRATION, "item"],
-            rows.loc[rows["stage"] != CALIBRATION, "item"],
-        )
-        if not row["d_star"] and len(forms):
-            notes.append(f"Axis {name} has no candidate level, so its confirmation rows ({len(forms):,}) are ignored.")
-        elif reused := len(set(forms) & set(calibration)):
-            notes.append(f"Axis {name} uses {reused:,} of its calibration items again in confirmation.")
-    checkpoints = set(answers.loc[answers["axis"].isin(axes.loc[axes["measured"], "axis"]), "checkpoint"]) - {""}
+    answers, notes = steps.staged(plan, runs).rows, []
+    calibration, forms = (answers[(answers["stage"] == CALIBRATION) == first] for first in (True, False))
+    items = [part[["axis", "item"]].drop_duplicates() for part in (calibration, forms)]
+    reused, confirming = items[0].merge(items[1])["axis"].value_counts(), forms["axis"].value_counts()
+    for name, candidate in zip(axes["axis"], axes["d_star"].notna(), strict=True):
+        if not candidate and name in confirming:
+            ignored = f"its confirmation rows ({confirming[name]:,}) are ignored"
+            notes.append(f"Axis {name} has no candidate level, so {ignored}.")
+        elif name in reused:
+            notes.append(f"Axis {name} uses {reused[name]:,} of its calibration items again in confirmation.")
+    tested = answers["axis"].isin(axes.loc[axes["measured"], "axis"])
+    checkpoints = set(answers.loc[tested, "checkpoint"].unique()) - {""}
     if len(checkpoints) > 1:
         notes.append(f"The rows of the tested axes come from more than one checkpoint: {listed(sorted(checkpoints))}.")
     return tuple(notes)
@@ -71,7 +72,8 @@ class ContractResult(Framed):
     shown = ("axis", "d_star", "p_adjusted", "drop", "outcome")
 
     @classmethod
-    def of(cls, plan: Plan, runs: steps.Answers) -> Self:
+    def of(cls, plan: Plan, table: Table) -> Self:
+        runs = steps.Staged(plan, table)
         candidates = steps.select_levels(plan, runs)
         axes = steps.judge_axes(plan, steps.confirm_levels(plan, runs, candidates))
         return cls(*verdict_of(plan, axes), axes, steps.to_tallies(plan, runs, candidates), notes_on(plan, runs, axes))

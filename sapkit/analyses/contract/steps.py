@@ -3,8 +3,8 @@
 Accuracies are compared as exact fractions, so that a value on a threshold is never lost to rounding.
 """
 
-from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,8 +23,34 @@ from sapkit.stats.corrections import adjust, significant
 from sapkit.stats.independent import newcombe
 from sapkit.stats.proportions import above_chance, wilson
 
-Answers: TypeAlias = pd.DataFrame | Table
-"""What a step takes: one row for each answer. The commands pass theirs as it was read."""
+
+class Staged:
+    """A contract's answers, read and counted once for all the steps."""
+
+    def __init__(self, plan: Plan, table: Table) -> None:
+        self.table, self._axes = table, contract_of(plan).axes
+        self.rows = staged_rows(contract_of(plan), table)
+        self._forms = dict(list(self.rows[self.rows["stage"] != CALIBRATION].groupby("axis")))
+        self._checked: set[str] = set()
+        counts = self.rows.groupby(["axis", "stage", "level"])["correct"].agg(correct="sum", items="size")
+        self.counts = counts.astype(int).to_dict("index")
+        """By axis, stage and level."""
+
+    @property
+    def confirming(self) -> bool:
+        return bool(self._forms)
+
+    def forms(self, axis: str) -> pd.DataFrame:
+        """An axis's confirmation answers. They are checked only when asked for, since a contract may ignore them."""
+        forms = self._forms.get(axis, self.rows.head(0))
+        if axis not in self._checked:
+            check_forms(forms, self._axes[axis], self.table)
+            self._checked.add(axis)
+        return forms
+
+
+Answers: TypeAlias = pd.DataFrame | Staged
+"""What a step takes: one row for each answer. The commands pass theirs already read."""
 
 FORM_POWER = 0.8
 
@@ -42,10 +68,11 @@ def contract_of(plan: Plan) -> Contract:
     return plan.contract or Contract.model_construct(axes={}, usable=(0, 1), min_difficulty_drop=0, required_axes=0)
 
 
-def staged(plan: Plan, runs: Answers) -> Table:
-    """The answers as a results file would give them, each in a known stage and axis."""
-    table = runs if isinstance(runs, Table) else read_table(runs, columns_of(plan), plan.changed(layout={}))
-    return replace(table, frame=staged_rows(contract_of(plan), table))
+def staged(plan: Plan, runs: Answers) -> Staged:
+    """Read a frame as if it were a results file, so that an edit gives what such a file would give."""
+    return (
+        runs if isinstance(runs, Staged) else Staged(plan, read_table(runs, columns_of(plan), plan.changed(layout={})))
+    )
 
 
 def has_none(runs: Answers) -> bool:
@@ -75,23 +102,15 @@ def to_tallies(plan: PlanLike, runs: Answers, candidates: pd.DataFrame | None = 
     """
     plan, rows = as_plan(plan), []
     if not has_none(runs):
-        table = staged(plan, runs)
+        answers = staged(plan, runs)
         confirmed = [] if candidates is None else candidates.dropna(subset="d_star")["axis"].tolist()
         for name, axis in contract_of(plan).axes.items():
-            answers = table.frame[table.frame["axis"] == name]
-            calibration = answers["stage"] == CALIBRATION
-            if name in confirmed:
-                check_forms(answers[~calibration], axis, table)
-            rows += _tallies(answers if name in confirmed else answers[calibration], name, axis)
+            stages = STAGES if name in confirmed and len(answers.forms(name)) else [CALIBRATION]
+            keys = filter(answers.counts.get, product([name], stages, axis.levels))
+            rows += [dict(zip(("axis", "stage", "level"), key, strict=True)) | answers.counts[key] for key in keys]
     tallies = tidy(rows, _TALLIES)
     low, high = wilson(tallies["correct"], tallies["items"], plan.alpha)
     return tallies.assign(accuracy=tallies["correct"] / tallies["items"], ci_low=low, ci_high=high)
-
-
-def _tallies(answers: pd.DataFrame, name: str, axis: Axis) -> list[dict[str, Any]]:
-    counts = answers.groupby(["stage", "level"])["correct"].agg(correct="sum", items="size").reset_index()
-    rows = records(counts.assign(axis=name))
-    return sorted(rows, key=lambda row: (STAGES.index(row["stage"]), axis.levels.index(row["level"])))
 
 
 def select_levels(plan: PlanLike, runs: Answers) -> pd.DataFrame:
@@ -174,26 +193,21 @@ def confirm_levels(plan: PlanLike, runs: Answers, candidates: pd.DataFrame) -> p
     {'no_candidate': 5, 'tested': 3}
     """
     plan, rows = as_plan(plan), records(candidates)
-    if has_none(runs):
-        return tidy(rows, _TESTED)
-    table = staged(plan, runs)
-    forms = table.frame[table.frame["stage"] != CALIBRATION]
-    for row in rows:
-        if row["d_star"] and len(forms):
-            axis, answers = contract_of(plan).axes[row["axis"]], forms[forms["axis"] == row["axis"]]
-            check_forms(answers, axis, table)
-            row |= _confirm(row, axis, answers)
+    if not has_none(runs) and (answers := staged(plan, runs)).confirming:
+        axes = contract_of(plan).axes
+        rows = [row | _confirm(row, axes[row["axis"]], answers) if row["d_star"] else row for row in rows]
     return tidy(rows, _TESTED)
 
 
-def _confirm(candidate: dict[str, Any], axis: Axis, forms: pd.DataFrame) -> dict[str, Any]:
-    tallies = {(row["stage"], row["level"]): row for row in _tallies(forms, candidate["axis"], axis)}
+def _confirm(candidate: dict[str, Any], axis: Axis, answers: Staged) -> dict[str, Any]:
+    forms = answers.forms(candidate["axis"])
+    tallies = {key[1:]: counts for key, counts in answers.counts.items() if key[0] == candidate["axis"]}
     sets = {key: (form, candidate[level]) for key, (form, level) in _SETS.items()}
-    first, second = (set(forms.loc[forms["stage"] == form, "item"]) for form in (FORM_A, FORM_B))
+    first, second = (set(forms.loc[forms["stage"] == form, "item"].tolist()) for form in (FORM_A, FORM_B))
     lacking = [sets[key] for key in ("easier", "a", "harder", "b") if sets[key] not in tallies]
-    if faults := reasons.faults(first & second, set(forms["checkpoint"]), lacking):
+    if faults := reasons.faults(first & second, set(forms["checkpoint"].unique()), lacking):
         return {"outcome": "failed_closed", "cause": next(iter(faults)), "reason": " ".join(faults.values())}
-    row = {f"{count}_{key}": int(tallies[sets[key]][count]) for key in sets for count in ("correct", "items")}
+    row = {f"{count}_{key}": tallies[sets[key]][count] for key in sets for count in ("correct", "items")}
     p_a, p_b = (above_chance(row[f"correct_{form}"], row[f"items_{form}"], axis.chance) for form in "ab")
     return row | {"outcome": "tested", "reason": None, "p_a": p_a, "p_b": p_b, "p": max(p_a, p_b)}
 
