@@ -24,6 +24,7 @@ BY_TASKS, BY_SEEDS = {"by": "tasks"}, {"by": "seeds"}
 POCOCK = {"spending": "pocock"}
 
 Row = tuple[Case, dict[str, Any]]
+"""A case and its `looks`. Under `plan` that may hold other keys of the plan."""
 
 
 def nulls() -> Iterator[Row]:
@@ -43,6 +44,23 @@ def nulls() -> Iterator[Row]:
     for test in ("t", "wilcoxon"):
         yield Case("Equal arms", "pair", None, 24, test=test), BY_SEEDS | POCOCK
         yield Case("Equal arms, unpaired", "pair", None, 24, test=test, paired=False), BY_SEEDS
+    pocket = {"some": {"tasks": [f"t{task}" for task in range(24)]}}
+    family = {"role": "confirmatory", "comparisons": "primary", "endpoints": "cost", "pockets": ["all", "some"]}
+    keys = {"pockets": pocket, "families": {"main": family}}
+    yield Case("Equal arms, also tested in a pocket of 24", "task", 80, 1, test="wilcoxon"), BY_TASKS | {"plan": keys}
+    rate = {"success": "non_inferior", "non_inferiority": {"endpoint": "success", "margin": -0.1}}
+    for looks in (BY_TASKS, BY_SEEDS):
+        yield (
+            Case("A gate, and a loss at its margin", "task", 120, 4, {"effect": -0.1}),
+            looks | {"plan": {"rules": rate}},
+        )
+    cost = {"success": "non_inferior", "non_inferiority": {"endpoint": "cost", "margin": -300}}
+    dearer = {"effect": 300, "relative": False, "sd": 1000, "task_sd": 5000}
+    for test, looks in (("t", BY_TASKS | POCOCK), ("wilcoxon", BY_SEEDS)):
+        yield (
+            Case("A gate, and a cost at its margin", "task", 20, 4, cost=dearer, test=test),
+            looks | {"plan": {"rules": cost}},
+        )
     losses = {
         "The treatment fails its dearest runs": {"dear_failures": {"new": 0.9}},
         "Its worst values are blank": {"blank_worst": {"new": 0.1}},
@@ -71,7 +89,8 @@ def gains() -> Iterator[Row]:
 def _world(case: Case, looks: dict[str, Any], *, at_margin: bool = False) -> World:
     world = case.world(at_margin=at_margin)
     size = {"tasks": [f"t{task}" for task in range(case.tasks)]} if case.tasks else {"columns": {"task": []}}
-    plan = world.plan.changed(looks=looks, repetitions={"confirmatory": case.seeds}, **size)
+    block = {key: value for key, value in looks.items() if key != "plan"}
+    plan = world.plan.changed(looks=block, repetitions={"confirmatory": case.seeds}, **size, **looks.get("plan", {}))
     return world_of(plan, world.scenario)
 
 

@@ -14,6 +14,7 @@ def first_harms(cells: Cells) -> dict[tuple[str, ...], int]:
     for number in range(1, cells.look.number if cells.look else 0):
         samples = Samples(cells.at_look(number))
         weighed = [Weighed(plan, spec, samples.of(spec)) for spec in plan.confirmatory]
-        harmful = Decision(plan, [one.spec for one in weighed], Evidence.stack(weighed)).standing.harmful[0]
+        decision = Decision(plan, [one.spec for one in weighed], Evidence.stack(weighed))
+        harmful = (decision.standing.harmful & ~decision.tolerated)[0]
         harms = {plan.confirmatory[column].key: number for column in np.flatnonzero(harmful)} | harms
     return harms

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 from scipy import special
@@ -140,6 +140,9 @@ def _idle_looks(plan: Plan) -> Iterator[Obstacle]:
     """The interim looks at which no results could give support. With none left, the plan cannot succeed."""
     families = {plan.family_of(spec): None for spec in plan.confirmatory}
     schedule, idle = plan.looks.schedule(plan) if plan.looks else (), {}
+    if plan.rules.success == "non_inferior":
+        yield from _idle_for_margins(plan, schedule)
+        return
     for look in schedule:
         blocked = [spec for family in families for spec in _unreachable(plan, list(family), look)]
         if len(blocked) == len(plan.confirmatory) or (blocked and plan.rules.success == "all"):
@@ -150,6 +153,15 @@ def _idle_looks(plan: Plan) -> Iterator[Obstacle]:
         remedy = "Register more runs" if look.last else "Move that look later, or drop it"
         message = f"At look {look.number}, {_too_few(spec, units or 0, noun, level)} {remedy}."
         yield Obstacle("looks.at", message, fatal=len(idle) == len(schedule))
+
+
+def _idle_for_margins(plan: Plan, schedule: tuple[Look, ...]) -> Iterator[Obstacle]:
+    """The looks at which two arms that never differ would not clear a margin on a rate."""
+    for look, spec in product(schedule, (spec for spec in plan.confirmatory if spec.binary)):
+        units, noun = _units_at(plan, spec, look)
+        if spec.margin and units and units < (needed := units_to_clear(spec.margin, at_look(spec, look).alpha)):
+            fault = f"even two flawless arms fail to clear the margin on {spec.endpoint} with {units} {noun}"
+            yield Obstacle("looks.at", f"At look {look.number}, {fault}: at its level that takes {needed}.")
 
 
 def _units_at(plan: Plan, spec: FindingSpec, look: Look | None) -> tuple[int | None, str]:

@@ -113,11 +113,7 @@ class Looks(Block):
             yield "a `leaderboard`", "Give that a plan of its own"
         for design in designs_of(plan):
             yield f"`{design}`", "Remove that"
-        if plan.rules.success == "non_inferior":
-            yield "`success: non_inferior`", "Choose another success rule"
         for spec in plan.confirmatory:
-            if spec.margin is not None and not spec.binary:
-                yield "a margin on a continuous endpoint", "Remove that margin"
             if spec.margin is not None and spec.reads == "estimate":
                 yield "`reads: estimate`, which each look would give another chance", "Use `reads: bound`"
             if spec.equivalence:

@@ -196,3 +196,17 @@ def test_check_names_a_look_that_cannot_reject():
     assert not check_plan(by_tasks({"score": {}}, tasks=TASKS[:20])).obstacles
     assert sapkit.analyze(by_tasks({"score": {}}, tasks=DRAWN[:20]), runs(DRAWN[:10], score=[1])).verdict == "supported"
     assert check_plan(by_tasks({"score": {}}, tasks=TASKS[:6], looks={"spending": "pocock"})).fatal
+
+
+def test_a_gate_stops_early_on_its_margin_and_a_tolerated_loss_is_no_harm():
+    rules = {"success": "non_inferior", "non_inferiority": {"endpoint": "score", "margin": -1}}
+    assert sapkit.analyze(by_tasks(rules=rules), runs(DRAWN[:20], score=[0.1, -0.1])).verdict == "supported"
+    verdicts = [sapkit.analyze(by_tasks(rules=rules), runs(DRAWN[:n], score=[-0.2, -0.3])).verdict for n in (20, 40)]
+    assert verdicts == ["continue", "supported"]
+
+
+def test_check_names_a_look_too_small_for_a_gate():
+    """A margin of 0.2 takes more than 4 z**2 tasks: 36 at the first look, and 23 at the second."""
+    rules = {"success": "non_inferior", "non_inferiority": {"endpoint": "reliability", "margin": -0.2}}
+    (idle,) = check_plan(by_tasks({"reliability": RELIABILITY}, rules=rules)).obstacles
+    assert ("At look 1" in idle.message, "takes 36" in idle.message) == (True, True)
