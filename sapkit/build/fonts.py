@@ -19,7 +19,6 @@ def find_fonts() -> typst.Fonts:
     return typst.Fonts(font_paths=[_figure_fonts()])
 
 
-@cache
 def _figure_fonts() -> Path:
     """A folder of matplotlib's fonts without Last Resort, which claims every character and draws each as a box.
 

@@ -18,6 +18,7 @@ from nbformat import v4
 import sapkit
 from sapkit.build import BuildError
 from sapkit.build.chapters import Chapter, select_chapters
+from sapkit.build.fonts import find_fonts
 from sapkit.build.markup import Converter
 from sapkit.build.tables import fit
 from sapkit.build.typesetting import Document, typeset
@@ -157,6 +158,7 @@ def test_a_notebook_cites_each_work_as_pandoc_does(render):
 
 def test_text_that_no_font_has_stops_the_pdf(render, monkeypatch, tmp_path):
     monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
+    monkeypatch.setattr("sapkit.build.typesetting.find_fonts", find_fonts.__wrapped__)  # past its cache
     figure, axes = style.canvas(1)
     axes.set_title("あ")
     with pytest.raises(InputError, match=r"has あ 字 漢\. Install .* Noto Sans CJK"):
