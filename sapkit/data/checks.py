@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sapkit.data.filters import loosely
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
 from sapkit.plan.leaderboard import NEEDS_TASKS
 from sapkit.readers.table import Table
+from sapkit.readers.values import loosely
 
 if TYPE_CHECKING:
     from sapkit.data.cells import Cells

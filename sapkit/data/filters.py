@@ -1,26 +1,19 @@
 """Matching a plan's `{COLUMN: VALUES}` against rows."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from sapkit.errors import InputError, listed, suggest
-from sapkit.readers.values import truth
+from sapkit.readers.values import loosely, truth
 from sapkit.stats.arrays import Bools, Ints
 
 
 def _plain(text: str) -> str:
     """3.0 is 3, as a spreadsheet would have it. 007 and 1.10 stay as they are."""
     return re.sub(r"(?<=\d)\.0+$", "", text) if re.fullmatch(r"-?\d+\.0+", text) else text
-
-
-def loosely(label: str) -> str:
-    """A label without what a slip changes: case, width, terminal colours, control characters and end punctuation."""
-    plain = re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f]", "", unicodedata.normalize("NFKC", label))
-    return plain.casefold().strip(",;:'\" ").rstrip(".")
 
 
 def labels_of(column: pd.Series) -> pd.Categorical:

@@ -20,7 +20,7 @@ _SETTINGS = (
     r"^(params?|config|hparams|args)|lr|learning rate|temp(erature)?|top [pk]$|batch|n? ?shots?|fewshot|^k$|"
     r"^max|limit|budget|threshold|weight decay|dropout|epochs|layers|size|beams?|effort|^(use|with|enable)d?",
 )
-_NUMBER = r"['$€£+−-]*([1-9][\d.,\s]*|0?[.,]\d+|0\.?)([eE][+-]?\d+)? ?[%€]?"
+_NUMBER = r"(?!\d{1,4}\.\d\d?\.\d)['$€£+−-]*([1-9][\d.,\s]*|0?[.,]\d+|0\.?)([eE][+-]?\d+)? ?[%€]?"
 _LONGEST_NAME = 80
 
 

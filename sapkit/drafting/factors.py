@@ -11,12 +11,13 @@ from sapkit.drafting.columns import STATES, is_baseline, is_bookkeeping, is_pros
 from sapkit.drafting.file_names import FILE
 from sapkit.drafting.guessing import MOST_LEVELS, Guess, guess_layout
 from sapkit.errors import listed
+from sapkit.plan.directions import ERRORS, SPENDING
 from sapkit.plan.layout import Layout, fields_of
 from sapkit.readers.sheet import fold
-from sapkit.readers.vocabulary import COSTS, OUTCOMES, ROLES, named_for, words_in
+from sapkit.readers.vocabulary import OUTCOMES, ROLES, named_for, words_in
 
 _TASK_GROUPS = ("domain|subject|split|subset|category",)
-_RESULTS = (*OUTCOMES, *COSTS, *STATES, "reason|answer|output|response|prediction|predicted|label|verdict|notes?")
+_RESULTS = (*OUTCOMES, *ERRORS, *STATES, "reason|answer|output|response|prediction|predicted|label|verdict|notes?")
 _PROGRESS = ("step|epoch|iteration|checkpoint",)
 _MOST_POCKETS = 24
 
@@ -95,7 +96,7 @@ def _factors(guess: Guess) -> list[str]:
             return True
         if len(levels) > MOST_LEVELS or words_in(name, _RESULTS) or is_bookkeeping(name):
             return False
-        if guess.kinds[name] != "label" and (not links or len(frame) < 4 * len(levels)):
+        if guess.kinds[name] != "label" and (words_in(name, SPENDING) or not links or len(frame) < 4 * len(levels)):
             return False
         counts = frame.groupby([*links, name], observed=True).size().unstack(fill_value=0) if links else None
         cells = frame[name].value_counts() if counts is None else counts.stack()

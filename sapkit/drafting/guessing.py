@@ -1,5 +1,6 @@
 """How some results are laid out, and which columns are the arm, the task and the seed. No guess goes unsaid."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -114,11 +115,19 @@ def guess_layout(names: Sequence[Path], layout: Layout, told: Mapping[str, str])
     if nesting := next((sheet.nesting for sheet in guess.sheets if sheet.nesting), None):
         guess.layout["nesting"] = list(nesting)
         guess.doubts.append(f"The JSON's levels, from the outside in, are {listed(nesting)}. --nesting names others.")
+    for sheet in (
+        sheet for sheet in guess.sheets if re.fullmatch(r"-?\d+\.\d{3,}", sheet.headers[-1] if sheet.headers else "")
+    ):
+        raise InputError(
+            f"{sheet.name}: its first row holds values. Put a header above it, with a name for each column."
+        )
     _find_kinds(guess)
     _choose_sheets(guess)
     if not guess.kinds:
         raise InputError(f"{listed(map(str, names))}: no column has values in every file. Name only the results.")
-    guess.roles |= {role: [guess.column(name, f"--{role}")] for role, name in told.items()}
+    for role, name in told.items():
+        from_names = name == FILE and not guess.harness and len(guess.sheets) > 1
+        guess.roles[role] = [name if from_names else guess.column(name, f"--{role}")]
     if guess.harness:
         guess.roles = {role: [role] for role in ROLES if role in guess.kinds} | guess.roles
     else:

@@ -20,6 +20,7 @@ from sapkit.plan.directions import words_of
 from sapkit.plan.experiment import Repetitions
 from sapkit.plan.layout import Layout
 from sapkit.readers.sheet import fold
+from sapkit.readers.values import loosely
 from sapkit.readers.vocabulary import BASELINES, ROLES, words_in
 
 Blocks = dict[str, dict[str, Any]]
@@ -49,12 +50,12 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
     design = guess_design(names, layout, {role: name for role, name in told.items() if role in ROLES})
     guess, frame, tasks = design.guess, design.guess.runs.frame, design.guess.roles.get("task", [])
     arms = [name for name in frame[guess.arm].unique() if name]
-    if not (tasks or "seed" in guess.roles) and len(arms) == len(frame):
+    if len(arms) == len(frame) and not (tasks and len(frame[tasks].drop_duplicates()) == 1):
         raise InputError(
             f"{guess.sheets[0].name}: this does not look like the results of runs, as it gives one value or one row "
             "for each of its names. sapkit needs a row for each task or seed of each arm, and cannot use totals."
         )
-    _note_alike_arms(guess, arms)
+    _check_spellings(guess, arms)
     endpoints = choose_endpoints(design, told.get("endpoint"))
     pockets = design.pockets or _scored_benchmarks(design, next(iter(endpoints)))
     ranked = not (pockets or "comparator" in told) and _can_be_ranked(guess, arms)
@@ -126,7 +127,10 @@ def _scored_benchmarks(design: Design, endpoint: str) -> dict[str, dict[str, lis
 
 
 def _baseline(arms: list[str]) -> str | None:
-    """By the words that set an arm's name apart, or else an arm whose name the others add to."""
+    """The whole method among ablations, an arm that its own words mark, or else one whose name the others add to."""
+    whole = [arm for arm in arms if fold(arm) in ("full", "ours")]
+    if whole and sum(bool(words_in(arm, ("^(no|without|wo)",))) for arm in arms) > 1:
+        return whole[0]
     shared = set.intersection(*(set(words_of(arm).split()) for arm in arms))
 
     def rank(arm: str) -> tuple[int, bool, bool]:
@@ -165,7 +169,16 @@ def _leaderboard(guess: Guess, arms: list[str], endpoints: Blocks) -> dict[str, 
     return {"endpoint": main} | ({"cost": costs[0]} if costs else {}) | ({"arms": arms} if alike else {})
 
 
-def _note_alike_arms(guess: Guess, arms: list[str]) -> None:
+def _check_spellings(guess: Guess, arms: list[str]) -> None:
+    """Arms that differ only in case or punctuation are a slip, unless each has as many runs as the other."""
+    column = guess.runs.frame[guess.arm]
+    runs = column.value_counts()
+    for _, spellings in runs.groupby(list(map(loosely, runs.index))):
+        if spellings.nunique() > 1:
+            raise InputError(
+                f"{guess.runs.locate(int((column == spellings.idxmin()).argmax()))}: the arms "
+                f"{listed(spellings.index)} differ only in case or punctuation. Spell them alike."
+            )
     folded = pd.Series(map(fold, arms))
     if (alike := folded.duplicated(keep=False)).any():
         guess.doubts.append(f"The arms {listed(pd.Series(arms)[alike])} are counted apart, though spelt nearly alike.")

@@ -77,7 +77,7 @@ def _header(head: list[str], separator: str, names: Collection[str]) -> _Header:
     rows, lines = zip(*((row, reader.line_num) for row in islice(reader, HEAD)), strict=True)
     index = header_row(rows, names)
     width = len(rows[index])
-    even = sum(len(row) == width > 1 for row in rows[index:])
+    even = sum(len(row) == width > 1 and not row[0].startswith("# ") for row in rows[index:])
     written = head[lines[index] - 1]
     padded = written.count(f"{separator} ") >= width - 1 > 0 and not re.search(f'[{separator}]"', written)
     columns, last = column_names(rows, index)

@@ -26,6 +26,7 @@ def from_nested(path: Path, value: Any, request: Request, alone: bool) -> Sheet 
     `alone` says that no other file is being read, so the arms cannot be in the files' names.
     """
     shared, value = _unwrapped(value)
+    value = _measures_inside(value)
     if not (nesting := request.layout.nesting):
         levels, fields = _levels(value)
         taken = {role for role in ROLES if named_for(role, [*shared, *fields])}
@@ -47,6 +48,28 @@ def _unwrapped(value: Any) -> tuple[dict[str, Any], Any]:
     if len(inner) != 1:
         return {}, value
     return {key: part for key, part in value.items() if key != inner[0]}, value[inner[0]]
+
+
+def _measures_inside(value: Any) -> Any:
+    """`{accuracy: {arm: [...]}, loss: {arm: [...]}}` as `{arm: [{accuracy, loss}, ...]}`. Anything else as it is."""
+    parts = value if isinstance(value, dict) else {}
+    measures = {key: part for key, part in parts.items() if isinstance(part, dict) and _measures(key)}
+    others = [part for key, part in parts.items() if isinstance(part, dict) and key not in measures]
+    first = next(iter(measures.values()), {})
+    levels, fields = _levels(first)
+    if not levels or fields or all(map(str.isdigit, first)) or any(part.keys() == first.keys() for part in others):
+        return value
+    return _zipped({key: part for key, part in measures.items() if part.keys() == first.keys()})
+
+
+def _zipped(measures: dict[str, Any]) -> Any:
+    """Trees of one shape as one tree, with a record at each leaf."""
+    trees = {name: dict(enumerate(tree)) if isinstance(tree, list) else tree for name, tree in measures.items()}
+    if not (branches := {name: tree for name, tree in trees.items() if isinstance(tree, dict)}):
+        return measures
+    keys = dict.fromkeys(key for tree in branches.values() for key in tree)
+    zipped = {key: _zipped({name: tree.get(key) for name, tree in branches.items()}) for key in keys}
+    return list(zipped.values()) if isinstance(next(iter(measures.values())), list) else zipped
 
 
 def _records(path: Path, value: Any, nesting: Sequence[str], measure: str) -> Iterator[dict[str, Any]]:
@@ -74,9 +97,11 @@ def _levels(value: Any) -> tuple[list[list[str] | None], list[str]]:
             nodes = [item for node in nodes for item in node if item is not None]
             if nodes and all(map(_is_result, nodes)):
                 return [*levels, None], []
+            if _are_all(nodes, dict) and all(map(_measures, fields := _keys(nodes))):
+                return [*levels, None], fields
         if not nodes or not all(isinstance(node, dict) for node in nodes):
             return (levels if nodes and all(map(_is_result, nodes)) else []), []
-        keys = list(dict.fromkeys(key for node in nodes for key in node))
+        keys = _keys(nodes)
         parts = [part for node in nodes for part in node.values() if part is not None]
         if not _are_names(keys, parts):
             rows = all(map(str.isdigit, keys))  # a mapping of columns, as pandas writes one
@@ -84,6 +109,10 @@ def _levels(value: Any) -> tuple[list[list[str] | None], list[str]]:
         levels.append(keys)
         nodes = parts
     return [], []
+
+
+def _keys(nodes: list[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(key for node in nodes for key in node))
 
 
 def _is_result(value: Any) -> bool:
@@ -129,8 +158,9 @@ def _roles(levels: list[list[str] | None], taken: set[str], arms: Sequence[str],
     assign("arm", [depth for depth, keys in free().items() if set(keys) & set(arms)])
     worded = {depth: keys for depth, keys in free().items() if not all(map(str.isdigit, keys))}
     if alone and not arms:
-        baseline = [depth for depth, keys in worded.items() if any(_is_baseline(key) for key in keys)]
+        baseline = [depth for depth, keys in worded.items() if len(keys) <= 3 * _FEW and any(map(_is_baseline, keys))]
         assign("arm", baseline + [depth for depth, keys in worded.items() if len(free()) > 1 or len(keys) <= _FEW])
+        assign("arm", [depth for depth, keys in free().items() if "seed" in taken and len(keys) <= _FEW])
     numbered = [depth for depth in sorted(free(), reverse=True) if depth not in worded]
     assign("seed", numbered if len(free()) > 1 else [])
     assign("task", list(free())[::-1])
@@ -139,4 +169,4 @@ def _roles(levels: list[list[str] | None], taken: set[str], arms: Sequence[str],
 
 
 def _is_baseline(key: str) -> bool:
-    return any(re.fullmatch(words, key.casefold()) for words in BASELINES)
+    return any(re.fullmatch(words, key.casefold()) for words in (*BASELINES, "ours|(no|without)[ _-].+"))

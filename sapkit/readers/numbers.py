@@ -4,7 +4,6 @@ import unicodedata
 from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -45,13 +44,13 @@ def unit_sign(column: pa.ChunkedArray, values: np.ndarray) -> str | None:
 def rough_numbers(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """For judging rows before they are typed: each value, or NaN, and the most that rounding may have moved it."""
     distinct = Distinct(column)
-    texts = distinct.texts.to_pandas().str.strip(f" {_SIGNS}")
-    texts = texts.str.replace(r"^(-?\d+),(\d+)$", r"\1.\2", regex=True)
-    values = pd.to_numeric(texts, errors="coerce").astype(float)
-    if values.isna().sum() < _SAMPLE:
-        values = values.fillna(texts[values.isna()].map(truth).astype(float))
-    decimals = texts.str.extract(r"\.(\d*)", expand=False).str.len().fillna(0).to_numpy(float)
-    return values.where(np.isfinite(values)).to_numpy()[distinct.codes], (0.5 * 10.0**-decimals)[distinct.codes]
+    texts = pc.replace_substring_regex(pc.utf8_trim(distinct.texts, f" {_SIGNS}"), r"^(-?\d+),(\d+)$", r"\1.\2")
+    numeric = pc.match_substring_regex(texts, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?$")
+    values = np.array(pc.if_else(numeric, texts, None).cast(pa.float64()), dtype=float)
+    for code in np.flatnonzero(np.isnan(values))[:_SAMPLE].tolist():
+        values[code] = np.nan if (outcome := truth(texts[code].as_py())) is None else outcome
+    decimals = np.asarray(pc.utf8_length(pc.replace_substring_regex(texts, r"^[^.]*\.?(\d*).*$", r"\1")), dtype=float)
+    return values[distinct.codes], (0.5 * 10.0**-decimals)[distinct.codes]
 
 
 def numbers(column: pa.ChunkedArray, mark: str | None, separator: str, per_cent: bool = False) -> np.ndarray:
@@ -102,7 +101,9 @@ def _spelt(distinct: Distinct, mark: str | None, separator: str, per_cent: bool)
             'decimal mark in the plan, as in `layout: {decimal: "."}`, or to `init` and `import` with --decimal.',
         )
     if mark == "," and not separator:  # the point may be that of a true number, among others stored as text
-        distinct.refuse(pc.match_substring(texts, "."), "is among decimal commas. Store the column as numbers.")
+        distinct.refuse(
+            pc.match_substring_regex(texts, r"^[^,]*\.[^,]*$"), "is among decimal commas. Store the column as numbers."
+        )
     plain = pc.replace_substring_regex(texts, f"[{_GROUPING[mark or '.']} '’]", "")
     values = np.asarray(pc.if_else(given, pc.replace_substring(plain, ",", "."), None).cast(pa.float64()))
     distinct.refuse(np.isinf(values), "is too large to be a measurement. Correct it, or leave it blank.")

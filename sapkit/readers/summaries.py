@@ -1,6 +1,6 @@
 """Rows that are not runs: empty rows, totals and means, footnotes, and a header that comes again."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,6 +30,8 @@ _FOOTER = 8
 """The most labels that a footer is taken to have."""
 _SURE, _LIKELY = 1e-4, 0.02
 """How rarely a run would match the others' mean or sum so closely, for it to be set aside and to be mentioned."""
+_MOST_ROWS = 100_000
+"""In a longer table, only a summary's word draws suspicion."""
 _NAMED = 20
 
 
@@ -95,17 +97,21 @@ def not_runs(sheet: Sheet, keys: Sequence[Key], outcomes: Sequence[int]) -> tupl
     unread = _unread_keys(sheet, keys)
     nothing = np.zeros(len(sheet.rows), dtype=bool)
     blank = [key.rows_of("") for key in keys]
-    nameless, unkeyed = (_every(blank), _any(blank)) if keys else (nothing, nothing)
+    nameless = unkeyed = _any(blank) if keys else nothing
+    if unkeyed.any():  # a row of units may have a dash for a key
+        nameless = unkeyed & _every(rows | key.rows_of("-") for key, rows in zip(keys, blank, strict=True))
     empty = nothing.copy()
     if (suspects := np.flatnonzero(nameless if keys else ~nothing)).size:
         empty[suspects] = _first_texts(sheet, suspects)[1] == 0
     summary, doubtful = _by_words(sheet, keys, outcomes, nameless, unkeyed) if keys else (nothing.copy(), nothing)
     if unkeyed.any():
         summary |= _remarks(sheet, keys, nameless, unkeyed, summary)
+    given: dict[int, str] = {}
     for key in (*keys, *unread):
         found, unsure = _by_evidence(sheet, key, [other for other in keys if other is not key], summary | empty, empty)
         summary, doubtful = summary | found, doubtful | unsure
-    aside, counted = (_named(sheet, rows & ~empty) for rows in (summary, doubtful & ~summary))
+        given |= {position: key.values[position] for position in np.flatnonzero(found | unsure)[:_NAMED].tolist()}
+    aside, counted = (_named(sheet, rows & ~empty, given) for rows in (summary, doubtful & ~summary))
     notes = [set_aside_note(sheet.noun, aside)] if aside else []
     notes += [f"{_rows(sheet.noun, counted)} counted as a task. Delete any that is a summary."] if counted else []
     return summary | empty, tuple(notes)
@@ -177,13 +183,14 @@ def _by_evidence(
     hints at a summary; and then it is enough that its rows lie below an empty row, or lack their other keys.
     """
     found, unsure = np.zeros_like(dropped), np.zeros_like(dropped)
-    if not key.wordy.any():
+    suspected = key.wordy if len(dropped) <= _MOST_ROWS else key.words
+    if not suspected.any():
         return found, unsure
     codes, count = key.values.codes, len(key.names)
     present = np.bincount(codes[~dropped], minlength=count) > 0
     order = np.flatnonzero(present)
     ends = np.isin(np.arange(count), [*order[:1], *order[1:][-_FOOTER:]]) & (key.role != "arm")
-    suspects = np.flatnonzero(present & key.wordy & (key.words | ends))[-3 * _FOOTER :]
+    suspects = np.flatnonzero(present & suspected & (key.words | ends))[-3 * _FOOTER :]
     if not suspects.size:
         return found, unsure
     plain = present & ~np.isin(np.arange(count), suspects)
@@ -256,9 +263,11 @@ def _outside(runs: np.ndarray) -> np.ndarray:
     return runs.any() & ~(np.logical_or.accumulate(runs) & np.logical_or.accumulate(runs[::-1])[::-1])
 
 
-def _named(sheet: Sheet, rows: np.ndarray) -> list[tuple[int, str]]:
+def _named(sheet: Sheet, rows: np.ndarray, given: Mapping[int, str]) -> list[tuple[int, str]]:
+    """Each row's number, with the label that drew suspicion, or else its first text."""
     positions = np.flatnonzero(rows)
-    return list(zip(sheet.rows[positions], _first_texts(sheet, positions)[0], strict=True)) if positions.size else []
+    texts = _first_texts(sheet, positions)[0] if positions.size else ()
+    return [(sheet.rows[at], given.get(at, text)) for at, text in zip(positions.tolist(), texts, strict=True)]
 
 
 def _first_texts(sheet: Sheet, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

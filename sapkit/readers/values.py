@@ -67,6 +67,12 @@ def truth(text: str) -> bool | None:
     return _TRUTH.get(re.sub(r"^([01])[.,]0*$", r"\1", word))
 
 
+def loosely(label: str) -> str:
+    """A label without what a slip changes: case, width, terminal colours, control characters and end punctuation."""
+    plain = re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f]", "", unicodedata.normalize("NFKC", label))
+    return plain.casefold().strip(",;:'\" ").rstrip(".")
+
+
 def labels(column: pa.ChunkedArray, *, seeds: bool = False) -> pd.Categorical:
     """Text, with its categories in order of first appearance."""
     distinct = Distinct(column)

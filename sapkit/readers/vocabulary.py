@@ -22,7 +22,8 @@ SEED_WORD = r"(?:seed|run|trial|fold|resample|rep(?:eat)?|s)[ _=-]?"
 OUTCOMES = (
     "success(ful)?|succeeded|resolved|solved|pass(ed)?|correct(ness)?",
     "score|acc(uracy)?|reward|return",
-    "f ?1|auc|auroc|bleu|rouge|match|em|precision|recall|ndcg|mrr|rating|grade|outcome|result",
+    r"f ?1|auc|auroc|bleu|rouge|match|em|m ?ap ?\d*|m? ?io ?u|dice|ndcg|mrr|rating|grade",
+    "precision|recall|outcome|result",
 )
 COSTS = (*SPENDING, *ERRORS)
 """Measurements of which less is better."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sapkit.errors import InputError
+from sapkit.errors import InputError, listed
 from sapkit.readers.harness.logs import (
     Log,
     Run,
@@ -131,10 +131,14 @@ def _logs(path: Path, runs: Sequence[tuple[_Column, Run]], configs: dict[Any, An
         run.task = str(numbers.setdefault(run.content or run.task, len(numbers)))
         columns[column].append(run)
     sharing = Counter(column[:2] for column in columns)
-    return [
+    logs = [
         _log(path, column, columns[column], sharing[column[:2]] > 1, configs.get(column.provider))
         for column in sorted(columns, key=lambda column: column.place)
     ]
+    prompts = dict.fromkeys(log.columns["prompt"] or "" for log in logs)
+    if len(prompts) > 1 and any(prompt.startswith("#") for prompt in prompts):
+        logs[0].notes.append(f"the prompts are, in order, {listed(prompts)}. One with a short label is named by it.")
+    return logs
 
 
 def _log(path: Path, column: _Column, runs: list[Run], has_twin: bool, config: Any) -> Log:

@@ -11,21 +11,20 @@ from sapkit.readers.request import Request
 def name_tasks(logs: Sequence[Log], request: Request) -> tuple[list[str], list[str]]:
     """Rename tasks where their ids would mislead, and refuse those that changed. Returns notes and alerts."""
     notes = []
-    by_variant = "task_args" in request.columns_for("task")
     for group in grouped(logs, lambda log: log.benchmark):
         if _is_shuffled(group):
             notes.append("The logs number the same items differently, so tasks are paired and named by their content.")
             for run in (run for log in group for run in log.runs):
                 run.task = f"#{run.content[:12]}"
-        elif _variants_select_items(group) and not by_variant:
+        elif _variants_select_items(group):
             for log in group:
                 log.benchmark += f"({log.variant})" * bool(log.variant)
-    apart = "benchmark" in request.columns_for("task")
+    apart = not {"benchmark", "task_args"}.isdisjoint(request.columns_for("task"))
     if not apart and _ids_collide(logs, request):
         for log in logs:
             for run in log.runs:
                 run.task = f"{log.benchmark}/{run.task}"
-    groups = grouped(logs, lambda log: (apart and log.benchmark, by_variant and log.variant))
+    groups = grouped(logs, lambda log: apart and log.benchmark)
     return notes, [alert for group in groups for alert in _check_content(group)]
 
 
