@@ -19,6 +19,7 @@ test: $(READY)
 
 # Needs chromium, pdflatex with booktabs, git and the package index.
 test-full: $(READY)
+	$(BIN)/pip install -q -c requirements.txt -e '.[inspect]'
 	$(BIN)/pytest -q -m full
 
 lab: $(READY)

@@ -33,6 +33,7 @@ BINARY = {"endpoints": {"score": {"kind": "binary"}}}
         "Results, second batch\n\n" + CLEAN + "\n  \n,,,\n",
         "# exported: today\nRuns,,Values,\n" + CLEAN,
         CLEAN.replace("score\n", "score\n,,,points\n"),
+        CLEAN.replace("score\n", "score\n,-,,points\n"),
         CLEAN.replace("2\nt2", "2\ntask,seed,arm,score\nt2"),
         CLEAN.replace("new,\n", "new,N/A\n"),
     ],
@@ -170,3 +171,28 @@ def test_nothing_crashes(tmp_path_factory, read, header, body):
         assert len(read(path).frame)
     except InputError as error:
         assert "noise.csv" in str(error)
+
+
+@pytest.mark.parametrize("between", [0, 3])
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1], [0, 2, 1]])
+def test_two_stray_quotes_swallow_no_rows(order, between, write, read):
+    lines = [("arm", "score", "note"), ("a", "1", '"5 inch'), *[("b", "2", "ok")] * between, ("a", "3", 'about 6"')]
+    with pytest.raises(InputError, match=r"row 2, column 'note': a quote opens at '5 inch"):
+        read(write("c.csv", "\n".join(",".join(line[index] for index in order) for line in lines)))
+
+
+def test_prose_over_several_lines_is_one_value(write, read):
+    assert len(read(write("c.csv", 'arm,score,note\na,1,"Hello\nyes, no, maybe"\nb,2,x\n')).frame) == 2
+
+
+@pytest.mark.parametrize("title", ["a title\n", "# key: one, two\n", "key;value\n"])
+def test_a_header_past_the_limit(title, write, read):
+    table = "arm;task;score\na;t;1\n"
+    assert len(read(write("c.csv", title * 99 + table)).frame) == 1
+    with pytest.raises(InputError, match="header must be within the first 100 rows"):
+        read(write("c.csv", title * 100 + table))
+
+
+def test_a_row_past_the_limit(write, read):
+    with pytest.raises(InputError, match="longer than the limit of 16 MB"):
+        read(write("c.csv", "arm,score,reply\na,1,x\nb,2," + "y" * 34_000_000 + "\n"))

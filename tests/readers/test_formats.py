@@ -161,3 +161,34 @@ def test_what_is_written_reads_back_exactly(tmp_path_factory, read, cells):
     back = read(path, endpoints={"-score": {}}, columns={"started": "at"}).frame
     text = {"arm": str, "task": str}
     pd.testing.assert_frame_equal(back[list(frame)].astype(text), frame.astype(text), check_exact=True)
+
+
+GROUPED = [["Prompt", None, "Name only", None], ["ID", "Valid", "ID", "Valid"]]
+
+
+def test_grouped_headers_and_a_sheet_of_notes(tmp_path, read, rows, draft):
+    new, old = ([*GROUPED, *([task, valid, task, 0] for task, valid in enumerate(each))] for each in ([1, 0], [0, 0]))
+    path = workbook(tmp_path / "c.xlsx", new=new, old=old, Notes=[["ID", "Rating"], [1, "Major"]])
+    expected = [("new", "0", 1), ("new", "1", 0), ("old", "0", 0), ("old", "1", 0)]
+    keys = {"columns": {"task": "Prompt ID"}, "endpoints": {"Prompt Valid": {"kind": "binary"}}}
+    for sheet in ("{arm}", ["new", "old"]):
+        table = read(path, layout={"sheet": sheet}, **keys)
+        assert rows(table, "arm", "Prompt ID", "Prompt Valid") == expected
+        assert ["'Notes'" in note for note in table.notes] == [True] * (sheet == "{arm}")
+    assert draft(path).plan.layout.sheet == ("new", "old")
+
+
+@pytest.mark.parametrize("name", ["c.xlsx", "c.csv"])
+@pytest.mark.parametrize("swapped", [False, True])
+def test_the_grouped_headers_that_pandas_saves(name, swapped, tmp_path, draft):
+    columns = pd.MultiIndex.from_product([["new", "old"], ["acc", "cost"]])
+    frame = pd.DataFrame(np.arange(0.5, 12).reshape(3, 4), pd.Index(list("pqr"), name="dataset"), columns)
+    saved = frame.swaplevel(axis=1).sort_index(axis=1) if swapped else frame
+    (saved.to_csv if name == "c.csv" else saved.to_excel)(tmp_path / name)
+    found = draft(tmp_path / name).frame.set_index(["arm", "dataset"])
+    assert found.loc["old", "cost"].to_dict() == frame["old", "cost"].to_dict()
+
+
+def test_a_workbooks_header_past_the_limit(tmp_path, read):
+    with pytest.raises(InputError, match="row 101: the header must be within the first 100 rows"):
+        read(workbook(tmp_path / "c.xlsx", runs=[*[["note"]] * 100, ["arm", "score"], ["a", 1]]))

@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from readers.logs import inspect_log, scored, trial
 
 import sapkit
 from sapkit.errors import InputError
@@ -12,25 +13,6 @@ MOCK = Path(__file__).parent / "fixtures" / "mock.eval"
 TOKENS = ("input_tokens", "output_tokens", "cache_creation_tokens", "cache_read_tokens")
 PLAN = {"endpoints": {"success": {"kind": "binary"}, "score": {}, "tokens": {"sum": TOKENS[:3]}}}
 PASSES = {"endpoints": {"success": {"kind": "binary"}}}
-
-
-def inspect_log(*samples, model="openai/m", version="0.3.260", status="success"):
-    spec = {"model": model, "task": "bench", "packages": {"inspect_ai": version}}
-    return {"status": status, "eval": spec, "samples": [{"id": n, "epoch": 1} | own for n, own in enumerate(samples)]}
-
-
-def scored(value, **more):
-    return {"scores": {"match": {"value": value}}} | more
-
-
-def trial(task, reward=None, raised=None, **more):
-    return {
-        "task_name": task,
-        "trial_name": f"{task}__x",
-        "agent_info": {"name": "agent", "model_info": {"name": "m"}},
-        "verifier_result": None if reward is None else {"rewards": {"reward": reward}},
-        "exception_info": raised and {"exception_type": raised, "exception_message": "SECRET"},
-    } | more
 
 
 def samples(*lines):

@@ -154,3 +154,9 @@ def test_import_of_a_table(write, capsys):
     assert capsys.readouterr().out == "arm,problem,f1\nnew,x,0.5\nnew,z,2\n"
     assert main(["import", "wide.csv", "-o", "wide.csv"]) == 2
     assert path.read_text().startswith("problem;")
+
+
+def test_import_overwrites_nothing(write, capsys):
+    mine = write("cells.csv", "mine")
+    assert main(["import", str(MOCK), "-o", "cells.csv"]) == 2
+    assert mine.read_text() == "mine" and "already exists" in capsys.readouterr().err

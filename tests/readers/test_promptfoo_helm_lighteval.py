@@ -1,0 +1,116 @@
+import json
+
+import pandas as pd
+import pytest
+from readers.logs import DATE, passes, promptfoo_results
+
+from sapkit.errors import InputError
+
+OUTCOMES = {"old": passes(3), "new": passes(11)}
+RESULTS = [result for arm, outcomes in OUTCOMES.items() for result in promptfoo_results(arm, outcomes)]
+
+
+def marked_table():
+    cells = {True: "[PASS] (1.00)\n\nSECRET, and more", False: "[FAIL] (0.25)\n\nSECRET"}
+    columns = {f"[{arm}] p": map(cells.get, outcomes) for arm, outcomes in OUTCOMES.items()}
+    return pd.DataFrame({"topic": range(12), **columns}).to_csv(index=False)
+
+
+def table_with_status():
+    header = ["topic", *(name for arm in OUTCOMES for name in (f"[{arm}] p", "Status", "Score", "Named Scores"))]
+    cells = {True: ["SECRET", "PASS", "1.00", ""], False: ["", "FAIL", "0.00", ""]}
+    body = [[task, *cells[old], *cells[new]] for task, (old, new) in enumerate(zip(*OUTCOMES.values(), strict=True))]
+    return pd.DataFrame(body, columns=header).to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("output.json", {"evalId": "e", "results": {"version": 3, "prompts": [{}], "results": RESULTS}}),
+        ("early.json", {"results": [{key: each[key] for key in each.keys() - {"testIdx"}} for each in RESULTS]}),
+        ("output.jsonl", "\n".join(map(json.dumps, RESULTS))),
+        ("marked.csv", marked_table()),
+        ("status.csv", table_with_status()),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_promptfoo(name, content, write, study):
+    found = study(write(name, content))
+    assert (found.rates, found.units) == ((11 / 12, 0.25), 12)
+
+
+def test_promptfoos_prompts_are_arms_and_its_repeats_one_task(write, study):
+    results = [*promptfoo_results("m", passes(9), "terse"), *promptfoo_results("m", passes(3), "kind", place=1)]
+    results += [each | {"testIdx": each["testIdx"] + 12} for each in results]
+    found = study(write("o.json", {"results": {"results": results}}), "m [prompt=terse]", "m [prompt=kind]")
+    assert (found.rates, found.units, found.pairs) == ((0.75, 0.25), 12, 24)
+
+
+def test_promptfoos_errors_fail_and_its_cached_replies_cost_no_tokens(write, read, rows):
+    usage = {"prompt": 100, "completion": 7, "completionDetails": {"cacheReadInputTokens": 60}}
+    fresh, cached, errored = promptfoo_results("m", [True, True, False], response={"tokenUsage": usage})
+    cached |= {"response": {"cached": True, "tokenUsage": {"cached": 107}}, "score": 0.8}
+    errored |= {"failureReason": 2, "error": "SECRET"}
+    endpoints = {"success": {"kind": "binary"}, "score": {}, "input_tokens": {"better": "lower"}}
+    table = read(write("o.json", {"results": {"results": [fresh, cached, errored]}}), endpoints=endpoints)
+    assert rows(table, *endpoints) == [(1, 1, 40), (1, 0.8, None), (0, 0, None)]
+    assert "ended in an error" in table.alerts[0]
+
+
+def write_helm(write, model, subject, outcomes):
+    def stat(name, mean, split="test", **more):
+        return {"name": {"name": name, "split": split} | more, "mean": mean}
+
+    def entry(number, *stats, **more):
+        return {"instance_id": f"id{number}", "train_trial_index": 0, "stats": stats} | more
+
+    name, typos = f"mmlu:subject={subject},method=joint,model=org_{model}", {"perturbation": {"name": "typos"}}
+    entries = [entry(n, stat("quasi_exact_match", 1), stat("exact_match", float(ok))) for n, ok in enumerate(outcomes)]
+    entries += [entry(n, stat("num_prompt_tokens", 50), stat("num_output_tokens", 1)) for n in range(len(outcomes))]
+    entries += [entry(0, stat("exact_match", 0, **typos), **typos), entry(99, stat("exact_match", 0, "valid"))]
+    folder = f"benchmark_output/runs/v1/{name.replace(':', '_')}"
+    adapter = {"model": model, "method": "multiple_choice_joint"}
+    write(f"{folder}/per_instance_stats.json", entries)
+    write(
+        f"{folder}/run_spec.json",
+        {"name": name, "adapter_spec": adapter, "scenario_spec": {"args": {"subject": subject}}},
+    )
+    write(f"{folder}/stats.json", [stat("exact_match", sum(outcomes) / len(outcomes)), stat("exact_match", 0, "valid")])
+    write(f"{folder}/scenario_state.json", {"request_states": []})
+
+
+def test_helm(write, study):
+    for subject in ("law", "logic"):
+        write_helm(write, "new", subject, passes(5, 6))
+        write_helm(write, "old", subject, passes(2, 6))
+    write("benchmark_output/runs/v1/groups/mmlu.json", [{"title": "x"}])
+    write("benchmark_output/runs/v1/summary.json", {"suite": "v1"})
+    write("benchmark_output/scenarios/mmlu/law.csv", "SECRET")
+    for source in ("benchmark_output", "benchmark_output/runs/v1/mmlu*/*.json"):
+        found = study(source)
+        assert (found.rates, found.units, found.table.alerts) == ((5 / 6, 1 / 3), 12, ())
+    assert "mmlu:subject=law/id0" in set(found.table.frame["task"])
+    assert "only the split 'test'" in found.notes and "perturbed" in found.notes
+
+
+def details(outcomes, current):
+    scores = [{"acc_norm": 1.0, "acc": float(passed)} for passed in outcomes]
+    if not current:
+        return pd.DataFrame(
+            {"example": [f"SECRET {n}" for n in range(12)], "full_prompt": "x", "metrics": map(str, scores)}
+        )
+    documents = [{"id": str(n), "query": f"SECRET {n}", "choices": ["a", "b"], "gold_index": 0} for n in range(12)]
+    return pd.DataFrame({"doc": documents, "metric": scores, "model_response": [{"text": ["SECRET"]}] * 12})
+
+
+@pytest.mark.parametrize(("task", "current"), [("arc:easy|25", True), ("arc__easy__25", True), ("arc:easy|25", False)])
+def test_lighteval(task, current, write, study):
+    for arm, outcomes in OUTCOMES.items():
+        frame = details(outcomes, current).sample(frac=1, random_state=len(outcomes) + sum(outcomes))
+        write(f"out/details/org/{arm}/{DATE}/details_{task}_{DATE}.parquet", frame.to_parquet(index=False))
+        totals = {"arc:easy|25": {"acc": sum(outcomes) / 12, "acc_norm": 1.0}}
+        write(f"out/results/org/{arm}/results_{DATE}.json", {"config_general": {"model_name": arm}, "results": totals})
+    found = study("out")
+    assert (found.rates, found.units_worse, found.table.alerts) == ((11 / 12, 0.25), 0, ())
+    with pytest.raises(InputError, match="only totals"):
+        study("out/results")
