@@ -8,6 +8,7 @@ from statistics import median_low
 
 from sapkit.errors import InputError
 from sapkit.readers.sheet import fold
+from sapkit.readers.values import MISSING, truth
 
 Rows = Sequence[Sequence[str]]
 
@@ -57,12 +58,24 @@ def column_names(rows: Rows, index: int) -> tuple[list[str], int]:
     header = list(rows[index])
     if index and _repeats(header) and (names := _grouped(rows[index - 1], header)):
         return _with_row_names(rows, names, index)
-    below = list(rows[index + 1]) if index + 1 < len(rows) else []
-    numbers = any(re.fullmatch(r"[-+]?[\d.,]+%?", cell.strip()) for cell in below)
-    spanning = _repeats(header) or "" in header[1:]
-    if spanning and _repeats(below) and not numbers and (names := _grouped(header, below)):
+    if index + 2 < len(rows) and _is_subheader(rows, index + 1) and (names := _grouped(header, rows[index + 1])):
         return _with_row_names(rows, names, index + 1)
     return header, index
+
+
+def _is_subheader(rows: Rows, index: int) -> bool:
+    """Whether a row repeats names, under titles that span them, and holds no result and no later row's value."""
+    titles, row = rows[index - 1], rows[index]
+    repeated = _repeats(row)
+    spanned = _repeats(titles) | {""}
+    under_titles = any(
+        fold(title) in spanned and fold(cell) in repeated for title, cell in zip(titles, row, strict=False)
+    )
+    if not under_titles or any(
+        truth(cell) is not None or re.fullmatch(r"[-+$]?[\d.,]+%?", cell.strip()) for cell in row
+    ):
+        return False
+    return repeated.isdisjoint({*MISSING, *(fold(cell) for later in rows[index + 1 : HEAD] for cell in later)})
 
 
 def _repeats(row: Sequence[str]) -> set[str]:

@@ -196,3 +196,14 @@ def test_a_header_past_the_limit(title, write, read):
 def test_a_row_past_the_limit(write, read):
     with pytest.raises(InputError, match="longer than the limit of 16 MB"):
         read(write("c.csv", "arm,score,reply\na,1,x\nb,2," + "y" * 34_000_000 + "\n"))
+
+
+@pytest.mark.parametrize("header", ["task,old,new,", "task,old,new,note,note"])
+@pytest.mark.parametrize("first", ["pass", "NA", "1"])
+def test_a_first_run_with_equal_values_is_no_second_header(header, first, write, read):
+    rest = ",x,x" if "note" in header else ","
+    path = write("c.csv", f"{header}\nt,{first},{first}{rest}\nu,pass,fail{rest}\nv,fail,fail{rest}\n")
+    assert (
+        len(read(path, layout={"wide": {"score": "{arm}"}, "skip": ["#4", "#5"][: 2 * (rest != ",")]}, **BINARY).frame)
+        == 6
+    )
