@@ -59,7 +59,8 @@ API_INTRO = """\
 
 `sapkit analyze --json` prints it, and `results.to_dict()` returns it. It is strict JSON, with `null` for a number that
 does not exist. It always has `format` (1), `verdict`, `scope`, `reason`, `registered`, `post_hoc_verdict` and
-`simulated`, and the lists `findings`, `arms`, `axes`, `sizing` and `precision`. A plan's other blocks add their own.
+`simulated`, and the lists `findings`, `arms`, `axes`, `sizing`, `precision` and `leaderboard`. A plan's other blocks
+add their own.
 
 ## A finding
 

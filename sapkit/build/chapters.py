@@ -18,6 +18,7 @@ UNREPORTED = "sapkit_unreported"
 
 # With magics on, jupytext would turn a comment such as `# cat scores` into code.
 _PERCENT = {"extension": ".py", "format_name": "percent", "comment_magics": False}
+_LEADERBOARD = "17-leaderboard"
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _SUMMARY, _FINDINGS, _REFERENCES, _PROVENANCE, _DISCUSSION = 1, 11, 14, 15, 16
 
@@ -43,6 +44,10 @@ def select_chapters(study: Study, authors: Path | None, brief: bool) -> list[Cha
     built_in = _sources(NOTEBOOKS)
     paths = built_in | (_sources(authors) if authors else {})
     names = sorted(paths, key=lambda name: _position(name, name in built_in, with_results=bool(study.table)))
+    if study.standings and not study.plan.confirmatory:  # the ranking is the answer, so it follows the summary
+        names.sort(
+            key=lambda name: _position(name, name in built_in, with_results=True)[0] > 0 and name != _LEADERBOARD
+        )
     if brief:
         names = [name for name in built_in if name.endswith("-summary")]
     chapters = (_for_study(_read(paths[name]), study, brief) for name in names)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sapkit.cli import options
 
+_NOT_SIMULATED = "a leaderboard is not simulated. `sapkit check` counts the tasks that separate its arms."
+
 
 def add_commands(commands: options.Commands) -> None:
     parser = options.command(commands, "simulate", _run, "simulate the whole plan: the chance of each verdict")
@@ -28,7 +30,8 @@ def _run(arguments: argparse.Namespace) -> int:
 
     plan = draft_study(sapkit.load_plan(arguments.plan, _overrides(arguments))).plan
     if (assumptions := sapkit.to_assumptions(plan)).empty:
-        raise sapkit.InputError(f"{plan.path}: {NO_SCENARIO}")
+        only_ranked = plan.leaderboard and not plan.decisive
+        raise sapkit.InputError(f"{plan.path}: {_NOT_SIMULATED if only_ranked else NO_SCENARIO}")
     simulation = sapkit.simulate(plan, assumptions)
     designs = None if arguments.no_grid else sapkit.compare_designs(plan, assumptions, simulation)
     effects = None if arguments.no_grid else sapkit.detectable_effects(plan, assumptions)

@@ -176,7 +176,7 @@ def separated(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Prose | N
     arms = ranked(ranks)
     fixed = (arms["rank_best"] == arms["rank_worst"]).sum()
     return Prose(
-        f"The tests separate {pairs['beats'].sum():,} of the {count(len(pairs), 'pair')}, and put the arms in "
+        f"The tests separate {count(pairs['beats'].sum(), 'pair')} of {len(pairs):,}, and put the arms in "
         f"{count(arms['tier'].max(), 'tier')}. They fix the rank of {count(fixed, 'arm') if fixed else 'no arm'}."
     )
 
