@@ -30,7 +30,7 @@ class Case:
     size: int = 1
     loss: Loss | None = None
     skewed: int = 0
-    """How many arms have log-normal values, with the same mean as the others."""
+    """How many of the last arms have log-normal values, with the same mean. Samples tend to understate theirs."""
     design: str | None = None
     """`factor` or `benchmark`. Half the arms are then better on one part, and as much worse on the other."""
 
@@ -50,7 +50,7 @@ class Case:
         values = values + rng.normal(0, 0.5, (arms, tasks, 1)) + rng.normal(0, 0.7, self.shape)
         if self.design:
             values[::2] += self.parts - 0.5
-        values[: self.skewed] = np.exp(values[: self.skewed]) - np.exp((1 + 0.5**2 + 0.7**2) / 2)
+        values[arms - self.skewed :] = np.exp(values[arms - self.skewed :]) - np.exp((1 + 0.5**2 + 0.7**2) / 2)
         values = 1.0 * (values > 0) if self.kind == "binary" else values
         if self.loss:
             values[0][self.loss(values[0], rng)] = np.nan
@@ -97,7 +97,7 @@ def cases() -> Iterator[Case]:
 
 
 def _ranks_held(merits: Floats, ahead: np.ndarray, behind: np.ndarray) -> bool:
-    """Equal arms get the hardest test: their true ranks are taken to be in an order that no results can show."""
+    """Of equal arms the later one is taken to be the better, by too little for any results to show."""
     arms = len(merits)
     true = arms - np.argsort(np.argsort(merits, kind="stable"))
     best, worst = 1 + np.bincount(behind, minlength=arms), arms - np.bincount(ahead, minlength=arms)
