@@ -81,7 +81,7 @@ class Method:
     approximation: str | None
     """What takes over from the exact p when the units are too many. None if p is never exact."""
     resamples: bool
-    """It draws random numbers, so it is slow to simulate."""
+    """It draws random numbers, or flips large weights, so it is slow to simulate."""
     smallest_p: Callable[[FindingSpec, int, int], float]
     """Of the most one-sided results that so many units in each arm can give."""
     units_for: Callable[[FindingSpec, float, float, float], int] | None

@@ -138,7 +138,9 @@ def detectable_effects(plan: PlanLike, assumptions: pd.DataFrame | None = None) 
     plan, rows = as_plan(plan), []
     if found := _planned_world(plan, assumptions):
         world = found[1]
-        first_of = {spec.endpoint: spec for spec in reversed(world.specs) if not (spec.equivalence or spec.between)}
+        gate = plan.rules.success == "non_inferior"
+        gains = [spec for spec in world.specs if not (spec.equivalence or spec.between or (gate and spec.margin))]
+        first_of = {spec.endpoint: spec for spec in reversed(gains)}
         with progress.job("Finding detectable effects", "studies"):
             for name in (name for name in world.scenario.endpoints if name in first_of):
                 rows.append((name, world.outcome(name).relative, _detectable(world, first_of[name])))

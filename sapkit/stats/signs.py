@@ -12,12 +12,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
+from sapkit.stats import arrays
 from sapkit.stats.arrays import Bools, Floats, Ints, Test, ratio, whole
 
 EXACT_UNITS = 1000
 """p is exact up to this many non-zero units, and beyond whenever the weights are small enough to cost no more."""
 
 _EXACT_WORK = EXACT_UNITS**3
+_LEAST_WORK = 100_000
+_LEAST_WEIGHT = 5
 _BATCH_CELLS = 100_000
 _RESCALE = 512
 _MOST_SPIKY = 0.05
@@ -124,11 +127,13 @@ def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
 def coarsened(signed_weights: Ints, work: float = _EXACT_WORK) -> Ints:
     """Weights so large that `sign_test` would take more than `work` steps, scaled down and rounded.
 
-    That depends only on their sizes, so the test of the new weights is still exact.
+    That depends only on their sizes, so the test of the new weights is still exact. Each of many studies is allowed far
+    less work than a single one, but the median weight stays large enough that rounding costs little power.
     """
-    weights = np.abs(signed_weights).astype(float)
-    excess = np.maximum(np.count_nonzero(weights, axis=1), 100) * weights.sum(axis=1) / work
-    factor = np.minimum(excess, weights.max(axis=1) / 50).clip(1)
+    weights = np.abs(np.where(signed_weights == 0, np.nan, signed_weights))
+    allowed = max(work / len(weights) ** 2, _LEAST_WORK)
+    excess = np.maximum(arrays.count(weights), 100) * arrays.total(weights) / allowed
+    factor = np.fmax(np.minimum(excess, arrays.median(weights) / _LEAST_WEIGHT), 1)
     return whole(signed_weights / factor[:, None])
 
 

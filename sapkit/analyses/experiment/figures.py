@@ -49,11 +49,12 @@ def for_forest(plan: Plan, findings: pd.DataFrame) -> pd.DataFrame:
 def marks(findings: pd.DataFrame) -> str:
     """The key to a forest plot."""
     shown = set(findings.loc[findings["significant"].astype(bool), "leans"])
+    hollow = "not clearly different" if findings["non_inferior"].fillna(False).any() else "unclear"
     keys = {
         "A filled blue dot is clearly better.": "better" in shown,
         "An orange square is clearly worse.": "worse" in shown,
         "A green diamond is equivalent.": "equivalent" in shown,
-        "A hollow dot is unclear.": ((findings["status"] == "tested") & ~findings["significant"].astype(bool)).any(),
+        f"A hollow dot is {hollow}.": ((findings["status"] == "tested") & ~findings["significant"].astype(bool)).any(),
         "A cross is not tested.": (findings["status"] != "tested").any(),
         "A dashed line is a margin.": findings[["margin_low", "margin_high"]].notna().any(axis=None),
     }

@@ -35,7 +35,7 @@ def _by_finding(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Iter
 
 def _whole(finding: Finding, kind: str) -> str:
     """What the finding's own row is called."""
-    return "{} less {}".format(*finding.spec.levels) if finding.spec.between else f"All {kind}s"
+    return terms.between(finding.spec, "{} over {}" if finding.spec.ratio else "{} less {}") or f"All {kind}s"
 
 
 def _row(plan: Plan, finding: Finding, part: dict[str, object], difference: str) -> dict[str, object]:
@@ -88,8 +88,10 @@ def forest(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Figure | 
         rows = (shown[["estimate", "ci_low", "ci_high"]].astype(float) * factor).assign(
             label=shown["part"], status="descriptive", significant=False, scale=finding.scale
         )
+        units = Scale.of(plan, finding.endpoint).difference_units or when(finding.spec.ratio, "ratio")
         details = terms.finding_name(plan, finding.spec, with_endpoint=False)
-        panels.append(pd.concat([rows, whole]).assign(panel=f"{details}: {whole['panel'].iloc[0]}"))
+        panel = f"{terms.endpoint(plan, finding.endpoint)}{when(units, f' ({units})')}: {details}"
+        panels.append(pd.concat([rows, whole]).assign(panel=panel))
     if not panels:
         return None
     frame = pd.concat(panels, ignore_index=True)

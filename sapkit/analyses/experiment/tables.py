@@ -93,7 +93,7 @@ def _methods(plan: Plan, chosen: list[Finding]) -> str:
     for endpoint, spec in {finding.endpoint: finding.spec for finding in chosen}.items():
         alike = [finding for finding in chosen if finding.endpoint == endpoint]
         parts = [
-            terms.estimate_name(spec),
+            series({terms.estimate_name(finding.spec): None for finding in alike}, "or"),
             series({finding.method: None for finding in alike if finding.tested}, "or"),
             f"margin {terms.equivalence_margin(plan, spec)}" if spec.equivalence else "",
             when(not spec.binary, method_of(spec).effect_size(spec)),
@@ -161,7 +161,7 @@ def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
     ]
     noun = "cluster" if plan.columns.cluster else "task"
     caption = "Each difference of rates, in points: its interval and p, "
-    f"and the same with one more, worst, {noun} allowed for."
+    caption += f"and the same with one more, worst, {noun} allowed for."
     return Table(rows, caption, "tbl-general", data=frame) if rows else None
 
 

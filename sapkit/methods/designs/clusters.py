@@ -6,7 +6,7 @@ import numpy as np
 
 from sapkit.lazy import cached_property
 from sapkit.methods import mcnemar, permutation, wilcoxon
-from sapkit.methods.base import Fit, side_of
+from sapkit.methods.base import Fit
 from sapkit.methods.designs.base import Design
 from sapkit.methods.designs.skewed import with_score_interval
 from sapkit.stats import dominance, groups, ranks, signs
@@ -54,7 +54,8 @@ class _Ranks(wilcoxon.SignedRanks):
         return signs.sign_test(Clusters(self.units).flipped(weights))
 
     def side(self, value: float) -> Floats:
-        return side_of(self.test(value), self.alpha)
+        design, weights = Clusters(self.units), ranks.signed_midranks(self.units.snap(self.units.differences - value))
+        return 1.0 * design.rejects_upwards(weights) - design.rejects_upwards(-weights)
 
     def interval(self) -> Interval:
         scale = 2 * self.units.resolution  # so that every Walsh average is a whole number
@@ -98,7 +99,12 @@ class Clusters(Design):
             fit=_Rates,
         ),
         "wilcoxon": replace(
-            wilcoxon.METHOD, key="clusters", name="signed-rank test of whole clusters", units_for=None, fit=_Ranks
+            wilcoxon.METHOD,
+            key="clusters",
+            name="signed-rank test of whole clusters",
+            resamples=True,
+            units_for=None,
+            fit=_Ranks,
         ),
         "t": _OF_A_MEAN,
         "permutation": _OF_A_MEAN,
