@@ -49,7 +49,8 @@ def digest_of(*arguments: object) -> str:
 
 def _content(argument: object) -> bytes:
     if isinstance(argument, Plan):
-        return f"{argument.model_dump_json(warnings=False)} {argument.has_tasks} {argument.rehearsed}".encode()
+        rules = argument.model_dump_json(exclude={"title", "description", "notes"}, warnings=False)
+        return f"{rules} {argument.has_tasks} {argument.rehearsed}".encode()
     if isinstance(argument, pd.DataFrame):
         return repr(list(argument)).encode() + pd.util.hash_pandas_object(argument, index=False).to_numpy().tobytes()
     return pickle.dumps(argument)

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from copy import deepcopy
 from pathlib import Path
 
 from nbclient import NotebookClient
@@ -16,6 +17,39 @@ from papermill.parameterize import parameterize_notebook
 from sapkit.build.chapters import Chapter, has_parameters, tags_of
 from sapkit.build.errors import BuildError
 from sapkit.build.kernels import Kernels
+from sapkit.build.workshop import Workshop
+
+
+def execute_or_recall(
+    chapters: Sequence[Chapter],
+    parameters: dict[str, str],
+    workshop: Workshop,
+    study_digest: Callable[[], str],
+    done: Callable[[Chapter], None],
+) -> list[Chapter]:
+    """The chapters with their outputs. A built-in one that last ran on the same study is not run again.
+
+    An author's chapter always is, since it can read any file.
+    """
+    if not (memory := workshop.memory):
+        execute_chapters(chapters, parameters, workshop.kernels, done)
+        return list(chapters)
+    digest, built_in = study_digest(), {chapter.name for chapter in chapters if chapter.built_in}
+    known = {
+        name: deepcopy(last)
+        for name, (ran_on, last) in memory.chapters.items()
+        if ran_on == digest and name in built_in
+    }
+
+    def remember(chapter: Chapter) -> None:
+        if chapter.built_in:
+            memory.chapters[chapter.name] = digest, deepcopy(chapter)
+        done(chapter)
+
+    execute_chapters([each for each in chapters if each.name not in known], parameters, workshop.kernels, remember)
+    for chapter in known.values():
+        done(chapter)
+    return [known.get(chapter.name, chapter) for chapter in chapters]
 
 
 def execute_chapters(

@@ -1,23 +1,19 @@
 """The steps of a build. Everything is made in a temporary folder, and moved into place only when it is whole."""
 
-import errno
-import os
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sapkit.build.errors import MissingFontError
+from sapkit.build.workshop import Workshop, open_workshop
 from sapkit.errors import InputError
 
 if TYPE_CHECKING:
     from sapkit.build.chapters import Chapter
     from sapkit.study import PathName, Study
 
-_MAX_KERNELS = 4
 _DRY_RUN = "Dry run on one simulated study. These are not results."
 
 
@@ -54,73 +50,77 @@ def build_report(
     Raises `BuildError` if a chapter fails, and `InputError` rather than replace a user's file or lose the folder's
     results or record.
     """
-    from sapkit.build.kernels import Kernels
+    with open_workshop(brief=brief) as workshop:
+        return build_in(
+            workshop, study, folder, notebooks=notebooks, brief=brief, pdf_figures=pdf_figures, progress=progress
+        )
 
-    authors = Path(notebooks) if notebooks else None
-    with _scratch_folder() as scratch:
-        staged, prepared = scratch / "report", scratch / "study.pickle"
-        for name in ("figures", "notebooks"):
-            (staged / name).mkdir(parents=True)
-        kernels = Kernels(1 if brief else min(os.cpu_count() or 1, _MAX_KERNELS), scratch, staged / "notebooks")
-        with kernels.running(prepared):
-            # These imports take a second, which the kernels spend on their own.
-            from sapkit.build.chapters import select_chapters
-            from sapkit.build.execution import execute_chapters
-            from sapkit.build.keeping import require_nothing_lost
-            from sapkit.build.markup import Converter
-            from sapkit.build.paper_figures import write_paper_figures
-            from sapkit.build.publishing import publish
-            from sapkit.build.reported import copy_images, remove_tagged_outputs
-            from sapkit.build.shipping import point_at_folder, take_private_outputs, write_bibliography, write_notebooks
-            from sapkit.present.works import read_works
 
-            study = study() if callable(study) else study
-            target = _target(study, folder, brief)
-            if not authors:
-                _require_no_own_chapters(study, target)
-            sent = _archive(study, staged, target)
-            archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
-            require_nothing_lost(staged, target)
-            chapters = select_chapters(sent, authors, brief)
-            chapters = [replace(each, for_paper=pdf_figures or each.name.endswith("-summary")) for each in chapters]
-            parameters = _parameters(staged, staged)
-            sent.prepare(prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
-            bibliographies = _bibliographies(sent, authors)
-            write_bibliography(read_works(bibliographies[1:]).values(), staged / "notebooks")
-            converter, texts = Converter(staged), dict[str, str]()
+def build_in(
+    workshop: Workshop,
+    study: "Study | Callable[[], Study]",
+    folder: "PathName | None",
+    *,
+    notebooks: "PathName | None",
+    brief: bool,
+    pdf_figures: bool,
+    progress: Callable[[str], None],
+) -> Report:
+    """`build_report`, in a workshop that is already open."""
+    # These imports take a second, which the kernels spend on their own.
+    from sapkit.build.chapters import select_chapters
+    from sapkit.build.execution import execute_or_recall
+    from sapkit.build.keeping import require_nothing_lost
+    from sapkit.build.markup import Converter
+    from sapkit.build.paper_figures import write_paper_figures
+    from sapkit.build.publishing import publish
+    from sapkit.build.reported import copy_images, remove_tagged_outputs
+    from sapkit.build.shipping import point_at_folder, take_private_outputs, write_bibliography, write_notebooks
+    from sapkit.present.works import read_works
 
-            def done(chapter: "Chapter") -> None:
-                remove_tagged_outputs(chapter)
-                warnings = take_private_outputs(chapter, staged)
-                point_at_folder(chapter, _parameters(staged, Path("..")))
-                copy_images(chapter, staged)
-                texts[chapter.name] = converter.convert(chapter)
-                write_paper_figures(chapter, staged)
-                progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
+    staged, authors = workshop.staged, Path(notebooks) if notebooks else None
+    study = study() if callable(study) else study
+    target = _target(study, folder, brief)
+    if not authors:
+        _require_no_own_chapters(study, target)
+    sent = _archive(study, staged, target)
+    archived = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
+    require_nothing_lost(staged, target)
+    chapters = select_chapters(sent, authors, brief)
+    chapters = [replace(each, for_paper=pdf_figures or each.name.endswith("-summary")) for each in chapters]
+    parameters = _parameters(staged, staged)
+    sent.prepare(workshop.prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
+    bibliographies = _bibliographies(sent, authors)
+    write_bibliography(read_works(bibliographies[1:]).values(), staged / "notebooks")
+    converter, texts = Converter(staged), dict[str, str]()
 
-            execute_chapters(chapters, parameters, kernels, done)
-        write_notebooks(chapters, read_works(bibliographies), staged / "notebooks")
-        markdown = "\n\n".join(texts[chapter.name] for chapter in chapters)
-        inputs = _inputs(study, archived) + [chapter.path for chapter in chapters]
-        try:
-            _write(sent, markdown, converter.tools, bibliographies, brief, staged)
-        except MissingFontError:
-            publish(staged, target, inputs)
-            raise
+    def done(chapter: "Chapter") -> None:
+        remove_tagged_outputs(chapter)
+        warnings = take_private_outputs(chapter, staged)
+        point_at_folder(chapter, _parameters(staged, Path("..")))
+        copy_images(chapter, staged)
+        texts[chapter.name] = converter.convert(chapter)
+        write_paper_figures(chapter, staged)
+        progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
+
+    chapters = execute_or_recall(chapters, parameters, workshop, _identity(sent, staged, archived), done)
+    write_notebooks(chapters, read_works(bibliographies), staged / "notebooks")
+    markdown = "\n\n".join(texts[chapter.name] for chapter in chapters)
+    inputs = _inputs(study, archived) + [chapter.path for chapter in chapters]
+    try:
+        _write(sent, markdown, converter.tools, bibliographies, brief, staged)
+    except MissingFontError:
         publish(staged, target, inputs)
+        raise
+    publish(staged, target, inputs)
     return Report(study, target)
 
 
-@contextmanager
-def _scratch_folder() -> Iterator[Path]:
-    """A failed write often names no file, and one that ran out of space here should say where."""
-    with tempfile.TemporaryDirectory(prefix="sapkit-") as temporary:
-        try:
-            yield Path(temporary)
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT) and not error.filename:
-                error.filename = temporary
-            raise
+def _identity(study: "Study", staged: Path, archived: list[Path]) -> Callable[[], str]:
+    """Gives a digest of all that a built-in chapter can read."""
+    from sapkit.caching import digest_of
+
+    return lambda: digest_of(study.registration.to_dict(), *((staged / name).read_bytes() for name in sorted(archived)))
 
 
 def _require_no_own_chapters(study: "Study", target: Path) -> None:

@@ -87,7 +87,7 @@ def test_an_interrupted_build_names_the_chapter_and_leaves_no_kernel(minimal, tm
 
 
 def test_a_chapter_does_not_see_what_the_last_one_did(minimal, only_own_chapters, monkeypatch):
-    monkeypatch.setattr("sapkit.build.report._MAX_KERNELS", 1)
+    monkeypatch.setattr("sapkit.build.workshop.MAX_KERNELS", 1)
     code = """
 import os, matplotlib, numpy, pandas
 print("seen", "mine" in dir(), "MINE" in os.environ, os.path.basename(os.getcwd()), end=" ")
@@ -102,7 +102,7 @@ numpy.set_printoptions(precision=2)"""
 
 
 def test_a_kernel_that_cannot_be_reset_runs_no_more_chapters(minimal, only_own_chapters, monkeypatch):
-    monkeypatch.setattr("sapkit.build.report._MAX_KERNELS", 1)
+    monkeypatch.setattr("sapkit.build.workshop.MAX_KERNELS", 1)
     chapter(minimal, "import pandas\npandas.reset_option = None", "meddler")
     with pytest.raises(BuildError, match="could not be reset after meddler"):
         only_own_chapters()
