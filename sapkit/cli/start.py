@@ -10,7 +10,7 @@ from sapkit.cli.options import Commands, command
 from sapkit.errors import InputError
 from sapkit.resources import example
 
-_TOLD = ("arm", "task", "seed", "endpoint")
+_TOLD = ("arm", "task", "seed", "endpoint", "factor", "cluster", "benchmark")
 
 STARTER = """\
 # A plan to edit before any results exist. `sapkit check` validates it, and `sapkit report` renders it.
@@ -18,6 +18,7 @@ title: New method against the baseline
 
 # What the claim is about. `task`: tasks in general, so each task counts once, however often it was run.
 # `pair`: these tasks only, so each pair of runs with the same task and seed counts once.
+# `run`: these tasks only, from runs that are not paired. The arms may have different numbers of them.
 unit: task
 tasks: 30  # a count, or a list of ids
 repetitions: {confirmatory: 5}  # seeds for each task and arm
@@ -37,6 +38,9 @@ comparisons:
 # Findings that are corrected together. Only a confirmatory family decides the verdict.
 families:
   main: {role: confirmatory, comparisons: [primary], endpoints: [success, cost]}
+
+# To ask only that nothing gets worse, as a gate on a pull request does:
+# rules: {success: non_inferior, non_inferiority: {endpoint: success, margin: -0.05}}
 """
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from sapkit.drafting.columns import STATES, is_baseline, is_bookkeeping, is_prose, is_setting
+from sapkit.drafting.designs import design_columns
 from sapkit.drafting.file_names import FILE
 from sapkit.drafting.guessing import MOST_LEVELS, Guess, guess_layout
 from sapkit.errors import listed
@@ -30,13 +31,22 @@ class Design:
     pockets: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     """The conditions of each part of the results that is analysed on its own."""
     duplicates: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column of a second factor, of clusters or of benchmarks, by its key under the plan's `columns`."""
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that identify a run."""
+        return [*self.guess.keys, *filter(None, [self.columns.get("factor")])]
 
 
 def guess_design(names: Sequence[Path], layout: Layout, told: Mapping[str, str] | None = None) -> Design:
     """`layout` holds what is known already, such as the encoding, and `told` the columns of any roles."""
-    design = Design(guess := guess_layout(names, layout, told or {}))
+    told = told or {}
+    design = Design(guess := guess_layout(names, layout, {role: told[role] for role in ROLES if role in told}))
     if guess.harness:
         _harness_repeats(guess)
+        design.columns = design_columns(guess, [], told)
         return design
     design.factors = _factors(guess)
     _choose_arm(design)
@@ -47,6 +57,7 @@ def guess_design(names: Sequence[Path], layout: Layout, told: Mapping[str, str] 
         if (columns := guess.roles.get(role)) and list(map(fold, columns)) != [role] and role not in guess.told
     ]
     design.factors = [name for name in design.factors if _varies_within(guess, name, _cell(guess))]
+    design.columns = design_columns(guess, design.factors, told)
     _split_or_pool(design)
     _duplicates(design)
     if FILE in fields_of(guess.layout.get("file_name", "")) and FILE not in (*design.factors, *guess.keys):
@@ -154,14 +165,14 @@ def _split_or_pool(design: Design) -> None:
     guess, frame = design.guess, design.guess.runs.frame
     clashing: list[str] = []
     for name in design.factors if "seed" in guess.roles else ():
-        if frame.duplicated([*guess.keys, *clashing, name]).sum() < frame.duplicated([*guess.keys, *clashing]).sum():
+        if frame.duplicated([*design.keys, *clashing, name]).sum() < frame.duplicated([*design.keys, *clashing]).sum():
             clashing.append(name)
     if clashing:
         design.pockets = _pockets(frame, guess.arm, clashing)
     if len(design.pockets) > _MOST_POCKETS:
         design.pockets, guess.roles["task"] = {}, [*clashing, *guess.roles.get("task", ())]
     for name in design.factors:
-        fate = "pooled, as repeats"
+        fate = "averaged, as a second factor" if name in design.keys else "pooled, as repeats"
         if name in clashing:
             fate = "analysed one by one, as pockets" if design.pockets else "counted as different tasks"
         levels = listed(frame[name].cat.categories, 4)
@@ -186,7 +197,10 @@ def _duplicates(design: Design) -> None:
     guess, table = design.guess, design.guess.runs
     if "seed" not in guess.roles:
         return
-    (seed,), keys = guess.roles["seed"], [*guess.keys, *(design.factors if design.pockets else ())]
+    (seed,), keys = (
+        guess.roles["seed"],
+        list(dict.fromkeys([*design.keys, *(design.factors if design.pockets else ())])),
+    )
     seeded = table.frame[table.frame[seed] != ""] if "task" in guess.roles else table.frame
     again = seeded.duplicated(keys)
     if not again.any():

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from sapkit.drafting.columns import STATES, is_baseline
+from sapkit.drafting.designs import suggest_designs
 from sapkit.drafting.endpoints import choose_endpoints, measurements
 from sapkit.drafting.factors import Design, guess_design
 from sapkit.drafting.guessing import Guess
@@ -21,7 +22,7 @@ from sapkit.plan.experiment import Repetitions
 from sapkit.plan.layout import Layout
 from sapkit.readers.sheet import fold
 from sapkit.readers.values import loosely
-from sapkit.readers.vocabulary import BASELINES, ROLES, words_in
+from sapkit.readers.vocabulary import BASELINES, words_in
 
 Blocks = dict[str, dict[str, Any]]
 
@@ -31,7 +32,8 @@ _WIDTH = 118
 _FEWEST_RANKED = 3
 _UNIT = """\
 # What the claim is about. `task`: tasks in general, so each task counts once, however often it was run.
-# `pair`: these tasks only, so each pair of runs with the same task and seed counts once."""
+# `pair`: these tasks only, so each pair of runs with the same task and seed counts once.
+# `run`: these tasks only, from runs that are not paired. The arms may have different numbers of them."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,10 @@ class Draft:
 def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mapping[str, str]) -> Draft:
     """A plan for the results in these files, to be saved in `folder`.
 
-    `told` has what needs no guess: the columns of the `arm`, `task`, `seed` and `endpoint`, and the `comparator`.
+    `told` has what needs no guess: the columns of the `arm`, `task`, `seed` and `endpoint`, that of a `factor`,
+    `cluster` or `benchmark`, and the `comparator`.
     """
-    design = guess_design(names, layout, {role: name for role, name in told.items() if role in ROLES})
+    design = guess_design(names, layout, told)
     guess, frame, tasks = design.guess, design.guess.runs.frame, design.guess.roles.get("task", [])
     arms = [name for name in frame[guess.arm].unique() if name]
     if len(arms) == len(frame) and not (tasks and len(frame[tasks].drop_duplicates()) == 1):
@@ -58,10 +61,13 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
     _check_spellings(guess, arms)
     endpoints = choose_endpoints(design, told.get("endpoint"))
     pockets = design.pockets or _scored_benchmarks(design, next(iter(endpoints)))
-    ranked = not (pockets or "comparator" in told) and _can_be_ranked(guess, arms)
+    factor, grouped = design.columns.get("factor"), design.columns.keys() - {"factor"}
+    ranked = not (pockets or grouped or "comparator" in told) and _can_be_ranked(guess, arms)
     comparisons = {} if ranked else _comparisons(guess, arms, told.get("comparator"))
     leaderboard = _leaderboard(guess, arms, endpoints) if ranked else {}
     inclusion = _inclusion(guess)
+    if comparisons and not design.columns:
+        suggest_designs(guess)
     used = {name for key, each in endpoints.items() for name in each.get("sum", [key]) + each.get("subtract", [])}
     unused = [name for name in measurements(design) if name not in used]
     columns = {role: each if len(each) > 1 else each[0] for role, each in guess.roles.items() if each != [role]}
@@ -78,8 +84,9 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
         *_entry("data", [_relative(name, folder) for name in names]),
         *([] if ranked else ["", _UNIT, "unit: task" if tasks else "unit: pair  # there is no task column"]),
         *([f"duplicates: {design.duplicates}  # which of a run's rows counts"] if design.duplicates else []),
+        *(_entry("levels", [level for level in frame[factor].unique() if level]) if factor else []),
         *_block("layout", guess.layout, "How the files are arranged."),
-        *_block("columns", columns, "The files' names for the columns that identify a run."),
+        *_block("columns", columns | design.columns, "The files' names for the columns that identify a run."),
         *_block(
             "endpoints", endpoints, "What is measured." + f" The files also have {listed(unused, 8)}." * bool(unused)
         ),

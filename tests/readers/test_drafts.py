@@ -30,21 +30,40 @@ def test_no_constant_or_setting_is_an_endpoint(drafted):
     assert list(drafted(frame).plan.endpoints) == ["faithfulness"]
 
 
-def test_a_second_factor_is_said_to_be_pooled(drafted):
+def test_a_second_factor_is_said_to_be_averaged(drafted):
     frame = design(agent_id=["a", "b"], scenario=["shell", "mcp"], task_id=range(8), again=range(2))
     frame = frame.drop(columns="again").assign(run_id="r" + frame.index.astype(str), success=noise(frame) < 0.5)
     found = drafted(frame)
     assert found.plan.compared_arms == ("mcp", "shell")
-    assert "'agent_id' ('a', 'b') are pooled" in found.said and "--arm agent_id" in found.said
-    assert "'scenario' ('shell', 'mcp') are pooled" in drafted(frame, "--arm", "agent_id").said
+    assert "'agent_id' ('a', 'b') are averaged" in found.said and "--arm agent_id" in found.said
+    assert "'scenario' ('shell', 'mcp') are averaged" in drafted(frame, "--arm", "agent_id").said
 
 
 @pytest.mark.parametrize(("name", "levels"), [("use_rag", [False, True]), ("memory", ["none", "long"])])
-def test_the_factor_with_a_control_is_the_arm_and_the_other_makes_pockets(name, levels, drafted):
+def test_the_factor_with_a_control_is_the_arm_and_the_other_is_a_second_factor(name, levels, drafted):
     frame = design(model="ab", **{name: levels}, task=range(8), seed=range(2))
     found = drafted(frame.assign(correct=noise(frame) < 0.5, choice=np.where(noise(frame, 1) < 0.5, "A", "B")))
     assert found.plan.columns.arm == name and found.findings[0]["comparator"] == str(levels[0])
-    assert [(each["pocket"], each["units"]) for each in found.findings] == [("model a", 8), ("model b", 8)]
+    assert (found.plan.columns.factor, found.plan.levels, found.findings[0]["units"]) == ("model", ("a", "b"), 8)
+
+
+def test_two_further_factors_make_pockets(drafted):
+    frame = design(model="ab", lr=[1, 2], memory=["none", "long"], task=range(8), seed=range(2))
+    found = drafted(frame.assign(correct=noise(frame) < 0.5))
+    assert [each["units"] for each in found.findings] == [8] * 4
+
+
+@pytest.mark.parametrize(("key", "name"), [("cluster", "repo"), ("benchmark", "suite")])
+def test_clusters_and_benchmarks_are_suggested_and_can_be_named(key, name, drafted):
+    frame = design(arm=["base", "new"], task=range(24))
+    frame = frame.assign(f1=noise(frame), **{name: "g" + (frame["task"] % 8).astype(str)})
+    assert f"--{key} {name}" in drafted(frame).said
+    assert drafted(frame, f"--{key}", name).findings[0]["groups"] == 8
+
+
+def test_few_tasks_with_repeats_suggest_the_run_as_the_unit(drafted):
+    frame = design(arm=["base", "new"], task=range(3), seed=range(5))
+    assert "unit: run" in drafted(frame.assign(f1=noise(frame))).said
 
 
 def test_a_baseline_is_compared_with_each_setting_of_the_method(drafted):
@@ -57,7 +76,7 @@ def test_a_baseline_is_compared_with_each_setting_of_the_method(drafted):
 def test_a_factor_in_the_files_names(write, draft):
     frame = design(method=["direct", "cot"], task=range(6))
     files = [write(f"{model}.csv", frame.assign(f1=noise(frame)).to_csv(index=False)) for model in ("small", "large")]
-    assert "'file' ('small', 'large') are pooled" in draft(*files).said
+    assert "'file' ('small', 'large') are averaged" in draft(*files).said
     assert draft(*files, "--arm", "file").plan.compared_arms == ("large", "small")
 
 

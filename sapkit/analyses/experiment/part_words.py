@@ -15,7 +15,7 @@ from sapkit.words.numbers import ABSENT, capital, level, name, when
 from sapkit.words.scale import Scale
 
 _MOST_TABLES = 4
-_MOST_ROWS = 30
+_MOST_ROWS = {"level": 30, "benchmark": 60, "cluster": 12}
 _MOST_DRAWN = 24
 """Rows of a figure, over all its panels."""
 
@@ -64,9 +64,10 @@ def tables(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Blocks:
         kind = every["kind"].iloc[0]
         rows = [
             _row(plan, finding, part, _difference(plan, finding, part["estimate"], part["ci_low"], part["ci_high"]))
-            for part in every.head(_MOST_ROWS).to_dict("records")
+            for part in every.head(_MOST_ROWS[kind]).to_dict("records")
         ]
-        which = f"{len(rows)} of the {len(every):,} {kind}s" if len(rows) < len(every) else f"each {kind}"
+        some = f"the {'largest' if kind == 'cluster' else 'first'} {len(rows)} of the {len(every):,} {kind}s"
+        which = some if len(rows) < len(every) else f"each {kind}"
         whole = finding.to_dict() | {"kind": kind, "part": _whole(finding, kind)}
         rows.append(_row(plan, finding, whole, effects.estimate_and_limits(plan, finding)))
         caption = f"{name(terms.finding_name(plan, finding.spec))} {'at' if kind == 'level' else 'in'} {which}."
@@ -78,9 +79,11 @@ def tables(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Blocks:
 def forest(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Figure | None:
     """A panel for each of the first findings, with its parts and then the finding itself."""
     panels: list[pd.DataFrame] = []
+    partial = False
     for finding, every in _by_finding(plan, findings, parts):
         kind, every = every["kind"].iloc[0], every.dropna(subset="estimate")
-        shown = every[(every["part"].str.len() // 30 + 1).cumsum() <= _MOST_DRAWN]
+        shown = every[(every["part"].str.len() // 30 + 1).cumsum() <= _MOST_DRAWN].head(_MOST_ROWS[kind])
+        partial |= len(shown) < len(every)
         if panels and sum(map(len, panels)) + len(shown) > _MOST_DRAWN:
             break
         whole = figures.for_forest(plan, finding.to_frame()).assign(label=_whole(finding, kind))
@@ -95,5 +98,6 @@ def forest(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Figure | 
     if not panels:
         return None
     frame = pd.concat(panels, ignore_index=True)
-    caption = f"The difference by {parts['kind'].iloc[0]}, and then the finding itself. {figures.marks(frame)}"
+    caption = f"The difference by {parts['kind'].iloc[0]}{when(partial, ', for the first in the table')}, "
+    caption += f"and then the finding itself. {figures.marks(frame)}"
     return show.figure(plot.forest(frame), caption, "fig-parts")
