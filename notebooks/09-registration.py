@@ -22,8 +22,8 @@
 import pandas as pd
 
 import sapkit
-from sapkit.analyses.registration import figures, frames, words
 from sapkit.present import show
+from sapkit.registration import figures, frames, words
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")

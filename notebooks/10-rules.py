@@ -12,7 +12,7 @@
 # %%
 import sapkit
 from sapkit.analyses.protocol import decision
-from sapkit.analyses.registration.sources import cited_lines, source_of
+from sapkit.registration.sources import cited_lines, source_of
 from sapkit.words.rules import contract_rules, experiment_rules
 
 # %% tags=["parameters"]

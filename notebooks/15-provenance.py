@@ -16,8 +16,8 @@
 import pandas as pd
 
 import sapkit
-from sapkit.analyses.registration import provenance
 from sapkit.present import show
+from sapkit.registration import provenance
 
 # %% tags=["parameters"]
 plan = sapkit.example("documentation-experiment")

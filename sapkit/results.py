@@ -104,7 +104,7 @@ class Results:
         return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 
     def headlines(self) -> list[str]:
-        """The title, the verdict and the registration, as lines of plain text. A post hoc verdict that differs leads."""
+        """The title, the verdict and the registration, as plain text. A post hoc verdict that differs leads."""
         scope = SCOPES.get(self.scope or "", "")
         lines = [self.title, f"Verdict: {self.verdict}{scope}{' (simulated data)' * self.simulated}. {self.reason}"]
         if self.post_hoc_verdict:

@@ -4,9 +4,9 @@ from sapkit.analyses.contract import words as contract
 from sapkit.analyses.experiment import first_page
 from sapkit.analyses.leaderboard import words as leaderboard
 from sapkit.analyses.looks import words as looks
-from sapkit.analyses.registration.words import status
 from sapkit.analyses.sizing import words as sizing
 from sapkit.present.blocks import Callout, Tone, literal
+from sapkit.registration.words import status
 from sapkit.study import Study
 from sapkit.words import terms
 from sapkit.words.numbers import when

@@ -78,7 +78,7 @@ def main() -> None:
     import sapkit.summary  # noqa: F401
     from sapkit.present import citations
 
-    for package in map(import_module, ("sapkit.present", "sapkit.analyses")):
+    for package in map(import_module, ("sapkit.present", "sapkit.analyses", "sapkit.registration")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)
     citations.FOLDERS.append(Path.cwd())

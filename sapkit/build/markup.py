@@ -21,7 +21,8 @@ from sapkit.build.errors import BuildError
 from sapkit.build.reported import for_report
 from sapkit.build.tables import fit
 from sapkit.build.typesetting import ASSETS
-from sapkit.present.blocks import MIME, fenced, one_line, unmarked
+from sapkit.present.blocks import MIME, fenced, unmarked
+from sapkit.present.text import one_line
 
 _PRIORITY = [MIME, "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/latex", "text/html", "text/plain"]
 

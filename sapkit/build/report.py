@@ -206,7 +206,7 @@ def _write(
 ) -> None:
     from sapkit.build.typesetting import Document, typeset
     from sapkit.export.files import extra_files
-    from sapkit.present.blocks import one_line
+    from sapkit.present.text import one_line
 
     plan = study.plan
     subtitle = "Statistical analysis plan" + " and results" * bool(study.table) + ", in brief" * brief

@@ -4,8 +4,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
+from typing import Any
 
 from sapkit.build.preview import Preview
 from sapkit.build.report import Report
@@ -34,9 +34,12 @@ class Inputs:
         """Take up the files that the plan now names."""
         with suppress(InputError, OSError):
             plan = load_plan(self._plan, self._overrides)
-            keys = (key.split(".") for key in (*LOCATIONS, "control", "bibliography"))
-            values = [reduce(lambda block, name: getattr(block, name, None), key, plan) for key in keys]
-            names = [name for value in values for name in ([value] if isinstance(value, str) else value or ())]  # type: ignore[attr-defined]
+            names: list[str] = []
+            for key in (*LOCATIONS, "control", "bibliography"):
+                value: Any = plan
+                for name in key.split("."):
+                    value = getattr(value, name, None)
+                names += [value] if isinstance(value, str) else value or ()
             names += [source.rpartition(":")[0] for sources in plan.sources.values() for source in sources]
             self._named = [plan.folder / name for name in names if name]
 

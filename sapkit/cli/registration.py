@@ -79,8 +79,8 @@ def _decide(arguments: argparse.Namespace) -> int:
 
 
 def _announce(path: str, entries: "tuple[Entry, ...]") -> int:
-    from sapkit.analyses.registration.text import entry_lines, record_lines
     from sapkit.plan import load_plan
+    from sapkit.registration.text import entry_lines, record_lines
     from sapkit.registry.record import Decision, Version
     from sapkit.study import Study
 
@@ -96,8 +96,8 @@ def _announce(path: str, entries: "tuple[Entry, ...]") -> int:
 
 
 def _verify(arguments: argparse.Namespace) -> int:
-    from sapkit.analyses.registration.text import entry_lines, record_lines
     from sapkit.plan import load_plan
+    from sapkit.registration.text import entry_lines, record_lines
     from sapkit.registry.record import Unverified
     from sapkit.study import verified_study
 

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from sapkit.analyses.registration.text import entry_lines
 from sapkit.analyses.sizing.tables import differences
 from sapkit.plan import FindingSpec, Plan
 from sapkit.plan.base import Described
-from sapkit.present.blocks import one_line, unmarked
+from sapkit.present.blocks import unmarked
+from sapkit.present.text import one_line
+from sapkit.registration.text import entry_lines
 from sapkit.registry.meaning import walk
 from sapkit.simulation.scenarios import simulate
 from sapkit.study import Study

@@ -16,8 +16,9 @@ from sapkit.analyses.leaderboard.forecast import size_leaderboard, to_gaps
 from sapkit.analyses.sensitivity.variations import vary
 from sapkit.analyses.sizing import words as sizing
 from sapkit.present import show
-from sapkit.present.blocks import Block, Blocks, literal, one_line
+from sapkit.present.blocks import Block, Blocks, literal
 from sapkit.present.terminal import markdown_of, text_of
+from sapkit.present.text import one_line
 from sapkit.study import Study
 from sapkit.summary import answer
 from sapkit.words.numbers import count, when

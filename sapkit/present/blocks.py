@@ -16,6 +16,7 @@ import pandas as pd
 
 from sapkit.present.citations import for_jupyter
 from sapkit.present.links import without_marks
+from sapkit.present.text import one_line, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -24,15 +25,8 @@ MIME = "application/vnd.sapkit.block+json"
 
 Tone = Literal["good", "bad", "caution", "neutral"]
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_SPACES = re.compile(r"[ \t\n\r\f\v\u2028\u2029]+")
 _PUNCTUATION = re.compile(r"[!-+\--/:<-@\[-`{-~]")
 _NUMBER = re.compile(r"\W{0,3}\d[\W\d]*(?:(?:to|of|e|n|p|pp|points?)[\W\d]*)*")
-
-
-def one_line(text: object) -> str:
-    """Text with its white space collapsed, and a mark in place of each character that no page can hold."""
-    return _CONTROLS.sub("\ufffd", _SPACES.sub(" ", str(text))).strip(" ")
 
 
 def literal(text: object) -> str:
@@ -115,7 +109,7 @@ class Quote(Block):
     """Lines shown exactly as they are."""
 
     def __init__(self, text: str) -> None:
-        self.text = _CONTROLS.sub("\ufffd", "\n".join(text.splitlines()))
+        self.text = printable("\n".join(text.splitlines()))
 
     def parts(self) -> dict[str, Any]:
         return {"kind": "quote", "text": self.text}

@@ -10,7 +10,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from sapkit.present.blocks import one_line
+from sapkit.present.text import one_line
 
 BLUE = "#0072B2"
 ORANGE = "#E69F00"

@@ -63,9 +63,9 @@ def two_sample_shift(first: Floats, second: Floats, alpha: float) -> Interval:
 def effective_trials(rates: Floats, values: Ints, alpha: float) -> Floats:
     """How many independent trials an arm's units are worth, given each unit's success rate and number of values.
 
-    Repeats are deflated by how much the units differ, and by (z / t)^2 for the uncertainty of that. One unit that always
-    fails and one that always succeeds are added first, since a few units that agree do not show that all would. Repeats
-    are never worth less than one trial a unit, nor more than one each.
+    Repeats are deflated by how much the units differ, and by (z / t)^2 for the uncertainty of that. One unit that
+    always fails and one that always succeeds are added first, since a few units that agree do not show that all would.
+    Repeats are never worth less than one trial a unit, nor more than one each.
     """
     units, trials = count(rates), values.sum(axis=-1)
     padded = np.concatenate([rates, np.tile([0.0, 1.0], (len(rates), 1))], axis=1)

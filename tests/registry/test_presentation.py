@@ -7,8 +7,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import sapkit
-from sapkit.analyses.registration import figures, frames, sources, words
 from sapkit.present.blocks import unmarked
+from sapkit.registration import figures, frames, sources, words
 from sapkit.resources import example_names
 
 HOSTILE = "a_b*c $5 <b> #x @y"

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from sapkit.analyses.experiment.shakedown import Condition
-from sapkit.analyses.registration.text import detail, headline
 from sapkit.plan import Plan
+from sapkit.registration.text import detail, headline
 from sapkit.registry.record import Control, Record, Version
 from sapkit.registry.verification import Inspection
 
