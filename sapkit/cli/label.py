@@ -10,7 +10,6 @@ from sapkit.errors import InputError, listed
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sapkit.plan import Plan
     from sapkit.study import Study
 
 
@@ -39,6 +38,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from sapkit.analyses.judge.sizing import size_labels
     from sapkit.plan import load_plan
     from sapkit.present.terminal import text_of
+    from sapkit.readers.files import is_at_hand
     from sapkit.study import Study, open_study
 
     plan = load_plan(arguments.plan)
@@ -49,21 +49,12 @@ def _run(arguments: argparse.Namespace) -> int:
         )
     # Sheets that are already there may be for other results, and nothing here reads a label.
     unlabelled = plan.changed(labels=[])
-    study = open_study(unlabelled, arguments.data) if arguments.data or _has_results(plan) else Study(unlabelled)
+    started = arguments.data or any(is_at_hand(plan.folder / name) for name in plan.data)
+    study = open_study(unlabelled, arguments.data) if started else Study(unlabelled)
     sized = size_labels(study.plan, study.cells, arguments.agreement)
     written = [] if arguments.size else _write(study, arguments, [plan.folder / name for name in plan.labels])
     print("\n\n".join([text_of([words.references(plan), words.precision(plan, sized)]), *written]))
     return 0
-
-
-def _has_results(plan: "Plan") -> bool:
-    """The files under `data` may be still to come."""
-    from sapkit.readers.files import find_files
-
-    try:
-        return bool(find_files(plan.folder / name for name in plan.data))
-    except InputError:
-        return False
 
 
 def _write(study: "Study", arguments: argparse.Namespace, sheets: list[Path]) -> list[str]:
@@ -86,7 +77,7 @@ def _write(study: "Study", arguments: argparse.Namespace, sheets: list[Path]) ->
             raise InputError(
                 f"{path}: sapkit writes CSV. End the name in .csv; once filled, it may be saved otherwise."
             )
-    encoding = plan.layout.encoding.replace("utf-8", "utf-8-sig")  # spreadsheets need the mark to see that it is UTF-8
+    encoding = {"utf-8": "utf-8-sig"}.get(plan.layout.encoding, plan.layout.encoding)  # spreadsheets need the mark
     for path, frame in frames.items():
         with path.open("xb") as stream:
             stream.write(csv_text(frame).encode(encoding, "replace"))
