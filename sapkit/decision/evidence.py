@@ -161,7 +161,9 @@ class Weighed:
                 value = (self._reported(reading.interval) if reading else self.interval)[ends.index(condition.quantity)]
             else:
                 units = (reading or self.observed).units
-                value = {"units": units.size, "pairs": units.pairs}.get(condition.quantity, units.attrition_gap)
+                value = {"units": 1.0 * units.size, "pairs": 1.0 * units.pairs}.get(
+                    condition.quantity, units.attrition_gap
+                )
             holding[name] = compare(value, condition.comparison, condition.number)
         return holding
 
