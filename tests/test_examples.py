@@ -25,4 +25,4 @@ def test_the_looks_example_is_what_its_generator_writes_and_stops_at_the_second_
     runpy.run_path(shutil.copy(folder / "simulate.py", tmp_path))
     assert (tmp_path / "cells.csv").read_text() == (folder / "cells.csv").read_text()
     results = sapkit.analyze(folder / "plan.yaml")
-    assert (results.verdict, results.course.look, results.simulated) == ("supported", 2, True)
+    assert (results.verdict, results.course.look, results.simulated, results.registered) == ("supported", 2, True, True)
