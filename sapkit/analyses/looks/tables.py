@@ -1,5 +1,6 @@
 """The looks' frames as the report and the terminal print them."""
 
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from sapkit.analyses.looks.course import Course
 from sapkit.plan import Plan
 from sapkit.present.blocks import Table
 from sapkit.words import terms
-from sapkit.words.numbers import capital, chance, count, exact, number, p_value, percent
+from sapkit.words.numbers import capital, chance, count, exact, number, p_value, percent, series, when
 from sapkit.words.scale import Scale
 
 _RULES = {"fixed": "no looks", "looks": "looks", "advice": "looks and advice"}
@@ -48,11 +49,19 @@ def progress(plan: Plan, course: Course | None) -> Table | None:
 
 
 def runs(frame: pd.DataFrame, what: str, label: str) -> Table | None:
-    """The first of some runs. `what` says which they are."""
+    """Some runs, with a row for each task. `what` says which they are."""
     if frame.empty:
         return None
-    shown = frame.loc[:, (frame != "").any()].head(_MOST_LISTED).rename(columns=capital)
-    first = f" These are the first {_MOST_LISTED}." if len(frame) > _MOST_LISTED else ""
+    by = [key for key in ("task", "why") if key in frame]
+    groups = frame.groupby(by, sort=False)
+    rows = [
+        {"Task": part["task"].iloc[0], "Runs": len(part)}
+        | {"Seeds": series(part["seed"].unique(), most=12), "Arms": series(part["arm"].unique(), most=6)}
+        | ({"Why": part["why"].iloc[0]} if "why" in by else {})
+        for _, part in islice(groups, _MOST_LISTED)
+    ]
+    shown = pd.DataFrame(rows).loc[:, lambda table: (table != "").any()]
+    first = when(len(rows) < groups.ngroups, f" These are on the first {len(rows)} tasks.")
     return Table(shown, f"The {count(len(frame), 'run')} {what}.{first}", label, data=frame)
 
 
