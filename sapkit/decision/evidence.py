@@ -14,14 +14,14 @@ import numpy as np
 from sapkit.data.endpoints import compare
 from sapkit.data.samples import Sample
 from sapkit.decision import generality, lost_values
-from sapkit.decision.levels import at_look
+from sapkit.decision.levels import at_look, deciding_levels
 from sapkit.decision.owed import filled
 from sapkit.decision.reading import Limit, Reading
 from sapkit.lazy import cached_property
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats.arrays import Bools, Floats, Interval
-from sapkit.stats.corrections import significant, thresholds
+from sapkit.stats.corrections import significant
 from sapkit.stats.resampling import RESAMPLES, Stream
 
 
@@ -100,7 +100,7 @@ class Weighed:
             if spec.equivalence:
                 tests = [replace(observed, units=lost_values.treatment_at_worst(units)).test]
             else:
-                levels = thresholds(spec.alpha, len(self.plan.family_of(spec)), spec.correction)
+                levels = deciding_levels(spec, len(self.plan.family_of(spec)))
                 tests = lost_values.checks(units, observed.stream, None if self.full else levels)
             p[checked] = np.max([np.where((test.direction > 0) & (test.p <= 1), test.p, 1) for test in tests], axis=0)
         return p

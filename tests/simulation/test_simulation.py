@@ -47,9 +47,10 @@ def test_simulated_studies_written_as_rows_get_the_same_verdicts(unit, losses, t
         assert (results.scope == "general") == (
             verdict == "supported" and unit == "task" and decision.holds_in_general()[index]
         )
-        # The simulation skips the checks of a p that is already above the level, so only the others are exact.
+        # The simulation skips the checks of a p above the level, and may approximate one that is far from every level.
         analysed, batched = results.to_frame().p_adjusted.to_numpy(float), decision.standing.p_adjusted[index]
-        assert np.fmin(analysed, 0.05) == pytest.approx(np.fmin(batched, 0.05))
+        assert np.fmin(analysed, 0.05) == pytest.approx(np.fmin(batched, 0.05), abs=5e-4)
+        assert (analysed <= 0.05).tolist() == (batched <= 0.05).tolist()
 
 
 def test_the_result_does_not_depend_on_the_workers():
