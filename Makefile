@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+INSPECT := .venv/inspect/.ready
 LAB_SETTINGS := .venv/share/jupyter/lab/settings
 EXAMPLES := $(notdir $(wildcard parameters/*))
 
@@ -18,8 +19,7 @@ test: $(READY)
 	$(BIN)/pytest -q -n auto --dist loadgroup
 
 # Needs chromium, pdflatex with booktabs, git and the package index.
-test-full: $(READY)
-	$(BIN)/pip install -q -c requirements.txt -e '.[inspect]'
+test-full: $(READY) $(INSPECT)
 	$(BIN)/pytest -q -m full
 
 lab: $(READY)
@@ -38,6 +38,12 @@ calibration: $(READY)
 
 reference: $(READY)
 	$(BIN)/python docs/generate.py
+
+# Inspect AI writes logs for the full tests. It has an environment of its own, as its pins conflict with ours.
+$(INSPECT): | $(READY)
+	$(BIN)/python -m venv $(@D)
+	$(@D)/bin/pip install -q 'inspect-ai>=0.3.299'
+	touch $@
 
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Logs that the installed Inspect AI writes with its mock model, against its own figures."""
+"""Logs that the current Inspect AI writes with its mock model, against its own figures."""
 
 import json
 import subprocess
@@ -29,7 +29,9 @@ CASES = (
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inspect")
-    subprocess.run([sys.executable, Path(__file__).parent / "fixtures/run_inspect.py"], cwd=folder, check=True)
+    python = Path(sys.prefix) / "inspect/bin/python"
+    assert python.exists(), "`make test-full` installs Inspect AI"
+    subprocess.run([python, Path(__file__).parent / "fixtures/run_inspect.py"], cwd=folder, check=True)
     return folder
 
 
