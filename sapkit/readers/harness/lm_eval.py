@@ -12,6 +12,7 @@ from sapkit.errors import InputError, listed
 from sapkit.readers.files import LM_EVAL_DATE, read_json
 from sapkit.readers.harness.logs import Log, Run, Total, asked_for, expecting, settings_of
 from sapkit.readers.request import Request
+from sapkit.readers.sheet import text_of
 
 NAME = "lm-evaluation-harness"
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
@@ -51,7 +52,7 @@ def read(path: Path, records: Any, request: Request) -> list[Log]:
         metrics: dict[str, tuple[str, str, str]] = {}
         lines = Counter[Any]()
         for record in records:
-            document, scores = record["doc_id"], {}
+            document, scores = text_of(record["doc_id"]), {}
             used = record.get("filter") or filters[min(lines[document], len(filters) - 1)]
             lines[document] += 1
             for metric in record.get("metrics") or [key for key in record if key not in _NOT_METRICS]:
