@@ -53,11 +53,11 @@ def matching(
     """The rows that meet every condition. Unless it `may_be_empty`, a filter that matches no row is an error."""
     kept = np.ones(len(frame), dtype=bool)
     for name, values in where.items():
-        own = among(frame[name], values, place)
+        held = among(frame[name], values, place)
         if not (may_be_empty or own.any()):
             remedy = suggest(values[0], labels_of(frame[name]).categories)
             raise InputError(f"{place}: no row has {listed(values)} in the column {name!r}. {remedy}")
-        kept &= own
+        kept &= held
     if not (may_be_empty or kept.any()):
         raise InputError(f"{place}: no row meets the conditions on {listed(where)} together. Change one of them.")
     return kept

@@ -20,7 +20,6 @@ _TOKENS = (
     ("input_tokens", "output_tokens", "cache_creation_tokens"),
     ("prompt_tokens", "completion_tokens"),
 )
-_SPLITS = ("test", "val(id|idation)?|dev", "train(ing)?")
 _MOST_ENDPOINTS = 3
 _COARSE = 11
 """A score with at most this many values, such as 0 to 10, ties too often for a test of ranks."""
@@ -114,8 +113,8 @@ def _rank(guess: Guess, name: str) -> tuple[float, int, bool]:
     if better(name) == "lower" and not (words_in(name, OUTCOMES) and not words_in(name, SPENDING)):
         error = words_in(name, ERRORS)
         place = len(OUTCOMES) + (-0.5 if error and error[0] == 0 else 1 if error else 2 + _cost_rank(name))
-    split = words_in(name, _SPLITS)
-    return place, split[0] if split else 0, guess.kinds[name] != "binary"
+    split = bool(words_in(name, ("train(ing)?",))) - bool(words_in(name, ("test",)))
+    return place, split, guess.kinds[name] != "binary"
 
 
 def _cost_rank(name: str) -> int:

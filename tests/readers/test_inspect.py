@@ -173,3 +173,11 @@ def test_a_graders_tokens_come_off_only_a_total_that_holds_them(solving, total, 
     events = [call(solving, 300), {"event": "step", "type": "scorer"}, call(600, 200)]
     table = read(log("m", [scored("C", events=events, model_usage={"m": usage(*total)})]), **TOKENS)
     assert rows(table, "input_tokens", "output_tokens") == [(solving, 300)]
+
+
+def test_models_as_a_second_factor_are_not_said_to_be_pooled(log, study):
+    for model in ("a", "b"):
+        for solver, count in (("new", 9), ("old", 3)):
+            log(model, graded(passes(count)), model + solver, solver=solver)
+    found = study(columns={"arm": "solver", "factor": "model"}, levels=["a", "b"])
+    assert (found.rates, found.table.alerts) == ((0.75, 0.25), ())

@@ -47,8 +47,8 @@ def test_a_group_is_pooled_with_a_note(write, study):
     for arm, count in (("new", 16), ("old", 6)):
         write_lm_eval(write, f"logs/{arm}", {"large": {"acc": passes(count, 20)}, "small": {"acc": passes(0, 4)}})
     assert "The mean of the benchmarks is 40% for 'new' and 15% for 'old'" in study().notes
-    table = study(inclusion={"benchmark": ["large", "small"]}).table
-    assert table.frame["benchmark"].value_counts().to_dict() == {"large": 40, "small": 8}
+    weighed = study(columns={"benchmark": "benchmark"})
+    assert weighed.estimate == pytest.approx(0.4 - 0.15) and not weighed.notes
 
 
 @pytest.mark.parametrize("as_text", [False, True])

@@ -19,6 +19,11 @@ def planned_arm(log: Log, request: Request) -> str:
     return str(log.labels().get(column, log.system))
 
 
+def planned_level(log: Log, request: Request) -> str:
+    """The log's level of the plan's second factor, or a blank."""
+    return str(log.labels().get(request.column_for("factor")) or "")
+
+
 def is_seed(setting: str) -> bool:
     return "seed" in words_of(setting.rpartition(".")[2]).split()
 
@@ -51,13 +56,13 @@ def number_seeds(logs: Sequence[Log], arms: Sequence[str]) -> None:
             run.seed = f"{seed}/{run.seed or counts[run.task]}" if repeated else seed
 
 
-def pooling(logs: Sequence[tuple[str, Log]]) -> tuple[list[str], list[str]]:
+def pooling(logs: Sequence[tuple[str, Log]], request: Request) -> tuple[list[str], list[str]]:
     """Notes on arms that take several logs as repeats, and alerts on those that still pool what differs."""
     notes, alerts = [], []
     by_arm = defaultdict(list)
     for arm, log in logs:
-        by_arm[arm].append(log)
-    for arm, group in by_arm.items():
+        by_arm[arm, planned_level(log, request)].append(log)
+    for (arm, _), group in by_arm.items():
         keys = _telling(grouped(group, lambda log: log.benchmark), lambda key: not is_seed(key))
         differences = ["system"] * (len({log.system for log in group}) > 1) + keys
         if differences:

@@ -33,7 +33,7 @@ def combine(found: Sequence[Log], request: Request) -> list[Sheet]:
     scoring = choose_scores(logs)
     planned = [(arm, log) for arm, log in zip(arms, logs, strict=True) if not request.arms or arm in request.arms]
     total_notes, total_alerts = against_totals(planned, scoring, request)
-    pooled_notes, pooled_alerts = pooling(planned)
+    pooled_notes, pooled_alerts = pooling(planned, request)
     notes += [*task_notes, *scoring.notes, *total_notes, *pooled_notes, *weighting(planned, scoring, request)]
     alerts += [*scoring.alerts, *total_alerts, *pooled_alerts]
     alerts += [f"For the arm {arm!r}, {warning}" for arm, log in planned for warning in log.warnings]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sapkit.errors import InputError
-from sapkit.readers.harness.arms import grouped, planned_arm
+from sapkit.readers.harness.arms import grouped, planned_arm, planned_level
 from sapkit.readers.harness.logs import Log, Run
 from sapkit.readers.request import Request
 
@@ -56,9 +56,9 @@ def _variants_select_items(logs: Sequence[Log]) -> bool:
 
 def _ids_collide(logs: Sequence[Log], request: Request) -> bool:
     """Whether an arm has one id in two benchmarks."""
-    benchmarks: dict[tuple[str, str], str] = {}
+    benchmarks: dict[tuple[object, str], str] = {}
     for log in logs:
-        arm = planned_arm(log, request)
+        arm = planned_arm(log, request), planned_level(log, request)
         if any(benchmarks.setdefault((arm, run.task), log.benchmark) != log.benchmark for run in log.runs):
             return True
     return False

@@ -51,7 +51,7 @@ def weighting(logs: ArmLogs, scoring: Scoring, request: Request) -> list[str]:
         tasks[log.benchmark] |= {run.task for run in log.runs}
         if scoring.chosen and not math.isnan(mean := _mean(log, scoring.chosen[log.benchmark], scoring)):
             means[arm][log.benchmark].append(mean)
-    if len(tasks) < 2 or request.role("benchmark") in ("arm", "benchmark"):
+    if len(tasks) < 2 or request.role("benchmark") in ("arm", "factor", "benchmark"):
         return []
     note = f"The logs hold {len(tasks)} benchmarks, {listed(tasks, 4)}. Tasks weigh equally, whatever their benchmark"
     complete = {arm: each for arm, each in means.items() if len(each) == len(tasks)}
@@ -59,7 +59,10 @@ def weighting(logs: ArmLogs, scoring: Scoring, request: Request) -> list[str]:
         return [f"{note}."]
     rate = "success" in scoring.columns
     figures = [f"{_figure(fmean(map(fmean, each.values())), rate)} for {arm!r}" for arm, each in complete.items()]
-    return [f"{note}, so a larger one counts for more. The mean of the benchmarks is {_joined(figures[:_MOST_SHOWN])}."]
+    return [
+        f"{note}, so a larger one counts for more. The mean of the benchmarks is {_joined(figures[:_MOST_SHOWN])}. "
+        "A plan compares those with `columns: {benchmark: benchmark}`."
+    ]
 
 
 def _is_read(log: Log, name: str, scoring: Scoring, request: Request) -> bool:
