@@ -97,3 +97,10 @@ def test_identical_arms_pass_a_gate_only_if_every_benchmark_is_large():
     for sizes, passes in (([100, 100], True), ([190, 10], False)):
         results = rows(np.ones((200, 1)), np.ones((200, 1)), group=np.repeat([0, 1], sizes))
         assert found(results, SOLVED, columns=BENCHMARKS, rules=rules).non_inferior is passes
+
+
+def test_a_margin_is_read_when_every_cluster_has_the_same_mean():
+    new = np.tile([[1], [1], [0]], (10, 1))
+    rules = {"non_inferiority": {"endpoint": "y", "margin": -0.05}}
+    finding = found(rows(new, 0 * new, group=np.repeat(range(10), 3)), SOLVED, columns=CLUSTERS, rules=rules)
+    assert finding.bound == pytest.approx(2 / 3 - stats.binomtest(0, 10).proportion_ci(method="wilson").high)

@@ -32,5 +32,6 @@ def with_score_interval(fit: Fit, design: Design, variance: Floats) -> Fit:
     """On the number of independent pairs that would give the estimate this variance."""
     differences = fit.units.differences
     wins, losses = design.mean(differences.clip(0)), design.mean((-differences).clip(0))
-    pairs = ratio(wins + losses - (wins - losses) ** 2, variance)
-    return Agreeing(fit, _Score(fit, Tango(pairs, wins, losses, np.full(len(pairs), np.inf))), variance > 1e-24)
+    varies = variance > 1e-18  # by more than rounding error
+    pairs = np.where(varies, ratio(wins + losses - (wins - losses) ** 2, variance), np.nan)
+    return Agreeing(fit, _Score(fit, Tango(pairs, wins, losses, np.full(len(pairs), np.inf))), varies)
