@@ -50,7 +50,7 @@ runs["Tokens"] = 1000 + runs.index
 TaskExplorer(tasks, runs, "Each task.", "tbl-many")
 
 # %% tags=["notebook-only"]
-runs.head(2)
+runs.head(2).set_index(["task", "arm"])
 
 # %%
 choices = pd.DataFrame({{"unit": ["run", "task", "task"], "margin": ["−5", "−5", "−10"]}})
@@ -266,7 +266,10 @@ def test_a_chapter_leads_to_its_notebook_with_every_cell_in_view(visit, scripts)
     expect(page.locator(".unreported")).to_have_count(0)
     page.locator("#sec-tools + .notebook").click()
     expect(page.locator(".cell > a")).to_have_text(["[1]", "[2]", "[3]", "[4]", "[5]"])
-    expect(page.locator(".unreported td")).to_contain_text(["=1+1", "new", "=old"])
+    expect(page.locator(".unreported tbody tr")).to_contain_text(["=1+1", "=old"])
+    if scripts:
+        assert csv_rows(page.locator(".unreported button"))[-1] == ["'=1+1", "'=old", "20240", "1001"]
+    expect(page.locator("#cell-2 .n + .p").first).to_have_css("padding-left", "0px")  # tables also use the class n
     expect(page.locator("#cell-2 pre")).to_have_text('TaskExplorer(tasks, runs, "Each task.", "tbl-many")')
     expect(page.locator("#fig-line img")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE

@@ -6,10 +6,24 @@ function nameOf(figure) {
   return { name: textOf(figure.querySelector(".name")).replace(/\.$/, ""), stem: figure.id.slice("tbl-".length) };
 }
 
+// A cell that spans rows or columns, as a DataFrame's index may, is repeated in each.
+function csvFields(table) {
+  const grid = [...table.rows].map(() => []);
+  for (const [top, row] of [...table.rows].entries()) {
+    let left = 0;
+    for (const cell of row.cells) {
+      while (left in grid[top]) left += 1;
+      const field = (cell.matches("td.n, .output td") ? csvNumber : csvText)(textOf(cell));
+      for (const fields of grid.slice(top, top + cell.rowSpan)) {
+        for (let across = 0; across < cell.colSpan; across += 1) fields[left + across] = field;
+      }
+    }
+  }
+  return grid;
+}
+
 function tableDownload(table, { name, stem }) {
-  const field = (cell) => (cell.matches("td.n, .output td") ? csvNumber : csvText)(textOf(cell));
-  const rows = () => [...table.rows].map((row) => [...row.cells].flatMap((cell) => [field(cell), ...Array(cell.colSpan - 1).fill("")]));
-  return button("CSV", () => saveCsv(stem, rows()), { "aria-label": `CSV of ${name}` });
+  return button("CSV", () => saveCsv(stem, csvFields(table)), { "aria-label": `CSV of ${name}` });
 }
 
 function equipTable(figure) {
