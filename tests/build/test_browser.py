@@ -20,7 +20,7 @@ from sapkit.readers.writing import csv_text
 pytestmark = [pytest.mark.full, pytest.mark.xdist_group("report")]
 
 DESKTOP, TABLET, PHONE = 1400, 800, 360
-AWKWARD = ["=1+1", "</script><b>x", "<!--<script>", '@a, "b"', "-2", "é 漢"]
+AWKWARD = ["=1+1", "</script><b>x", "<!--<script>", '@a, "b"', "-2", "é Ж"]
 TASKS = 5000
 
 CHAPTER = f"""\
