@@ -54,7 +54,7 @@ def matching(
     kept = np.ones(len(frame), dtype=bool)
     for name, values in where.items():
         held = among(frame[name], values, place)
-        if not (may_be_empty or own.any()):
+        if not (may_be_empty or held.any()):
             remedy = suggest(values[0], labels_of(frame[name]).categories)
             raise InputError(f"{place}: no row has {listed(values)} in the column {name!r}. {remedy}")
         kept &= held
