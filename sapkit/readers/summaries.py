@@ -106,6 +106,9 @@ def not_runs(sheet: Sheet, keys: Sequence[Key], outcomes: Sequence[int]) -> tupl
     summary, doubtful = _by_words(sheet, keys, outcomes, nameless, unkeyed) if keys else (nothing.copy(), nothing)
     if unkeyed.any():
         summary |= _remarks(sheet, keys, nameless, unkeyed, summary)
+        footer = _below_last_gap(empty)
+        if not (unkeyed & ~(footer | summary | empty)).any():  # every run has its keys, and these rows do not
+            summary |= footer & unkeyed & _outside(~(unkeyed | summary))
     given: dict[int, str] = {}
     for key in (*keys, *unread):
         found, unsure = _by_evidence(sheet, key, [other for other in keys if other is not key], summary | empty, empty)

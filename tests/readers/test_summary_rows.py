@@ -108,3 +108,11 @@ def test_no_run_of_a_random_table_is_set_aside(decimals, read):
     for _ in range(15):
         frame = pd.DataFrame(rng.lognormal(size=(8, 2)).round(decimals), rng.permutation(WORDS), ["a", "b"])
         assert len(read(frame.rename_axis("task"), **WIDE).frame) == 16
+
+
+@pytest.mark.parametrize("gap", ["", ",,,"])
+@pytest.mark.parametrize("footer", ["Yield,,,150", "a,Yield,,0.5", "a,Valid samples,1,150", ",Yield,,3"])
+def test_a_footer_of_a_long_table(footer, gap, write, read):
+    runs = [f"{arm},{task},1,{len(task)}" for arm in "ab" for task in WORDS]
+    table = read(write("c.csv", "\n".join(["arm,task,seed,score", *runs, gap, footer])))
+    assert len(table.frame) == 16 and "row 19" in table.notes[0]
