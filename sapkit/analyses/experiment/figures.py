@@ -156,7 +156,8 @@ def arms(plan: Plan, summaries: pd.DataFrame, label: str) -> Figure | None:
     shown = pd.concat(part[(part["label"].str.len() // 30 + 1).cumsum() <= 30 // len(keys)] for part in parts)
     shown["panel"] = shown["endpoint"].map(lambda key: terms.with_units(plan, key))
     which = f"The best {shown['arm'].nunique()} arms'" if len(shown) < sum(map(len, parts)) else "Each arm's"
-    caption = f"{which} mean and {level(plan.alpha)} interval{in_pocket(plan, frame)}."
+    interval = when(shown["ci_low"].notna().any(), f" and {level(plan.alpha)} interval")
+    caption = f"{which} mean{interval}{in_pocket(plan, frame)}."
     caption += when(plan.references.keys() & keys, " A judge's scores are not corrected here.")
     return show.figure(plot.arms(shown), caption, label)
 
@@ -184,8 +185,8 @@ def cost_against_success(plan: Plan, summaries: pd.DataFrame) -> Figure | None:
     given = plan.endpoints[cost].given
     caption = (
         f"Each arm's {name(terms.endpoint(plan, success))} against its {name(terms.endpoint(plan, cost))}"
-        f"{f' in {terms.runs_where(plan, given)}' if given else ''}{in_pocket(plan, frame)}, "
-        f"with {level(plan.alpha)} intervals. "
-        "They describe single arms, so their overlap is not a test."
+        f"{f' in {terms.runs_where(plan, given)}' if given else ''}{in_pocket(plan, frame)}"
     )
+    intervals = f", with {level(plan.alpha)} intervals. They describe single arms, so their overlap is not a test"
+    caption += when(frame["ci_low"].notna().any(), intervals) + "."
     return show.figure(axes, caption, "fig-cost-success")

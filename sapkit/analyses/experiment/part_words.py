@@ -72,6 +72,8 @@ def tables(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Blocks:
         rows.append(_row(plan, finding, whole, effects.estimate_and_limits(plan, finding)))
         caption = f"{name(terms.finding_name(plan, finding.spec))} {'at' if kind == 'level' else 'in'} {which}."
         note = _NOTES[kind] + when(finding.spec.between, " The last row tests that.")
+        more = index == _MOST_TABLES and len(parts[KEY].drop_duplicates()) > index
+        note += when(more, " `results.json` has the parts of more findings.")
         made.append(Table(rows, caption, f"tbl-parts-{index}", note, data=every))
     return Blocks(*made)
 
