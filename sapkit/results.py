@@ -2,7 +2,9 @@
 
 import json
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -51,8 +53,12 @@ class Results:
     standings: "Standings | None" = None
     course: "Course | None" = None
     """Under interim looks, where the study stands."""
-    arms: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """From `to_arms`."""
+    describe_arms: Callable[[], pd.DataFrame] = pd.DataFrame
+
+    @cached_property
+    def arms(self) -> pd.DataFrame:
+        """From `to_arms`, which is slow for hundreds of arms, and so waits until it is asked for."""
+        return self.describe_arms()
 
     @property
     def registered(self) -> bool:

@@ -4,7 +4,7 @@ import os
 import pickle
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -229,7 +229,7 @@ class Study:
             claims=self.claims,
             standings=self.standings,
             course=self.course,
-            arms=self.arms,
+            describe_arms=partial(getattr, self, "arms"),
         )
 
     def archive(self, folder: PathName) -> None:

@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
+import pytest
+
 import sapkit
 
 
@@ -26,3 +29,11 @@ def test_the_looks_example_is_what_its_generator_writes_and_stops_at_the_second_
     assert (tmp_path / "cells.csv").read_text() == (folder / "cells.csv").read_text()
     results = sapkit.analyze(folder / "plan.yaml")
     assert (results.verdict, results.course.look, results.simulated, results.registered) == ("supported", 2, True, True)
+
+
+def test_the_language_models_scores_are_the_means_of_their_measured_runs():
+    plan = Path(sapkit.example("language-models"))
+    means = pd.read_csv(plan.with_name("cells.csv")).groupby("model")["correct"].mean()
+    results = sapkit.analyze(plan)
+    assert results.standings.ranks.set_index("arm")["score"].to_dict() == pytest.approx(means.to_dict())
+    assert not results.simulated and [finding.status for finding in results.findings] == ["tested"] * 3

@@ -41,7 +41,8 @@ def _first_page(study: Study) -> list[Block | Blocks | None]:
     if analysis := study.analysis:
         plan, findings, verdict = study.plan, analysis.frame, analysis.verdicts
         blocks += [first_page.table(plan, findings), first_page.also(remarks_on(study))]
-        blocks.append(first_page.to_settle_it(plan, verdict, size_next_study(plan, findings, study.arms)))
+        if plan.findings:
+            blocks.append(first_page.to_settle_it(plan, verdict, size_next_study(plan, findings, study.arms)))
     blocks.insert(len(blocks) if study.plan.confirmatory else 1, ranking)
     blocks.append(claims.summary(study.claims))
     blocks.append(contract.summary(study.plan, study.contract, post_hoc=bool(study.results.post_hoc_verdict)))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -240,6 +241,15 @@ _DTYPES: dict[Any, Any] = {
 def findings_frame(rows: Iterable[dict[str, Any]], columns: list[str] = COLUMNS) -> pd.DataFrame:
     """Rows as a frame whose columns and types do not depend on their values."""
     rows = list(rows)
+    return _typed(rows, columns) if rows else _no_findings(tuple(columns)).copy(deep=False)
+
+
+@cache
+def _no_findings(columns: tuple[str, ...]) -> pd.DataFrame:
+    return _typed([], list(columns))
+
+
+def _typed(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
     return pd.DataFrame(
         {name: pd.array([row[name] for row in rows], _DTYPES.get(_FIELDS[name].type, "str")) for name in columns}
     )

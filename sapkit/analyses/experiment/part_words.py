@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sapkit import plot
-from sapkit.analyses.experiment import effects, figures
+from sapkit.analyses.experiment import effects
 from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
 from sapkit.plan import Plan
 from sapkit.present import show
@@ -80,6 +79,9 @@ def tables(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Blocks:
 
 def forest(plan: Plan, findings: pd.DataFrame, parts: pd.DataFrame) -> Figure | None:
     """A panel for each of the first findings, with its parts and then the finding itself."""
+    from sapkit import plot  # the terminal shows the tables, and does without the libraries that draw
+    from sapkit.analyses.experiment import figures
+
     panels: list[pd.DataFrame] = []
     partial = False
     for finding, every in _by_finding(plan, findings, parts):
