@@ -50,12 +50,13 @@ def in_python(parent: str) -> Iterator[Row]:
         folder = write_study(parent, *shape, "continuous")
         script = Path(__file__).with_name("leaderboard_peers.py")
         theirs = json.loads(subprocess.check_output([peers_python(), script, folder / "cells.csv"]))
-        ours = timed(
-            partial(sapkit.analyze, sapkit.load_plan(folder / "plan.yaml"), pd.read_csv(folder / "cells.csv")), 5
-        )
+        plan, runs = sapkit.load_plan(folder / "plan.yaml"), pd.read_csv(folder / "cells.csv")
+        ours = timed(partial(sapkit.analyze, plan, runs), 5)
+        pairs = timed(partial(sapkit.compare_pairs, plan, runs), 5)
         row = partial(Row, "Leaderboard in Python", "{} arms x {} tasks x {}".format(*shape))
         faster, slower = sorted(("autorank", "scikit-posthocs"), key=theirs.get)
-        yield row(f"`{faster}`", ours, theirs[faster], 2, f"`{slower}` takes {theirs[slower]:.2g} s")
+        note = f"`compare_pairs` alone takes {1000 * pairs:.0f} ms, and `{slower}` {theirs[slower]:.2g} s"
+        yield row(f"`{faster}`", ours, theirs[faster], 2, note)
         yield row("`rliable`", ours, theirs["rliable"], 50, "2,000 resamples for each of three summaries")
 
 

@@ -81,5 +81,5 @@ def test_a_trackers_export_is_drafted_by_its_method_and_error_rate(tmp_path, tol
     (tmp_path / "runs.csv").write_text("\n".join(["State,Runtime,frontend,corpus,seed,train/loss,eval/wer", *rows]))
     assert main(["init", str(tmp_path), "--from", str(tmp_path / "runs.csv"), *told]) == 0
     plan = sapkit.load_plan(tmp_path)
-    assert (plan.columns.arm, plan.columns.task, plan.confirmatory[0].endpoint) == ("frontend", ("corpus",), endpoint)
+    assert (plan.columns.arm, plan.columns.task, plan.leaderboard.endpoint) == ("frontend", ("corpus",), endpoint)
     assert plan.inclusion == {"State": ("finished",)}

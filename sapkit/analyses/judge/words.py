@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from sapkit import plot
 from sapkit.analyses.experiment.finding import KEY
 from sapkit.plan import Plan
 from sapkit.present import show
@@ -107,6 +106,8 @@ def three_ways(plan: Plan, estimates: pd.DataFrame) -> Table | None:
 
 
 def forest(plan: Plan, estimates: pd.DataFrame) -> Figure | None:
+    from sapkit import plot  # the terminal shows the tables, and does without the libraries that draw
+
     rows = _shown(estimates).dropna(subset="estimate")
     if rows.empty:
         return None
