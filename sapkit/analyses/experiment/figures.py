@@ -89,9 +89,8 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
             if len(units)
             else units
         )
-        units = units.assign(
-            difference=units["difference"] * units["endpoint"].map(lambda key: Scale.of(plan, key).factor)
-        )
+        factor = units["endpoint"].map(lambda key: Scale.of(plan, key).factor).astype(float)
+        units = units.assign(difference=units["difference"] * factor)
         units = units if 0 < len(units) <= _MOST_DOTS else None
     which = (
         f"The {len(frame)} differences that weigh most, of {len(findings):,}, each"
