@@ -59,7 +59,8 @@ tables.lost_runs(plan, scores)
 # %% [markdown] tags=["if-ranked-means"]
 # For a measurement, two checks can raise a pair's p. If the arm that is ahead has lost values, the guards repeat the
 # test on all the tasks, with each lost value of either arm at the worst that was seen. If one arm has over a quarter
-# more values than the other, a test that only counts which runs are better must agree.
+# more values than the other, a test that only counts which runs are better must agree. Neither check protects an arm
+# whose values are far more skewed than another's: a sample that misses its tail misjudges its mean.
 
 # %%
 pairs = sapkit.compare_pairs(plan, runs)
@@ -74,7 +75,7 @@ pairs.head()
 # ## The ranking
 #
 # If $w$ arms beat an arm and it beats $b$, its true rank lies between $1 + w$ and $A - b$. These *possible ranks* are
-# all right unless some test is wrong, which the correction guards against. So they hold for all arms together
+# true unless some test is wrong, which the correction guards against. So they hold for all arms together
 # [@mogstad2024]. An arm that none beats may be the best, and is in *tier* 1. Any other is one tier below the lowest arm
 # that beats it. A tier is not a claim that its arms are equal.
 

@@ -101,5 +101,6 @@ def mean_ranks(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Figure |
     groups = to_rank_groups(arms.nsmallest(LEADING, "mean_rank"), pairs)
     names, texts = [terms.arm(plan, arm) for arm in groups["arm"]], [number(rank, 2) for rank in groups["mean_rank"]]
     caption = "Mean ranks; the best is on the left. No arm under a bar beats another under it."
+    caption += " Arms that share no bar need not be separated: the matrix says which are."
     caption += part(len(groups), len(arms), "The {} best of {} mean ranks")
     return show.figure(figures.mean_ranks(groups.assign(label=names, text=texts)), caption, "fig-mean-ranks")

@@ -257,6 +257,7 @@ def to_settle(plan: Plan, ranks: pd.DataFrame, sizes: pd.DataFrame) -> Prose | N
         return None
     row = larger.loc[larger["gap"].idxmax()]
     return Prose(
-        f"**To tell them apart:** about {count(row['tasks'], 'task')} would separate two arms that differ by "
-        f"{literal(gap_text(plan, row['gap']))}, with a chance of {percent(row['power'])}."
+        f"**For a sharper ranking:** about {count(row['tasks'], 'task')} would separate two arms truly "
+        f"{literal(gap_text(plan, row['gap']))} apart, with a chance of {percent(row['power'])}. Half the gap takes "
+        "about four times as many."
     )
