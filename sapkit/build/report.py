@@ -74,7 +74,7 @@ def build_in(
     from sapkit.build.markup import Converter
     from sapkit.build.paper_figures import write_paper_figures
     from sapkit.build.publishing import publish
-    from sapkit.build.reported import copy_images, remove_tagged_outputs
+    from sapkit.build.reported import copy_images, labels_in, remove_tagged_outputs, yield_labels
     from sapkit.build.shipping import point_at_folder, take_private_outputs, write_bibliography, write_notebooks
     from sapkit.present.works import read_works
 
@@ -92,15 +92,16 @@ def build_in(
     sent.prepare(workshop.prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
     bibliographies = _bibliographies(sent, authors)
     write_bibliography(read_works(bibliographies[1:]).values(), staged / "notebooks")
-    converter, texts = Converter(staged), dict[str, str]()
+    converter, texts, taken = Converter(staged), dict[str, str](), labels_in(chapters)
 
     def done(chapter: "Chapter") -> None:
         remove_tagged_outputs(chapter)
         warnings = take_private_outputs(chapter, staged)
         point_at_folder(chapter, _parameters(staged, Path("..")))
         copy_images(chapter, staged)
-        texts[chapter.name] = converter.convert(chapter)
-        write_paper_figures(chapter, staged)
+        shown = yield_labels(chapter, taken)
+        texts[chapter.name] = converter.convert(shown)
+        write_paper_figures(shown, staged)
         progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
 
     chapters = execute_or_recall(chapters, parameters, workshop, _identity(sent, staged, archived), done)

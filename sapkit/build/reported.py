@@ -1,18 +1,22 @@
 """What the report shows of an executed chapter, and the changes that let chapters be read as one document."""
 
+import json
 import re
 from base64 import b64decode
+from collections.abc import Iterable
 from copy import deepcopy
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode, from_dict, v4
 
 from sapkit.build.chapters import UNREPORTED, Chapter, tags_of
 from sapkit.build.errors import BuildError
 from sapkit.present.citations import outside_code
 
+_LABEL = r"(?:fig|tbl)-[\w-]*\w"
 _IMAGE = re.compile(r"(?<!\\)(!\[[^\]\n]*\]\()(?:<([^<>\n]+)>|([^\s()]+))")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 _NOTE = re.compile(r"(?<!\\)\[\^([^\]\s]+)\]")
@@ -26,6 +30,24 @@ def remove_tagged_outputs(chapter: Chapter) -> None:
             tags = tags_of(cell)
             kept = [output for output in cell.outputs if f"remove-{output.get('name')}" not in tags]
             cell.outputs = [] if tags & {"remove-cell", "remove-output"} else kept
+
+
+def labels_in(chapters: Iterable[Chapter]) -> set[str]:
+    """The labels that the authors' chapters give to their own tables and figures."""
+    code = (cell.source for each in chapters if not each.built_in for cell in each.notebook.cells)
+    return {label for source in code for label in re.findall(rf"""["']({_LABEL})["']""", source)}
+
+
+def yield_labels(chapter: Chapter, taken: set[str]) -> Chapter:
+    """A built-in chapter with other labels in place of those that an author took, perhaps before it had them."""
+    if not (taken and chapter.built_in):
+        return chapter
+
+    def renamed(found: re.Match[str]) -> str:
+        return found[1] + found[2] + "-built-in" * (found[2] in taken)
+
+    text = re.sub(rf"""("label": "|@|\(#)({_LABEL})""", renamed, json.dumps(chapter.notebook))
+    return replace(chapter, notebook=from_dict(json.loads(text)))
 
 
 def copy_images(chapter: Chapter, folder: Path) -> None:

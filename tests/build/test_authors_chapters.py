@@ -88,3 +88,22 @@ def test_a_fault_that_only_two_chapters_together_have_names_the_later(minimal, o
         write(minimal, name, prose(f"[site]\n\n[site]: https://example.org/{name}" if name != "c" else "Fine."))
     with pytest.raises(BuildError, match=r"the chapter b could not be typeset: Duplicate link reference '\[site\]'"):
         only_own_chapters()
+
+
+def test_an_author_keeps_a_label_that_a_built_in_chapter_has_too(minimal, only_own_chapters, tools):
+    cells = """
+# %% [markdown]
+# # {0}
+#
+# {0} says so in @tbl-same.
+
+# %%
+from sapkit.present.blocks import Table
+Table([dict(by="{0}")], "From {0}.", "tbl-same")
+"""
+    (minimal / "own").mkdir()
+    (minimal / "built-in" / "01-summary.py").write_text(cells.format("Summary").lstrip())
+    (minimal / "own" / "mine.py").write_text(cells.format("Mine").lstrip())
+    text = tools.read(only_own_chapters().folder).text.replace("\xa0", " ")
+    assert "Summary says so in Table 1" in text
+    assert "Mine says so in Table 2" in text

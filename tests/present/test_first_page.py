@@ -33,7 +33,7 @@ def said(study):
     ("name", "phrases"),
     [
         ("five-pairs", ["With 5 pairs, no result on score could have been clear: the smallest possible p is 0.0625"]),
-        ("identical-arms", ["The arms were identical on reliability", "for tasks in general, the results rule out"]),
+        ("identical-arms", ["The arms were identical on reliability", "not tested, the results rule out"]),
         ("ranks-against-mean", ["the mean points the other way"]),
         ("tango-published", ["excludes zero, yet the result is unclear"]),
         ("ten-tasks-in-general", ["counting each run, the verdict would be supported", "as much as 27.8 points"]),

@@ -3,6 +3,7 @@
 import math
 
 from sapkit.analyses.experiment.finding import Finding
+from sapkit.methods import method_of
 from sapkit.plan import Plan
 from sapkit.present.blocks import literal
 from sapkit.stats.corrections import significant
@@ -39,9 +40,13 @@ def limits(plan: Plan, finding: Finding) -> str:
 
 
 def estimate_and_limits(plan: Plan, finding: Finding) -> str:
-    """`+14.1 points (−8.0 to +38.0)`."""
-    ends = limits(plan, finding)
-    return scale_of(plan, finding).difference(finding.estimate) + when(ends != ABSENT, f" ({ends})")
+    """`+14.1 points (−8.0 to +38.0)`. A shift of ranks says that it is typical, as it need not be that of the means."""
+    ends, typical = limits(plan, finding), finding.estimate is not None and method_of(finding.spec).reads == "ranks"
+    return (
+        when(typical, "typically ")
+        + scale_of(plan, finding).difference(finding.estimate)
+        + when(ends != ABSENT, f" ({ends})")
+    )
 
 
 def cohen_label(d: float) -> str:

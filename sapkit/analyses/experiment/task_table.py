@@ -55,9 +55,9 @@ def _runs(cells: Cells, comparisons: list[str], tasks: pd.Series) -> pd.DataFram
     arms = {arm for key in comparisons for arm in (plan.comparisons[key].treatment, plan.comparisons[key].comparator)}
     labels = {"task": cells.tasks, "arm": cells.arms, "level": cells.levels, "seed": cells.seeds}
     runs = pd.DataFrame({key: value for key, value in labels.items() if value is not None})
-    runs["state"] = pd.Categorical([fate.reason or "included" for fate in cells.dispositions]).take(cells.fate)
+    runs["State"] = pd.Categorical([fate.reason or "included" for fate in cells.dispositions]).take(cells.fate)
     for key in plan.needed_endpoints[:4]:
-        values = cells.values[key] if plan.endpoints[key].kind == "binary" else cells.raw[key]
+        values = pd.array(cells.values[key], "boolean") if plan.endpoints[key].kind == "binary" else cells.raw[key]
         runs[terms.endpoint(plan, key) + " " * (terms.endpoint(plan, key) in runs)] = values
     runs = runs[runs["arm"].isin(arms) & runs["task"].isin(tasks) & cells.attempted]
     return runs.assign(arm=runs["arm"].astype(str).map(lambda arm: terms.arm(plan, arm))).sort_values(list(runs)[:3])
