@@ -242,7 +242,8 @@ class _Remarks:
             low, high = min(low, finding.ci_low), max(high, finding.ci_high)
         if finding.bound is not None and spec.reads == "bound" and spec.binary:
             low, high = (min(low, finding.bound), high) if spec.sign > 0 else (low, max(high, -finding.bound))
-        opening = f"On {self._on(finding)}{when(general, ', allowing for kinds of task that were not tested,')} the results rule out"
+        untested = when(general, ", allowing for kinds of task that were not tested,")
+        opening = f"On {self._on(finding)}{untested} the results rule out"
         typical = when(finding.cliffs_delta is not None, "typical ")
         if spec.ratio or spec.between or not low < 0 < high:
             what = "ratio" if spec.ratio else "difference"
