@@ -6,7 +6,7 @@ import pytest
 from matplotlib.text import Text
 
 import sapkit
-from sapkit.build.chapters import select_chapters
+from sapkit.build.chapters import UNREPORTED, select_chapters
 from sapkit.present.blocks import Block, Blocks, Figure
 from sapkit.present.style import to_svg
 
@@ -47,7 +47,7 @@ def read(monkeypatch):
             scope = {}
             for cell in chapter.notebook.cells:
                 if cell.cell_type == "markdown":
-                    shown.append(cell.source)
+                    shown += [] if cell.metadata.get(UNREPORTED) else [cell.source]
                     continue
                 *steps, last = ast.parse(cell.source).body
                 exec(ast.unparse(steps), scope)

@@ -77,10 +77,12 @@ def _parse(text: str) -> tuple[Work, ...]:
     return tuple(works)
 
 
-def _from_latex(latex: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+@cache
+def _from_latex(text: str) -> str:
+    if not re.fullmatch(r"[\w .,:;()?/]*", text):  # the parser is slow, and most names and titles need none
+        from pylatexenc.latex2text import LatexNodes2Text
 
-    text = LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)[%&]", r"\\\g<0>", latex))
+        text = LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)[%&]", r"\\\g<0>", text))
     return _markdown(" ".join(text.split()))
 
 

@@ -10,7 +10,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from sapkit.plan import Plan
 from sapkit.plan.power import Outcome, Scenario
@@ -184,7 +185,7 @@ def _latent_share(rate: float, variance: float) -> float:
 
     if variance <= 0 or excess(0) >= 0:
         return 0
-    return optimize.brentq(excess, 0, _MOST_LATENT) if excess(_MOST_LATENT) > 0 else _MOST_LATENT
+    return scipy.optimize.brentq(excess, 0, _MOST_LATENT) if excess(_MOST_LATENT) > 0 else _MOST_LATENT
 
 
 def _with_mean(probit: Floats, broken: Bools, bad: bool, mean: float) -> Floats:
@@ -194,4 +195,4 @@ def _with_mean(probit: Floats, broken: Bools, bad: bool, mean: float) -> Floats:
         return np.where(broken, bad, special.ndtr(probit + shift))
 
     mean = np.clip(mean, rates(-200).mean(), rates(200).mean())
-    return rates(optimize.brentq(lambda shift: rates(shift).mean() - mean, -200, 200))
+    return rates(scipy.optimize.brentq(lambda shift: rates(shift).mean() - mean, -200, 200))

@@ -78,6 +78,13 @@ def world_of(plan: Plan, scenario: Scenario) -> World:
     return World(plan, scenario, design, tuple(spec for spec in plan.findings if spec.role != "descriptive"))
 
 
+def deciding_only(world: World, tasks: int | None, seeds: int) -> World:
+    """At some size, with only the findings that the study stands or falls by, and their arms and pockets."""
+    specs = world.plan.decisive
+    pockets = list(dict.fromkeys(spec.pocket for spec in specs))
+    return World(world.plan, world.scenario, design_of(world.plan, pockets, tasks, seeds), specs)
+
+
 def studies_for(plan: Plan) -> int:
     """How many studies to simulate for each scenario."""
     resamples = any(method_of(spec).resamples for spec in plan.findings)
@@ -121,11 +128,11 @@ def simulate(plan: PlanLike, assumptions: pd.DataFrame | None = None) -> Simulat
 def _trials(world: World, size: int, seed: int) -> tuple[Trials, pd.DataFrame]:
     """The studies, and each finding's row. Findings with no say in the verdict are judged on fewer studies."""
     fewer = max(size // 10, FEWEST_STUDIES)
-    deciding = tuple(spec for spec in world.specs if spec.role == world.plan.decisive[0].role)
+    deciding = world.plan.decisive
     if size <= 2 * fewer or deciding == world.specs:
         trials = run_trials(world, size, seed, coverage=True)
         return trials, trials.findings.assign(studies=size)
-    trials = run_trials(replace(world, specs=deciding), size, seed, coverage=True)
+    trials = run_trials(deciding_only(world, world.design.tasks, world.design.seeds), size, seed, coverage=True)
     findings = run_trials(world, fewer, seed, coverage=True).findings.assign(studies=fewer)
     decides = np.array([spec in deciding for spec in world.specs])
     exact = trials.findings.assign(studies=size).set_axis(findings.index[decides])

@@ -5,15 +5,15 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
+import scipy
 
 from sapkit import progress
 from sapkit.caching import once_in_a_build
 from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
 from sapkit.plan.power import Power
 from sapkit.simulation.assumptions import scenarios_in, scenarios_of
-from sapkit.simulation.design import MAX_RUNS, design_of
-from sapkit.simulation.scenarios import Simulation, studies_for, world_of
+from sapkit.simulation.design import MAX_RUNS
+from sapkit.simulation.scenarios import Simulation, deciding_only, studies_for, world_of
 from sapkit.simulation.trials import run_trials
 from sapkit.simulation.worlds import World
 from sapkit.stats.rank_power import mc_error
@@ -30,13 +30,7 @@ def _planned_world(plan: Plan, assumptions: pd.DataFrame | None) -> tuple[str, W
     wanted = (plan.power or Power()).grid.scenario
     name = wanted if wanted is not None and wanted in scenarios else next(iter(scenarios))
     whole = world_of(plan, scenarios[name])
-    return name, _resized(whole, whole.design.tasks, whole.design.seeds)
-
-
-def _resized(world: World, tasks: int | None, seeds: int) -> World:
-    specs = world.plan.decisive
-    pockets = list(dict.fromkeys(spec.pocket for spec in specs))
-    return World(world.plan, world.scenario, design_of(world.plan, pockets, tasks, seeds), specs)
+    return name, deciding_only(whole, whole.design.tasks, whole.design.seeds)
 
 
 def _fewer_studies(plan: Plan) -> int:
@@ -107,7 +101,7 @@ def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFr
     prices, rows = planned.prices, []
     with progress.job("Trying other designs", "studies", studies * len(sizes)):
         for size in sizes:
-            world = _resized(planned, *size)
+            world = deciding_only(planned, *size)
             runs = world.runs
             success = run_trials(world, studies, power.seed).success
             marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
@@ -180,4 +174,4 @@ def _detectable(world: World, spec: FindingSpec) -> float:
     high = 0.0
     while excess(high - 1.5) >= 0 and high > -12:
         high -= 1.5
-    return effect(optimize.brentq(excess, high - 1.5, high, xtol=0.02) if high > -12 else high)
+    return effect(scipy.optimize.brentq(excess, high - 1.5, high, xtol=0.02) if high > -12 else high)

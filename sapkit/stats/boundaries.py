@@ -10,8 +10,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import special
 
 from sapkit.stats.arrays import Floats
 
@@ -77,7 +78,7 @@ def _critical(scores: Floats, mass: Floats, root: float, step: float, total: flo
 
     if high - low < 1e-10 or fresh < _UNDERFLOW:
         return high
-    return optimize.brentq(excess, low - 1e-3, high + 1e-3, xtol=1e-12)
+    return scipy.optimize.brentq(excess, low - 1e-3, high + 1e-3, xtol=1e-12)
 
 
 def level_at(alpha: float, fractions: tuple[float, ...], spending: str = "obrien_fleming") -> float:

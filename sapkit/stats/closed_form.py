@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import ndtr, ndtri, stdtrit
+import scipy
+from scipy.special import nctdtr, ndtr, ndtri, stdtrit
 
 from sapkit.stats.proportions import wilson
 
@@ -30,18 +30,21 @@ def _first_effect(power_of: Callable[[float], float], power: float, most: float)
     """The smallest effect up to `most` that has this power; None if there is none."""
     if power_of(most) < power:
         return None
-    return float(brentq(lambda effect: power_of(effect) - power, 0, most, xtol=1e-14)) if power_of(0) < power else 0.0
+    return (
+        float(scipy.optimize.brentq(lambda effect: power_of(effect) - power, 0, most, xtol=1e-14))
+        if power_of(0) < power
+        else 0.0
+    )
 
 
 def t_power(n: int, effect: float, alpha: float, paired: bool = True) -> float:
     """Power of the t test on n pairs, or n in each of two arms, at a standardised mean difference (Cohen 1988).
 
-    The far tail is written as an upper tail, because SciPy's distribution functions give NaN where they underflow.
+    SciPy's distribution function gives NaN where a tail underflows, and is then 0 or 1 to any precision.
     """
-    from scipy.stats import nct
-
     df, shift = (n - 1, effect * math.sqrt(n)) if paired else (2 * n - 2, effect * math.sqrt(n / 2))
-    return min(1.0, float(nct.sf(-stdtrit(df, alpha / 2), df, [shift, -shift]).sum()))
+    near, far = nctdtr(df, [-abs(shift), abs(shift)], stdtrit(df, alpha / 2))
+    return min(1.0, float(np.nan_to_num(near, nan=1) + np.nan_to_num(far)))
 
 
 def t_size(effect: float, power: float, alpha: float, paired: bool = True) -> int:

@@ -5,7 +5,8 @@ distribution of that average gives p-values and limits. For values of 0 and 1 th
 """
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from sapkit.stats.arrays import Floats
 
@@ -41,7 +42,7 @@ def lower_limit(values: Floats, worst: float, tail: float) -> float:
 
     # Cantelli's inequality brackets any quantile below the median.
     low = max(centre - spread / np.sqrt(tail), worst)
-    return float(optimize.brentq(miss, low, centre + 1.01 * spread, xtol=1e-11))
+    return float(scipy.optimize.brentq(miss, low, centre + 1.01 * spread, xtol=1e-11))
 
 
 def _by_recursion(excess: Floats) -> Floats:
@@ -78,7 +79,7 @@ def _by_integration(excess: Floats) -> float:
         return copies @ (values / (1 - point * values)) - 1 / point
 
     pole = 1 / values[0]
-    saddle = optimize.brentq(slope, pole * (1 - 1e-13), pole * 1e-100, xtol=1e-100, rtol=1e-6, maxiter=1000)
+    saddle = scipy.optimize.brentq(slope, pole * (1 - 1e-13), pole * 1e-100, xtol=1e-100, rtol=1e-6, maxiter=1000)
     tilted = values / (1 - saddle * values)
     step = 0.2 / np.sqrt(copies @ tilted**2 + saddle**-2)
     total, nodes = 0.5, np.arange(1, 65)

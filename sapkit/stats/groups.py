@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from sapkit.stats.arrays import Floats, Interval, Ints, Test, pick, ratio
 from sapkit.stats.resampling import Stream, arrangements
@@ -15,7 +15,7 @@ _BATCH = 128
 def totals(values: np.ndarray, groups: Ints) -> np.ndarray:
     """From (studies, tasks) to the sum in each group, as (studies, groups). A missing value adds nothing."""
     tasks = len(groups)
-    return np.nan_to_num(values) @ sparse.csr_array((np.ones(tasks, dtype=np.int64), (np.arange(tasks), groups)))
+    return np.nan_to_num(values) @ scipy.sparse.csr_array((np.ones(tasks, dtype=np.int64), (np.arange(tasks), groups)))
 
 
 def sizes(values: Floats, groups: Ints) -> Ints:

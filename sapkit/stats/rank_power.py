@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from sapkit.errors import InputError
 from sapkit.stats import closed_form
@@ -100,4 +100,4 @@ def signed_rank_effect(
     def excess(effect: float) -> float:
         return rank_powers(pairs, effect, [alpha], studies, seed)[0] - power
 
-    return float(brentq(excess, 0, 8, xtol=5e-4)) if excess(0) < 0 else 0.0
+    return float(scipy.optimize.brentq(excess, 0, 8, xtol=5e-4)) if excess(0) < 0 else 0.0

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from sapkit.lazy import cached_property
 from sapkit.stats import signs
@@ -121,7 +122,7 @@ def _lower_limit(wins: float, losses: float, reach: float) -> float:
     if not np.isfinite(wins + losses + reach):
         return np.nan
     near = wins - losses - 1e-13  # at the estimate itself the SD may be zero
-    return float(optimize.brentq(excess, -1, near, xtol=1e-14)) if near > -1 and excess(-1) > 0 else -1.0
+    return float(scipy.optimize.brentq(excess, -1, near, xtol=1e-14)) if near > -1 and excess(-1) > 0 else -1.0
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
