@@ -20,10 +20,11 @@ def staged_rows(contract: Contract, table: Table) -> pd.DataFrame:
     _check_known(rows.axis, contract.axes, "an axis under contract.axes", table)
     for name, axis in contract.axes.items():
         # The reader gives 2.0 as 2.
-        spelling = {re.sub(r"\.0*$", "", level): level for level in axis.levels} | {own: own for own in axis.levels}
-        own = rows.axis == name
-        rows.loc[own, "level"] = rows.level[own].replace(spelling)
-        _check_scored(rows[own & (rows.stage == CALIBRATION)], axis, table)
+        spelling = {re.sub(r"\.0*$", "", level): level for level in axis.levels}
+        spelling |= {level: level for level in axis.levels}
+        of_axis = rows.axis == name
+        rows.loc[of_axis, "level"] = rows.level[of_axis].replace(spelling)
+        _check_scored(rows[of_axis & (rows.stage == CALIBRATION)], axis, table)
     return rows
 
 

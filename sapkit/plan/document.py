@@ -40,14 +40,14 @@ class Document:
         if isinstance(node, yaml.SequenceNode):
             return [self._build(item, (*path, str(index))) for index, item in enumerate(node.value)]
         merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
+        written: dict[str, Any] = {}
         for key_node, child in node.value:
             line = key_node.start_mark.line + 1
             if not isinstance(key_node, yaml.ScalarNode):
                 raise InputError(f"{self.name}, line {line}: a key must be plain text. Put it in quotes.")
             key = _text(key_node)
             dotted = ".".join((*path, key))
-            if key in own:
+            if key in written:
                 raise InputError(
                     f"{self.name}, line {line}: {dotted} is repeated from line {self.lines[dotted]}. Keep one."
                 )
@@ -56,8 +56,8 @@ class Document:
             if key == "<<" and isinstance(value, dict):
                 merged |= value
             else:
-                own[key] = value
-        return merged | own
+                written[key] = value
+        return merged | written
 
 
 def _text(node: yaml.Node, *, exact: bool = False) -> str:
