@@ -99,6 +99,11 @@ class Cells:
         return self.plan.counted_unit
 
     @property
+    def lacks_seeds(self) -> bool:
+        """There is no seed column, or some row leaves it blank."""
+        return self.seeds is None or self.seeds.categories[0] == ""
+
+    @property
     def planned(self) -> Bools:
         """The rows of arms that are part of the study."""
         return np.array([self.plan.uses_arm(arm) for arm in self.arms.categories])[self.arms.codes]
@@ -207,8 +212,7 @@ def _set_aside(
     plan: Plan, frame: pd.DataFrame, arms: pd.Categorical, pockets: dict[str, Bools], files: str
 ) -> Iterator[tuple[Disposition, Bools]]:
     """Each reason not to analyse a row. The first that applies is the row's."""
-    retired = [name for name, arm in plan.arms.items() if arm.retired]
-    yield Disposition("described", "retired", "retired arm"), arms.isin(retired)
+    yield Disposition("described", "retired", "retired arm"), arms.isin(plan.retired_arms)
     if boundaries := plan.boundaries:
         place = f"{files}, for boundaries"
         for name, values in boundaries.segments.items():

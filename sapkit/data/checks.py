@@ -27,7 +27,7 @@ def check_cells(plan: Plan, cells: "Cells", table: Table) -> None:
 
 def check_arms(plan: Plan, present: list[str], files: str) -> None:
     """An arm that the plan compares or ranks must be there, and no unknown arm may look like a slip for it."""
-    named = dict.fromkeys([*plan.compared_arms, *(plan.leaderboard.arms if plan.leaderboard else ())])
+    named = plan.required_arms
     compared = {loosely(arm): arm for arm in (*filter(plan.ranks, present), *named)}
     still_to_run = plan.looks and all(map(plan.uses_arm, present))
     for arm in named:

@@ -129,7 +129,7 @@ class Grid:
             for labels in (cells.tasks, cells.seeds)
         )
         label, task = seed, task * depth + level  # until the grid is made, each level of a task is a task
-        if cells.seeds is None or cells.seeds.categories[0] == "":
+        if cells.lacks_seeds:
             label = np.where(seed == 0, NO_SEED, seed)
             if repeats:
                 order = pd.Series(task).groupby([task, cells.arms.codes[every]]).cumcount().to_numpy()

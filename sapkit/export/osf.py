@@ -164,7 +164,7 @@ def _rationale(study: Study) -> Iterator[str]:
 
 
 def _manipulated(plan: Plan) -> Iterator[str]:
-    for name in dict.fromkeys([*plan.compared_arms, *(plan.leaderboard.arms if plan.leaderboard else ())]):
+    for name in plan.required_arms:
         yield f"Arm {_named(name, plan.arms.get(name))}."
     for name, axis in plan.contract.axes.items() if plan.contract else ():
         order = "from easiest to hardest" if axis.ordinal else "in no order"

@@ -1,5 +1,7 @@
 """Means by Student's t: the paired test, and Welch's for independent arms."""
 
+from dataclasses import replace
+
 from sapkit.lazy import cached_property
 from sapkit.methods.base import Fit, Method, no_smallest_p
 from sapkit.methods.units import Units
@@ -52,17 +54,4 @@ PAIRED = Method(
     fit=Student,
 )
 
-WELCH = Method(
-    key="welch",
-    name="Welch t test",
-    citations=("welch1947",),
-    reads="means",
-    estimate="difference in means",
-    effect_size=cohens_d_name,
-    fewest_units=5,
-    approximation=None,
-    resamples=False,
-    smallest_p=no_smallest_p,
-    units_for=units_for_a_mean,
-    fit=Student,
-)
+WELCH = replace(PAIRED, key="welch", name="Welch t test", citations=("welch1947",), estimate="difference in means")

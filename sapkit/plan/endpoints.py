@@ -134,6 +134,10 @@ class Endpoint(Labelled):
         test = self.test or usual
         return test if paired else UNPAIRED.get(test, test)
 
+    def reduce_for(self, test: Test) -> Literal["median", "mean"]:
+        """`reduce`, or else the usual one for this test."""
+        return self.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean")
+
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         binary = self.kind == "binary"
         if self.column and self.sum:

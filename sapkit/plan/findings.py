@@ -113,7 +113,7 @@ def expand(plan: "Plan") -> Iterator[FindingSpec]:
                 ratio=endpoint.scale == "ratio",
                 sign=1 if endpoint.better == "higher" else -1,
                 test=test,
-                reduce=endpoint.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean"),
+                reduce=endpoint.reduce_for(test),
                 margin=veto.analysed(plan) if veto else None,
                 reads=veto.reads if veto else "bound",
                 equivalence=family.equivalence.get(endpoint_name),

@@ -173,6 +173,10 @@ class Plan(Block):
     def finding_by_key(self) -> dict[tuple[str, str, str, str], FindingSpec]:
         return {spec.key: spec for spec in self.findings}
 
+    def finding_of(self, row: Any) -> FindingSpec:
+        """The finding that a row of a frame names. The row is a Series or a named tuple."""
+        return self.finding_by_key[row.family, row.comparison, row.endpoint, row.pocket]
+
     @cached_property
     def confirmatory(self) -> tuple[FindingSpec, ...]:
         return tuple(spec for spec in self.findings if spec.role == "confirmatory")
@@ -199,6 +203,15 @@ class Plan(Block):
     def compared_arms(self) -> tuple[str, ...]:
         """The arms that some finding uses, in order of first use."""
         return tuple(dict.fromkeys(arm for spec in self.findings for arm in (spec.treatment, spec.comparator)))
+
+    @property
+    def required_arms(self) -> list[str]:
+        """The arms that a finding compares or that the leaderboard lists."""
+        return list(dict.fromkeys([*self.compared_arms, *(self.leaderboard.arms if self.leaderboard else ())]))
+
+    @property
+    def retired_arms(self) -> list[str]:
+        return [name for name, arm in self.arms.items() if arm.retired]
 
     @property
     def analysed_pockets(self) -> list[str]:

@@ -61,13 +61,13 @@ def _rules(block: Block, recorded: Tree | None, plan: Plan, name: str) -> Iterat
     for key, field in type(block).model_fields.items():
         if any(isinstance(block, kind) and key in keys for kind, keys in NOT_RULES.items()):
             continue
-        own = getattr(block, key)
-        value = _plain(resolved.get(key, own), (recorded or {}).get(key), plan, key)
+        given = getattr(block, key)
+        value = _plain(resolved.get(key, given), (recorded or {}).get(key), plan, key)
         optional = value in (None, "", [], {}) or (recorded is not None and key not in recorded)
         if (
             field.is_required()
             or not optional
-            or _plain(own, None, plan, key) != _plain(field.default, None, plan, key)
+            or _plain(given, None, plan, key) != _plain(field.default, None, plan, key)
         ):
             yield key, value
 
@@ -87,7 +87,7 @@ def _resolved(block: Block, plan: Plan, name: str) -> Tree:
         return {
             "column": None if block.sum else block.column or name,
             "test": test,
-            "reduce": block.reduce or ("median" if test in ("wilcoxon", "mann_whitney") else "mean"),
+            "reduce": block.reduce_for(test),
         }
     return {}
 

@@ -59,10 +59,20 @@ def mean(values: Floats) -> Floats:
     return ratio(total(values), count(values))
 
 
+def centred(values: Floats) -> Floats:
+    """Each value less its row's mean. Constant values become exactly zero."""
+    shifted = values - np.fmax.reduce(values, axis=-1, keepdims=True)
+    return shifted - mean(shifted)[..., None]
+
+
 def variance(values: Floats) -> Floats:
     """The sample variance: exactly 0 for constant values, and NaN for fewer than two."""
-    centred = values - np.fmax.reduce(values, axis=-1, keepdims=True)
-    return ratio(total((centred - mean(centred)[..., None]) ** 2), np.maximum(count(values) - 1, 0))
+    return ratio(total(centred(values) ** 2), np.maximum(count(values) - 1, 0))
+
+
+def positive_root(squared: Floats) -> Floats:
+    """A variance's square root, or NaN where nothing varies."""
+    return np.sqrt(np.where(squared > 0, squared, np.nan))
 
 
 def pick(values: NDArray, index: Ints) -> NDArray:

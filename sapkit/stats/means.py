@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from sapkit.stats.arrays import Floats, Interval, Test, count, mean, ratio, variance
+from sapkit.stats.arrays import Floats, Interval, Test, count, mean, positive_root, ratio, variance
 from sapkit.stats.signs import two_sided
 
 
@@ -20,7 +20,7 @@ class MeanDifference:
 
     @classmethod
     def paired(cls, differences: Floats) -> Self:
-        size, deviation = count(differences), _root(variance(differences))
+        size, deviation = count(differences), positive_root(variance(differences))
         return cls(mean(differences), deviation / np.sqrt(size), size - 1.0, deviation)
 
     @classmethod
@@ -29,14 +29,14 @@ class MeanDifference:
         a, b = ratio(of_first, m), ratio(of_second, n)
         freedom = ratio((a + b) ** 2, ratio(a**2, m - 1) + ratio(b**2, n - 1))
         pooled = ratio((m - 1) * of_first + (n - 1) * of_second, m + n - 2)
-        return cls(mean(first) - mean(second), _root(a + b), freedom, _root(pooled))
+        return cls(mean(first) - mean(second), positive_root(a + b), freedom, positive_root(pooled))
 
     @classmethod
     def stratified(cls, estimate: Floats, parts: Floats, freedoms: Floats) -> Self:
         """An estimate whose variance is the sum of independent `parts`, on Satterthwaite's degrees of freedom."""
         whole = parts.sum(axis=1)
         freedom = ratio(whole**2, (parts**2 / np.maximum(freedoms, 1)).sum(axis=1))
-        return cls(estimate, _root(whole), freedom, np.full_like(whole, np.nan))
+        return cls(estimate, positive_root(whole), freedom, np.full_like(whole, np.nan))
 
     @property
     def cohens_d(self) -> Floats:
@@ -49,7 +49,3 @@ class MeanDifference:
     def interval(self, alpha: float) -> Interval:
         half = -special.stdtrit(self.freedom, alpha / 2) * self.error
         return Interval(self.estimate, self.estimate - half, self.estimate + half)
-
-
-def _root(squared: Floats) -> Floats:
-    return np.sqrt(np.where(squared > 0, squared, np.nan))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sapkit.stats.arrays import Floats, count, mean, ratio, total, variance
+from sapkit.stats.arrays import Floats, centred, count, mean, positive_root, ratio, total, variance
 from sapkit.stats.means import MeanDifference
 
 
@@ -22,9 +22,9 @@ def corrected(judged: Floats, labelled: Floats, step: Floats) -> Corrected:
     """From (studies, units). `labelled` is NaN where a unit has no label, and both are where there is no unit."""
     known, rest = judged + 0 * labelled, np.where(np.isnan(labelled), judged, np.nan)
     n, others, spread = count(labelled), count(rest), variance(judged)
-    together = mean(_centred(labelled) * _centred(known))
+    together = mean(centred(labelled) * centred(known))
     weight = np.where((others > 1) & (spread > 0), ratio(together * others, (others + n) * spread), 0).clip(0, 1)
-    squares = total(_centred(labelled - weight[:, None] * known) ** 2)
+    squares = total(centred(labelled - weight[:, None] * known) ** 2)
     error = standard_error(squares + step, n, weight, np.nan_to_num(ratio(variance(rest), others)))
     freedom, deviation = np.where(n > 2, n - 2, np.nan), np.sqrt(variance(labelled))
     estimate = adjusted_mean(judged, labelled, weight)
@@ -44,10 +44,4 @@ def gap(judged: Floats, labelled: Floats) -> Floats:
 def standard_error(squares: Floats, labelled: np.ndarray, weight: Floats, variance_of_rest: Floats) -> Floats:
     """From the squared residuals of the labelled units, and the variance of the judge's mean over the others."""
     squared = ratio(squares, np.where(labelled > 2, labelled * (labelled - 2), np.nan)) + weight**2 * variance_of_rest
-    return np.sqrt(np.where(squared > 0, squared, np.nan))
-
-
-def _centred(values: Floats) -> Floats:
-    """Constant values become exactly zero."""
-    shifted = values - np.fmax.reduce(values, axis=-1, keepdims=True)
-    return shifted - mean(shifted)[:, None]
+    return positive_root(squared)

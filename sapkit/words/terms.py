@@ -282,6 +282,11 @@ def margin_limits(spec: FindingSpec) -> tuple[float | None, float | None]:
     return (limit, None) if spec.sign > 0 else (None, limit)
 
 
+def for_equivalence(plan: Plan, spec: FindingSpec) -> str:
+    """What follows a test's name if it tests for equivalence."""
+    return f", for equivalence within {equivalence_margin(plan, spec)}" if spec.equivalence else ""
+
+
 def equivalence_margin(plan: Plan, spec: FindingSpec) -> str:
     assert spec.equivalence is not None
     if spec.ratio:

@@ -56,7 +56,7 @@ def card(plan: Plan, name: str, sizes: pd.DataFrame) -> dict[str, str]:
     if spec is None or spec.role == "descriptive":
         return rows | {"Test": "none", "Reported as": f"{reported} and {level(plan.alpha)} interval"}
     correction = f"{terms.CORRECTIONS[spec.correction]} over {len(plan.family_of(spec))} findings"
-    within = f", for equivalence within {terms.equivalence_margin(plan, spec)}" if spec.equivalence else ""
+    within = terms.for_equivalence(plan, spec)
     reported = "geometric mean, runs" if spec.ratio else reported
     rows |= {
         "Test": f"{terms.test_name(spec)} ({terms.test_reason(plan, spec)}){within}",

@@ -98,9 +98,7 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
         else "Each difference,"
     )
     levels = " or ".join(map(level, frame["level"].unique()))
-    dots = when(
-        units is not None, f" Each grey dot is one {terms.row_noun(plan.finding_by_key[tuple(frame[KEY].iloc[0])])}."
-    )
+    dots = when(units is not None, f" Each grey dot is one {terms.row_noun(plan.finding_of(frame.iloc[0]))}.")
     return show.figure(plot.forest(frame, units), f"{which} with its {levels} interval. {marks(frame)}{dots}", label)
 
 

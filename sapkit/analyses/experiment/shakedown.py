@@ -49,7 +49,7 @@ def _assess(name: str, condition: ExitCondition, plan: Plan, cells: Cells | None
         values = plan.boundaries.segments[condition.segment]
         segment = among(cells.frame[plan.boundaries.column], values, f"shakedown.conditions.{name}")
     if condition.check == "ceiling":
-        retired = cells.arms.isin([name for name, arm in plan.arms.items() if arm.retired])
+        retired = cells.arms.isin(plan.retired_arms)
         return Condition(name, *_ceiling(condition, cells, cells.included if segment is None else segment & ~retired))
     return Condition(name, *_tasks_in_both_arms(plan, cells, segment))
 

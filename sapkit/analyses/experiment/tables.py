@@ -171,7 +171,7 @@ def first_units(plan: Plan, units: pd.DataFrame) -> Table | None:
     if paired.empty:
         return None
     every = paired[(paired[KEY] == paired[KEY].iloc[0]).all(axis=1)]
-    spec, frame = plan.finding_by_key[tuple(every[KEY].iloc[0])], every.head(_WORKED_ROWS)
+    spec, frame = plan.finding_of(every.iloc[0]), every.head(_WORKED_ROWS)
     places = (
         2
         if spec.binary and spec.unit != "pair"

@@ -32,7 +32,7 @@ def explorer(plan: Plan, tasks: pd.DataFrame, runs: Runs) -> TaskExplorer | None
     ordered = first.sort_values("gain", key=abs, ascending=False, kind="stable").head(
         min(_MOST_ROWS, _MOST_RUNS // each)
     )
-    spec = plan.finding_by_key[tuple(first[KEY].iloc[0])]
+    spec = plan.finding_of(first.iloc[0])
     one = first["comparison"].nunique() == 1
     sides = [terms.arm(plan, arm) for arm in (spec.treatment, spec.comparator)] if one else ["first", "second"]
     table = ordered[["comparison", "task", "change"]]
@@ -67,7 +67,7 @@ def changes(plan: Plan, tasks: pd.DataFrame) -> Prose | None:
     """The tasks broken and fixed, by name, for the first comparisons."""
     items = []
     for _, rows in list(_first_findings(tasks).groupby("comparison", sort=False))[:3] if len(tasks) else ():
-        spec = plan.finding_by_key[tuple(rows[KEY].iloc[0])]
+        spec = plan.finding_of(rows.iloc[0])
         lead = name(terms.finding_name(plan, spec))
         for change in ("broken", "worse", "fixed", "better"):
             if len(named := rows[rows["change"] == change].sort_values("gain", key=abs, ascending=False)["task"]):

@@ -1,7 +1,5 @@
 """The forecast's frames as the report and the terminal print them."""
 
-from typing import Any
-
 import pandas as pd
 
 from sapkit.analyses.forecast.terms import design, goal, precision, price
@@ -11,15 +9,12 @@ from sapkit.words import terms
 from sapkit.words.numbers import ABSENT, capital, chance, exact, name, number, when
 
 
-def _spec(plan: Plan, row: Any) -> FindingSpec:
-    return plan.finding_by_key[row.family, row.comparison, row.endpoint, row.pocket]
-
-
 def minimums(plan: Plan, frame: pd.DataFrame) -> Table | None:
     """From `to_minimums`. Findings that would print alike share a row."""
+    margin = "the margin, if the arms never differ"
     rows = [
         {"Family": row.family}
-        | {"Test": terms.test_name(_spec(plan, row)) if row.rule == "test" else "the margin, if the arms never differ"}
+        | {"Test": terms.test_name(plan.finding_of(row)) if row.rule == "test" else margin}
         | ({"Tasks": terms.pocket(plan, row.pocket)} if plan.pockets else {})
         | {"Strictest level": number(row.level), "Fewest units": ABSENT if pd.isna(row.fewest) else f"{row.fewest:,}"}
         | ({} if pd.isna(row.registered) else {"Registered units": f"{row.registered:,}"})
@@ -87,7 +82,7 @@ def decisive_findings(plan: Plan, power: pd.DataFrame) -> Table | None:
     columns = {"power": "Power", "attrition": "Lost to attrition", "non_inferior": "Clears the margin"}
     columns = {key: text for key, text in (columns | {"coverage": "Coverage"}).items() if power[key].notna().any()}
     rows = [
-        {"Scenario": row.scenario, "Finding": terms.finding_name(plan, _spec(plan, row))}
+        {"Scenario": row.scenario, "Finding": terms.finding_name(plan, plan.finding_of(row))}
         | {"Units": number(row.mean_units, 0)}
         | {heading: chance(getattr(row, key)) for key, heading in columns.items()}
         for row in power.itertuples()
@@ -107,7 +102,7 @@ def other_findings(plan: Plan, power: pd.DataFrame) -> Table | None:
     power = power[~power["family"].isin({spec.family for spec in plan.decisive})]
     rows: dict[FindingSpec, dict[str, str]] = {}
     for row in power.itertuples():
-        spec = _spec(plan, row)
+        spec = plan.finding_of(row)
         # The space keeps a scenario named "Finding" apart from the first column.
         rows.setdefault(spec, {"Finding": terms.finding_name(plan, spec)})[f"{row.scenario} "] = chance(row.power)
     caption = "The power of the exploratory findings in each scenario."

@@ -83,7 +83,7 @@ def path(plan: Plan, frame: pd.DataFrame) -> Table | None:
 
 
 def _path_row(plan: Plan, row: Any) -> dict[str, object]:
-    spec = plan.finding_by_key[row.family, row.comparison, row.endpoint, row.pocket]
+    spec = plan.finding_of(row)
     scale = Scale.of(plan, spec.endpoint).for_interval(finite(row.ci_low), finite(row.ci_high))
     return {
         "Look": row.look,

@@ -66,7 +66,7 @@ def collider(plan: Plan) -> Figure | None:
 
 def _planned_steps(plan: Plan) -> list[tuple[str, str, list[str]]]:
     """Before there are results: each stage, what leaves before it, and the rules for that."""
-    apart = [f"retired arm {key}" for key, arm in plan.arms.items() if arm.retired]
+    apart = [f"retired arm {key}" for key in plan.retired_arms]
     if plan.boundaries:
         apart += [f"segment {key}" for key in plan.boundaries.segments if key != plan.boundaries.pool]
     failing = [f"{column} is not {series(values, 'or')}" for column, values in plan.inclusion.items()]

@@ -24,7 +24,7 @@ def tests(plan: Plan) -> Table | None:
     rows = {}
     for spec in plan.findings:
         method = method_of(spec)
-        within = f", for equivalence within {terms.equivalence_margin(plan, spec)}" if spec.equivalence else ""
+        within = terms.for_equivalence(plan, spec)
         cited = "; ".join(f"@{key}" for key in method.citations)
         rows[spec.endpoint, method.name, spec.equivalence] = {
             "Endpoint": terms.endpoint(plan, spec.endpoint),

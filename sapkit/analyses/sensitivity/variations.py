@@ -94,7 +94,7 @@ def _allows_other_unit(cells: Cells) -> bool:
         return False
     if any(spec.judged for spec in cells.plan.confirmatory):
         return False
-    if cells.unit == "task" and (cells.seeds is None or cells.seeds.categories[0] == ""):
+    if cells.unit == "task" and cells.lacks_seeds:
         return False
     tasks = (cells.tasks.codes[rows[cells.included[rows]]] for rows in cells.rows_of.values())
     return any(np.bincount(codes).max(initial=0) > 1 for codes in tasks)
