@@ -42,7 +42,7 @@ verdict = sapkit.to_verdict(plan, findings, runs)
 summary.answer(study)
 
 # %%
-# The Leaderboard chapter explains these steps. The ranking comes first, unless the plan has a verdict.
+# With a leaderboard, its chapter explains these steps. The ranking comes first, unless the plan has a verdict.
 pairs = sapkit.compare_pairs(plan, runs)
 ranks = sapkit.to_ranks(sapkit.to_scores(plan, runs), pairs)
 ranking = leaders(plan, ranks, pairs, sapkit.size_leaderboard(plan, sapkit.to_gaps(plan, runs)))
@@ -56,14 +56,19 @@ first_page.table(plan, findings)
 tasks = sapkit.to_tasks(plan, runs)  # each arm's value on each task
 figures.what_decided(plan, findings, tasks)
 
+# %% tags=["notebook-only"]
+variations = sapkit.vary(plan, runs)  # the Sensitivity chapter explains them
+variations[["variation", "verdict", "endpoint", "unit", "estimate", "ci_low", "ci_high", "p_adjusted"]].head(12)
+
 # %%
-variations = sapkit.vary(plan, runs)  # the Sensitivity chapter shows them all
 lost = sapkit.to_lost_runs(plan, runs, "confirmatory")
 alerts = study.table.alerts if study.table else ()
 first_page.also(remarks(plan, findings, verdict, variations, lost, task_register(plan, runs), alerts))
 
 # %% tags=["notebook-only"]
-# By the t test's formula: the units that detect `effect` with `power`, given the observed `sd` of a unit's difference.
+# By the t test's formula: the units that detect `effect` with `power` at `level`, given the observed `sd` of a unit's
+# difference. Unless a scenario has `hoped` for another, the effect is 10 points or 10%; the power is `power.wanted`.
+# The runs are at this study's runs a unit, and their price is at the two arms' mean spending on a run.
 arms = sapkit.to_arms(plan, runs)
 next_study = sapkit.size_next_study(plan, findings, arms)
 next_study
@@ -86,15 +91,15 @@ first_page.prospects(plan, findings, study.feasibility, chances)
 ranking if plan.confirmatory else None
 
 # %%
-# The standing of each claim, from sapkit.judge_claims. The Claims chapter shows the steps.
+# With claims: the standing of each, from sapkit.judge_claims. Their chapter shows the steps.
 claims.summary(study.claims)
 
 # %%
-# The outcome of each axis, from sapkit.judge_axes. The Contract chapter shows the steps.
+# With a contract: the outcome of each axis, from sapkit.judge_axes. Its chapter shows the steps.
 contract.summary(plan, study.contract, post_hoc=bool(study.results.post_hoc_verdict))
 
 # %%
-# The columns required, available and missing of sapkit.size_questions. The Benchmark sizing chapter shows the steps.
+# With a sizing: the columns required, available and missing of sapkit.size_questions. Its chapter shows the steps.
 sizing.summary(study.sizing)
 
 # %% tags=["not-brief"]

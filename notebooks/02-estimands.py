@@ -27,7 +27,7 @@ plan = study.plan
 # %% [markdown]
 # An *arm* is one of the models, agents or methods under study, a *run* is one attempt by one arm, and an *endpoint* is
 # something measured on each run. A *finding* compares a treatment arm with a comparator on one endpoint. The plan
-# registers every finding before there are results.
+# lists every finding.
 
 # %% tags=["notebook-only"]
 registered = plan.to_frame()  # one row for each finding, with every default resolved

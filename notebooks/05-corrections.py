@@ -43,9 +43,11 @@ corrections.tests(plan)
 # **Rates, by tasks.** A task has a success rate in each arm, $a$ and $b$, and the estimate is the mean of $a - b$. If
 # the arms are equal, each task's difference is as likely to be positive as negative, and counting all assignments of
 # signs gives an exact p. With one run a task this is the test of @mcnemar1947. The interval is the score interval of
-# @tango1998, widened by a design effect for the repeats within a task [@rao1992]. With repeats, the exact test must
-# also *agree* with the score test that the interval inverts. Two tests agree by taking the larger p, and 1 unless both
-# lean the same way.
+# @tango1998 on $n$ pairs of runs, of which $n\,\overline{a(1-b)}$ are wins and $n\,\overline{(1-a)b}$ are losses. With
+# repeats, all three are divided by a design effect [@rao1992]: the variance of the estimate between the $T$ tasks, over
+# its variance if the pairs were independent, and at least 1. The critical value is then Student's, on $T - 1$ degrees
+# of freedom, and the exact test must *agree* with the score test that the interval inverts. Two tests agree by taking
+# the larger p, and 1 unless both lean the same way.
 
 # %% [markdown] tags=["if-wilcoxon"]
 # **Ranks.** The signed-rank test [@wilcoxon1945] ranks the units' differences $d_i$ by size, and asks whether the
@@ -130,7 +132,8 @@ corrections.tests(plan)
 # **Uneven counts.** The median of many skewed values tends to lie below that of a few, even in equal arms. So where a
 # task has more values in one arm, a continuous finding's test must agree with the *dominance test*. That flips the
 # signs of each task's dominance: the share of its cross pairs in which the treatment is higher, less the share in which
-# it is lower, as in @cliff1993. The larger p stands, and the interval is widened to match. A test of a mean needs this
+# it is lower, as in @cliff1993. The larger p stands. The interval is widened to take in every shift of the
+# treatment's values that the dominance test would not reject. A test of a mean needs this
 # only if one arm has over a quarter more values than the other.
 
 # %% [markdown] tags=["if-ratio"]
@@ -154,12 +157,12 @@ corrections.tests(plan)
 # %% [markdown] tags=["if-guards", "if-binary"]
 # A binary endpoint is analysed twice: as observed, and *filled*, with the bad outcome for each lost run and each
 # failure that was excluded and run again. A gain takes the larger of the two p-values, and the interval takes the worse
-# of the two unfavourable limits. Only an outage, one seed excluded on every task, may be run again freely.
+# of the two unfavourable limits. Only an outage, one seed excluded throughout, may be run again freely.
 
 # %% [markdown] tags=["if-guards", "if-continuous"]
 # If the treatment lost a value of a continuous endpoint, a gain must agree with two more tests. In both, a lost run
-# counts as the worst: it takes the worst value seen or, for a rank test, the last place among its task's runs
-# [@lachin1999]. One test reads every run's value, and the other only those that the finding uses. No rule can see
+# counts as the worst: it takes the worst value seen or, for a rank test, the last place among the runs it is ranked
+# with [@lachin1999]. One test reads every run's value, and the other only those that the finding uses. No rule can see
 # failed runs whose cost is blank or cut short, in arms that fail equally often; or hidden failures in the treatment
 # beside innocent crashes in the comparator.
 
@@ -223,8 +226,9 @@ corrections.holm_steps(plan, steps)
 # ## The margin
 #
 # A gain on one endpoint is no use if it is paid for on another. Under a margin rule the treatment must be
-# *non-inferior*: shown to lose no more than a *margin* [@blackwelder1982]. Otherwise the result is *vetoed*. What must
-# clear the margin is the *bound*: the interval's unfavourable limit, unless the plan reads the estimate.
+# *non-inferior*: shown to lose no more than a *margin* [@blackwelder1982]. Otherwise a result that would be supported
+# is *vetoed*. What must clear the margin is the *bound*: the interval's unfavourable limit, unless the plan reads the
+# estimate.
 
 # %%
 show.sentences(*(rule.sentence for rule in rules.decisive_rules(plan) if rule.key.startswith("rules.non_inferiority")))

@@ -28,8 +28,10 @@ plan = study.plan
 # %% [markdown]
 # This chapter says which rows of the results count. Each row of the plan's arms gets one *disposition*: it is analysed,
 # excluded, or kept for description. Rows of other arms are no part of the study. A blank value is missing, and is never
-# read as zero. Two included rows for one run stop the analysis, unless the plan says which counts. Where the plan lists
-# its tasks, only those count.
+# read as zero. Two included rows for one run stop the analysis, unless the plan says which counts.
+
+# %% [markdown] tags=["if-tasks"]
+# Where the plan lists its tasks, only those count.
 
 # %% [markdown] tags=["if-boundaries"]
 # ## Segments

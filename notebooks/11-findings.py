@@ -31,8 +31,11 @@ runs.head()
 
 # %% [markdown] tags=["if-experiment"]
 # A *finding* compares two arms on one measure, or *endpoint*. The runs are first joined into *units*, the independent
-# pieces of evidence. When the unit is the task, each arm is reduced to one value within a task; when it is the pair, a
-# unit is two runs with one task and seed. Each gives one difference, treatment minus comparator: $d_i = t_i - c_i$.
+# pieces of evidence. Each gives one difference, treatment minus comparator: $d_i = t_i - c_i$.
+
+# %% [markdown] tags=["if-experiment", "if-tasks"]
+# When the unit is the task, each arm is reduced to one value within a task: its rate, its mean or, for a rank test, its
+# median. When it is the pair, a unit is two runs with one task and seed.
 
 # %% [markdown] tags=["if-design-runs"]
 # When the unit is the run, the differences are still taken task by task, but their error comes from the runs within.
@@ -153,9 +156,8 @@ figures.forest(plan, descriptive, units, "fig-descriptive")
 # %% [markdown] tags=["if-experiment", "if-paired"]
 # ## From units to estimates
 #
-# An arm's figure in the Summary is the mean of its values over a finding's units, with each task at the mean of its
-# runs. A difference of rates or of means is the mean of the $d_i$. A typical difference is the median of all the
-# averages $(d_i + d_j)/2$.
+# A difference of rates or of means is the mean of the $d_i$. A typical difference is the median of all the averages
+# $(d_i + d_j)/2$. An arm's figure in the Summary is always a mean: over the finding's units, of its runs in each.
 
 # %% [markdown] tags=["if-design-benchmarks"]
 # When benchmarks weigh equally, each of these means is taken within a benchmark first.
@@ -164,16 +166,17 @@ figures.forest(plan, descriptive, units, "fig-descriptive")
 tables.first_units(plan, units)
 
 # %% tags=["notebook-only"]
-# The estimates again, from the units alone. The last two columns are what a rank test reports, before any check.
+# The Summary's figures again, from the units alone. The last four are a rank test's, before any check widens them.
 first = units.dropna(subset="difference").merge(findings[["family", "comparison", "endpoint", "pocket"]].head(4))
 first.groupby(["comparison", "endpoint", "pocket"], sort=False).agg(
     units=("difference", "size"),
-    treatment=("treatment", "mean"),
-    comparator=("comparator", "mean"),
+    average_treatment=("average_treatment", "mean"),
+    average_comparator=("average_comparator", "mean"),
     mean=("difference", "mean"),
     sd=("difference", "std"),
-    median=("difference", "median"),
     shift=("difference", lambda d: sapkit.hodges_lehmann(d).estimate),
+    low=("difference", lambda d: sapkit.hodges_lehmann(d, alpha=plan.alpha).ci_low),
+    high=("difference", lambda d: sapkit.hodges_lehmann(d, alpha=plan.alpha).ci_high),
     signed_rank_p=("difference", lambda d: sapkit.signed_rank(d).p),
 )
 

@@ -51,7 +51,7 @@ alternatives = other_rules(plan, findings, variations)
 words.what_if(plan, alternatives)
 
 # %% [markdown] tags=["if-variations"]
-# A verdict is fragile if one task, or a few outcomes, could change it.
+# A verdict is fragile if a small part of the results could change it.
 
 # %% tags=["notebook-only"]
 without = fragility.leave_one_out(plan, runs)

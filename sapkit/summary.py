@@ -1,5 +1,6 @@
 """The box that opens a report of any kind: the answer, and how far it can be trusted."""
 
+from sapkit.analyses.claims import words as claims
 from sapkit.analyses.contract import words as contract
 from sapkit.analyses.experiment import first_page
 from sapkit.analyses.leaderboard import words as leaderboard
@@ -20,8 +21,8 @@ _TONES: dict[str, Tone] = {
     "continue": "neutral",
 }
 _PLAINLY = {
-    "supported": "Shown",
-    "inconclusive": "Not shown",
+    "supported": "A clear result",
+    "inconclusive": "No clear answer",
     "continue": "Not settled yet",
     "vetoed": "A gain, but a loss is not ruled out",
     "against": "The results count against it",
@@ -56,6 +57,9 @@ def answer(study: Study) -> Callout:
         title, body = _title(results.verdict, results.scope), literal(results.reason)
         body = when(results.post_hoc_verdict, "*As recorded:* ") + body
         body += f" {first_page.scope(plan, analysis.frame, results.scope)}" if analysis else ""
+        if unsound := claims.unsound(study.claims):
+            body += f" But {unsound:,} of the paper's claims cannot stand as written."
+            tone = "caution" if tone == "good" else tone
     elif study.standings:
         title, body = leaderboard.answer(plan, study.standings.ranks)
     elif study.contract:

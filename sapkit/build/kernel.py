@@ -56,9 +56,9 @@ def _fork(connection: Path, addresses: list[str]) -> Path:
         forks.append(os.fork())
         if not forks[-1]:
             os.environ["JPY_PARENT_PID"] = str(os.getppid())  # a kernel ends when this process does
-            own = Path(f"{address}.json")
-            own.write_text(json.dumps(json.loads(connection.read_text()) | {"ip": address}))
-            return own
+            forked = Path(f"{address}.json")
+            forked.write_text(json.dumps(json.loads(connection.read_text()) | {"ip": address}))
+            return forked
     for fork in forks:
         Thread(target=_end_with, args=[fork], daemon=True).start()
     return connection

@@ -14,7 +14,9 @@ _HASH = 12
 def status(study: Study) -> str:
     """For the first page: registered or why not, and how a recorded verdict stands to what is shown."""
     lead, _, rest = study.registration.summary.partition(":")
-    return " ".join(filter(None, [f"**{lead}:** {literal(rest)}", _recorded(study), _notes(study)]))
+    unfrozen = study.table and not study.registration.record.entries and not study.dry_run
+    meaning = when(unfrozen, "So nothing shows that the analysis was chosen before the results were seen.")
+    return " ".join(filter(None, [f"**{lead}:** {literal(rest)}", meaning, _recorded(study), _notes(study)]))
 
 
 def state(study: Study) -> Callout:

@@ -57,7 +57,9 @@ def arms_named(plan: Plan, keys: Iterable[str], most: int = 4, last: str = "and"
 
 
 def versus(plan: Plan, spec: FindingSpec) -> str:
-    return f"{arm(plan, spec.treatment)} vs {arm(plan, spec.comparator)}" + between(spec, ", at {} against at {}")
+    return f"{arm(plan, spec.treatment)} vs {arm(plan, spec.comparator)}" + between(
+        spec, ": gap with {}, less gap with {}"
+    )
 
 
 def between(spec: FindingSpec, template: str) -> str:

@@ -38,7 +38,7 @@ SHAPES = {
     "nothing succeeds": lambda: (agent_plan(unit="pair"), agent_cells(rates=(0, 0))),
     "one run": lambda: (plan({"score": {"test": "t"}}), seeds([3], [2])),
     "ratio and equivalence": lambda: (
-        plan({"tokens": {"scale": "ratio", "test": "iqm"}}, family={"equivalence": {"tokens": 1.5}}),
+        plan({"tokens": {"scale": "ratio", "test": "iqm", "better": "lower"}}, family={"equivalence": {"tokens": 1.5}}),
         agent_cells(),
     ),
     "descriptive": lambda: (agent_plan(family={"role": "descriptive"}), agent_cells()),
@@ -80,11 +80,14 @@ def test_other_names_level_and_margin_leave_no_trace_of_the_old(read):
             sapkit.open_study(own, agent_cells().replace({"arm": {"new": treatment, "old": comparator}}))
         ).text()
 
-    old = r"documented|control\b|(?<![\d.])95% interval|(?:level|at) 0\.05\b|(?i:level) 0\.025\b|−5 points|margin, −5\b"
+    old = (
+        r"documented|control\b|(?<![\d.])95% interval|(?:level|at) 0\.05\b|(?i:level) "
+        r"0\.025\b|(?<![\d.])5 points(?! at)|margin, −5\b"
+    )
     assert len(set(re.findall(old, text("documented", "control", 0.05, -0.05)))) >= 7
     new = text("falcon", "heron", 0.02, -0.13)
     assert not re.findall(old, new)
-    assert all(word in new for word in ("falcon", "heron", "98% interval", "level 0.02", "Level 0.01", "−13 points"))
+    assert all(word in new for word in ("falcon", "heron", "98% interval", "level 0.02", "Level 0.01", "13 points"))
 
 
 def crowded_study():

@@ -36,7 +36,7 @@ def said(study):
         ("identical-arms", ["The arms were identical on reliability", "not tested, the results rule out"]),
         ("ranks-against-mean", ["the mean points the other way"]),
         ("tango-published", ["excludes zero, yet the result is unclear"]),
-        ("ten-tasks-in-general", ["counting each run, the verdict would be supported", "as much as 27.8 points"]),
+        ("ten-tasks-in-general", ["about others, the verdict would be supported", "as much as 27.8 points"]),
         ("documentation-vetoed", ["No loss is shown either", "The task set was not registered"]),
     ],
 )
@@ -70,7 +70,7 @@ def three_tasks_fixed(**keys):
 def test_the_first_page_gives_the_answer_in_plain_words_and_what_would_settle_it(read):
     first = read(three_tasks_fixed(), "summary")
     text = first.text()
-    assert text.index("Is new better than old on reliability or cost?") < text.index("Not shown")
+    assert text.index("Is new better than old on reliability or cost?") < text.index("No clear answer")
     assert "the whole gain comes from 3 of the 17 tasks" in text
     assert all(value in text for value in ("100.0%", f"{100 * 14 / 17:.1f}%", f"+{100 * 3 / 17:.1f} points"))
     assert re.search(r"To settle it, a new study would need about [\d,]+ tasks", text)
@@ -129,7 +129,7 @@ def test_the_terminal_shows_the_verdict_every_finding_each_arm_and_its_lost_runs
 
 def test_the_markdown_for_a_pull_request_is_clean_and_names_the_tasks():
     text = study_markdown(three_tasks_fixed())
-    assert "> **Not shown. Verdict: inconclusive**" in text
+    assert "> **No clear answer. Verdict: inconclusive**" in text
     assert re.search(r"^\| reliability \| 100\.0% \| 82\.4% \| \+17\.6 points \(.*\| unclear \|$", text, re.MULTILINE)
     assert "3 tasks fixed: *t1*, *t4* and *t9*." in text
     assert "\\" not in text

@@ -75,6 +75,11 @@ def multiplicity(plan: Plan, together: pd.DataFrame) -> Prose | None:
     return show.sentences(*warnings) or (Prose(clear) if len(together) else None)
 
 
+def unsound(found: Claims | None) -> int:
+    """How many claims say more than their evidence."""
+    return int((~found.claims["standing"].dropna().isin(SOUND)).sum()) if found else 0
+
+
 def summary(found: Claims | None) -> Prose | None:
     """The first page: the claims that say more than their evidence, each with the reason."""
     if not found or (claims := found.claims.dropna(subset="standing")).empty:

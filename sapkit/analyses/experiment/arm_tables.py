@@ -79,7 +79,10 @@ def arms_note(plan: Plan, arms: pd.DataFrame, *, spends: bool) -> str:
         when(plan.columns.benchmark, "The mean is that of the benchmarks' means."),
         when(plan.columns.group, "With tasks in groups, only a difference has an interval."),
         when(spends, "The total is over all included runs, failed ones too."),
-        when(methods := series(arms["method"].dropna().unique(), "or"), f"Interval: {methods}."),
+        when(
+            methods := series(arms["method"].dropna().unique(), "or"),
+            (f"Interval: {methods}{when(' or ' in methods, '; t is used past 100 units')}."),
+        ),
         when(
             arms["units"].between(2, FEW_UNITS).any(),
             f"With {FEW_UNITS} {over} or fewer the variance is barely known, so there is no interval.",

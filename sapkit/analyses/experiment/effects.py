@@ -83,7 +83,7 @@ def layout(finding: Finding) -> str:
     """What follows a count of its units: the groups that they are in, or the levels that they are run at."""
     if finding.groups:
         return f" in {count(finding.groups, 'cluster' if finding.spec.design == 'clusters' else 'benchmark')}"
-    return when((finding.levels or 0) > 1, f" at {finding.levels} levels")
+    return when((finding.levels or 0) > 1, f" under {finding.levels} settings")
 
 
 def sentence(plan: Plan, finding: Finding) -> str:

@@ -51,8 +51,8 @@ def marks(findings: pd.DataFrame) -> str:
     shown = set(findings.loc[findings["significant"].astype(bool), "leans"])
     hollow = "not clearly different" if findings["non_inferior"].fillna(False).any() else "unclear"
     keys = {
-        "A filled blue dot is clearly better.": "better" in shown,
-        "An orange square is clearly worse.": "worse" in shown,
+        "A filled blue dot is a clear gain.": "better" in shown,
+        "An orange square is a clear loss.": "worse" in shown,
         "A green diamond is equivalent.": "equivalent" in shown,
         f"A hollow dot is {hollow}.": ((findings["status"] == "tested") & ~findings["significant"].astype(bool)).any(),
         "A cross is not tested.": (findings["status"] != "tested").any(),
@@ -93,7 +93,7 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
         units = units.assign(difference=units["difference"] * factor)
         units = units if 0 < len(units) <= _MOST_DOTS else None
     which = (
-        f"The {len(frame)} differences that weigh most, of {len(findings):,}, each"
+        f"The {len(frame)} differences that count most, of {len(findings):,}, each"
         if len(frame) < len(findings)
         else "Each difference,"
     )
@@ -110,7 +110,7 @@ def what_decided(plan: Plan, findings: pd.DataFrame, tasks: pd.DataFrame) -> Fig
     lines = (tasks["task"].drop_duplicates().astype(str).str.len() // 30 + 1).sum()
     if not (one_question and 1 < lines <= _MOST_TASKS):
         return forest(plan, chosen, None, "fig-answer", most=12)
-    first = by_weight(chosen).iloc[0]
+    first = chosen[chosen["endpoint"].isin(tasks["endpoint"])].iloc[0]
     order = tasks[tasks["endpoint"] == first["endpoint"]].set_index("task")["gain"]
     specs = {spec.endpoint: spec for spec in (finding.spec for finding in rows_of(plan, chosen))}
     factor = tasks["endpoint"].map(lambda key: Scale.of(plan, key).factor)

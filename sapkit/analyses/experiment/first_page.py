@@ -68,7 +68,7 @@ def scope(plan: Plan, findings: pd.DataFrame, reach: str | None) -> str:
         tasks += when(plan.columns.cluster, effects.layout(confirmatory[0]))
         text = f"That holds for the {tasks} tested, which are too few to rule out a rare kind of task that undoes it."
     fixed = all(plan.pocket(finding.pocket).tasks for finding in confirmatory)
-    return (text + when(not fixed, " The task set was not registered.")).strip()
+    return (text + when(not fixed, " The task set was not registered in advance.")).strip()
 
 
 def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
@@ -79,9 +79,7 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
         return None
     arms = {(finding.treatment, finding.comparator) for finding in chosen}
     first, pockets = chosen[0], {finding.pocket for finding in chosen}
-    sides = (
-        [terms.arm(plan, arm) for arm in (first.treatment, first.comparator)] if len(arms) == 1 else ["First", "Second"]
-    )
+    sides = [terms.arm(plan, arm) for arm in (first.treatment, first.comparator)] if len(arms) == 1 else ["A", "B"]
     levels = {level(finding.level) for finding in chosen}
     gap = "Ratio" if all(finding.spec.ratio for finding in chosen) else "Difference"
     rows = []
@@ -90,9 +88,9 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
         measure = terms.measure(plan, finding.spec) + when(
             len(pockets) > 1, f", in {terms.pocket(plan, finding.pocket)}"
         )
-        measure += when(len(arms) == 1, terms.between(finding.spec, ", gain at {} against at {}"))
+        measure += when(len(arms) == 1, terms.between(finding.spec, ": gap with {}, less gap with {}"))
         rows.append(
-            ({"Compared": terms.versus(plan, finding.spec)} if len(arms) > 1 else {})
+            ({"A vs B": terms.versus(plan, finding.spec)} if len(arms) > 1 else {})
             | {
                 "Measure": measure,
                 Markdown(literal(sides[0])): scale.level(finding.average_treatment),
@@ -100,12 +98,16 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
                 f"{gap} ({when(len(levels) == 1, level(first.level) + ' ')}interval)": effects.estimate_and_limits(
                     plan, finding
                 ),
-                "Reading": Markdown(link(effects.reading(finding), "finding", "/".join(finding.spec.key))),
+                "Result": Markdown(link(effects.reading(finding), "finding", "/".join(finding.spec.key))),
             }
         )
     which = (
-        f"The {len(chosen)} results that weigh most, of {len(every):,}" if len(frame) < len(every) else "The results"
+        (f"The {len(chosen)} results that count most towards the verdict, of {len(every):,}")
+        if len(frame) < len(every)
+        else "The results"
     )
+    if all(finding.spec.between for finding in chosen):  # a change in the gap has no one figure for each arm
+        rows = [{key: value for key, value in row.items() if not isinstance(key, Markdown)} for row in rows]
     return Table(rows, f"{which}{_basis(plan, chosen)}.", "tbl-answer", _note(plan, chosen), whole=True, data=frame)
 
 
@@ -123,7 +125,7 @@ def _basis(plan: Plan, chosen: list[Finding]) -> str:
     if first.unit == "run":
         text += f", from {effects.units_counted(first)}"
     elif first.pairs and (each := first.pairs / first.tasks / (first.levels or 1)) > 1:
-        text += f", with {when(each % 1, 'about ')}{count(round(each), 'run')} of each in each arm"
+        text += f", with {when(each % 1, 'about ')}{count(round(each), 'run')} a task on each side"
     return text
 
 
@@ -140,8 +142,8 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
     ]
     if typical:
         notes.append(
-            f"For {names(typical)} the arms' figures are means, and the difference "
-            "is a typical one, which outliers barely move."
+            f"For {names(typical)} the two figures are means, but the difference is a kind of median, which outliers "
+            "barely move. So it need not equal their gap."
         )
     if plan.columns.benchmark:
         notes.append("Every figure is the mean of the benchmarks' own, so that they weigh equally.")
@@ -150,11 +152,23 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
         notes += [
             (
                 f"{name(terms.endpoint(plan, each.endpoint))} is over the "
-                f"{count(each.tasks, 'task')} with a value in both arms."
+                f"{count(each.tasks, 'task')} on which both have a value."
             )
             for each in chosen
             if each.tasks and each.tasks < most
         ]
+        notes += [
+            (
+                f"{name(terms.endpoint(plan, each.endpoint))} is over the {each.units:,} "
+                "pairs of runs in which both have a value."
+            )
+            for each in chosen
+            if each.spec.given and each.spec.paired and each.unit == "pair" and each.units
+        ]
+    if any(finding.spec.between for finding in chosen):
+        notes.append("A gap is how far the first of the two is ahead of the second.")
+    if any(finding.judge_estimate is not None for finding in chosen):
+        notes.append("The judge's scores are corrected by checking a sample of them.")
     if chosen[0].look:
         notes.append("The intervals are wider than usual, to allow for looking at the results more than once.")
     if any(effects.reading(finding) == "unclear" for finding in chosen):

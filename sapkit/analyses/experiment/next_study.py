@@ -21,7 +21,7 @@ from sapkit.stats import closed_form
 USUAL_GAIN = 0.1
 """Ten points of a rate, or a tenth of a continuous value, where the plan hopes for nothing."""
 
-COLUMNS = [*KEY, "aim", "effect", "hoped", "sd", "power", "units", "runs", "tokens", "money"]
+COLUMNS = [*KEY, "aim", "effect", "hoped", "sd", "level", "power", "units", "runs", "tokens", "money"]
 
 
 def size_next_study(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +41,7 @@ def size_next_study(plan: PlanLike, findings: pd.DataFrame, arms: pd.DataFrame) 
 
     - `aim`: `gain`, to detect `effect`; or `margin`, to rule out a loss of `effect` in equal arms.
     - `effect`, `hoped`: on the analysed scale, and whether it comes from the plan's scenario.
-    - `sd`, `power`: the observed SD of a unit's difference, and the power asked for.
+    - `sd`, `level`, `power`: the observed SD of a unit's difference, the level to reach, and the power asked for.
     - `units`, `runs`: by the t test's formula, allowing for ranks and for units that have no value.
     - `tokens`, `money`: their price, if an endpoint counts these.
 
@@ -99,7 +99,7 @@ def _sized(plan: Plan, finding: Finding, arms: pd.DataFrame, *, to_clear: bool) 
         units * attempted / (finding.units if spec.paired else (finding.units_treatment + finding.units_comparator) / 2)
     )
     prices = [runs * _price(both, plan.counting(what)) for what in ("tokens", "money")]
-    return *spec.key, "margin" if margin else "gain", effect, bool(hoped), sd, power, units, runs, *prices
+    return *spec.key, "margin" if margin else "gain", effect, bool(hoped), sd, level, power, units, runs, *prices
 
 
 def _implied_sd(finding: Finding) -> float | None:

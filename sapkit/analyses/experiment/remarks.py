@@ -70,10 +70,15 @@ class _Remarks:
             for c in compared
         ]
         parts = [
-            f"**{terms.verdict_name(verdict)}** for " + series(group, most=_MOST_TREATMENTS)
+            f"**{terms.verdict_name(verdict)}** for "
+            + (
+                series(group, most=_MOST_TREATMENTS)
+                if shared or len(group) <= _MOST_NAMED
+                else count(len(group), "comparison")
+            )
             for verdict, group in pd.Series(called).groupby(rows["verdict"].to_numpy(), sort=False)
         ]
-        yield f"Taken one at a time, the verdict is {'; '.join(parts)}."
+        yield f"Comparison by comparison, the verdict is {'; '.join(parts)}."
 
     def holes(self, finding: Finding) -> str | None:
         if not finding.holes_decide:
@@ -95,7 +100,8 @@ class _Remarks:
             return None
         alone = literal(effects.scale_of(self.plan, finding).difference(finding.judge_estimate))
         return (
-            f"A judge scored {self._on(finding)}, and alone it gives {alone}. The result is corrected with reference "
+            f"A judge scored {self._on(finding)}, and its uncorrected scores give "
+            f"{alone}. The result is corrected with reference "
             "labels, but figures for single tasks are the judge's. "
         ) + literal(terms.labellers(self.plan, finding.endpoint))
 
@@ -117,9 +123,9 @@ class _Remarks:
         if not others:
             return
         lead = (
-            "For these tasks alone, counting each run"
+            "For these tasks alone, with no claim about others"
             if self.plan.unit == "task"
-            else "For tasks in general, counting each task once"
+            else "For tasks in general, and not only these"
         )
         changed = [
             f"{self._on(other)} {'would be clearly ' + other.outcome if other.outcome else 'would be unclear'}"
@@ -131,7 +137,7 @@ class _Remarks:
         if verdict != self.verdict["verdict"].iloc[0]:
             changed.append(f"the verdict would be *{terms.verdict_name(str(verdict))}*")
         if changed:
-            yield f"{lead}, {series(changed, most=4)}. The plan did not ask that question."
+            yield f"{lead}, {series(changed, most=4)}. That is not the test that was planned."
 
     def all_runs(self, finding: Finding) -> str | None:
         given = finding.spec.given
@@ -151,9 +157,9 @@ class _Remarks:
         if not (finding.spec.given and finding.outcome == "better" and finding.spec.sign < 0) or finding.spec.between:
             return None
         return (
-            f"Read the gain on {self._on(finding)} as: more of the runs of "
-            f"{name(terms.arm(self.plan, finding.treatment))}"
-            " succeed cheaply. What a failed run would have cost to finish is unknown."
+            f"Only successful runs count for {self._on(finding)}. So the gain of "
+            f"{name(terms.arm(self.plan, finding.treatment))} means that more of its runs succeed cheaply. "
+            "What a failed run would have cost to finish is unknown."
         )
 
     def mean_against_shift(self, finding: Finding) -> str | None:

@@ -4,6 +4,7 @@ The chapters, the commands and `sapkit.analyze` all call these. Wherever a step 
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
 from sapkit.present.blocks import unmarked
 
 UNIT_COLUMNS = [*KEY, "role", "task", "seed", "runs_treatment", "runs_comparator", "treatment", "comparator"]
-UNIT_COLUMNS += ["difference"]
+UNIT_COLUMNS += ["difference", "average_treatment", "average_comparator"]
 LOST_COLUMNS = [*KEY, "arm", "task", "seed", "why"]
 
 
@@ -72,6 +73,7 @@ def to_units(plan: PlanLike, runs: Runs, role: str | None = None) -> pd.DataFram
     - `treatment`, `comparator`: each arm's value, which for a task is its rate, median or mean.
     - `difference`: treatment minus comparator. For a ratio all three are logarithms. In an unpaired finding each row
       has one arm's value, and no difference.
+    - `average_treatment`, `average_comparator`: the plain mean of each arm's runs in it, whatever the test reads.
 
     Examples
     --------
@@ -103,7 +105,11 @@ def unit_rows(samples: Samples, spec: FindingSpec) -> pd.DataFrame:
         values = m[place] * first, n[place] * ~first, a, b, a - b
     labels = grid.labels(samples.cells, *(np.divmod(place, grid.shape[2]) if spec.unit == "pair" else [place]))
     columns = dict(zip(KEY, spec.key, strict=True)) | {"role": spec.role, "task": "", "seed": ""} | labels
-    return pd.DataFrame(columns | dict(zip(UNIT_COLUMNS[-5:], values, strict=True)))
+    means = Units(replace(spec, reduce="mean", ratio=False), units.sample).reduced
+    averages = (
+        np.where(np.isnan(value), np.nan, mean[0, place]) for value, mean in zip(values[2:4], means, strict=True)
+    )
+    return pd.DataFrame(columns | dict(zip(UNIT_COLUMNS[-7:], (*values, *averages), strict=True)))
 
 
 def to_lost_runs(plan: PlanLike, runs: Runs, role: str | None = None) -> pd.DataFrame:

@@ -94,7 +94,7 @@ def _methods(plan: Plan, chosen: list[Finding]) -> str:
         alike = [finding for finding in chosen if finding.endpoint == endpoint]
         parts = [
             series({terms.estimate_name(finding.spec): None for finding in alike}, "or"),
-            series({finding.method: None for finding in alike if finding.tested}, "or"),
+            max((finding.method for finding in alike if finding.tested), key=len, default=""),
             f"margin {terms.equivalence_margin(plan, spec)}" if spec.equivalence else "",
             when(not spec.binary, method_of(spec).effect_size(spec)),
         ]
@@ -150,7 +150,7 @@ def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
     rows = [
         {
             "Finding": terms.finding_name(plan, finding.spec),
-            "These tasks": effects.limits(plan, finding),
+            "As estimated": effects.limits(plan, finding),
             "p": p_value(finding.p, finding.level),
             "Tasks in general": interval(
                 100 * (finding.general_low or 0), 100 * (finding.general_high or 0), 1, signed=True

@@ -35,13 +35,14 @@ def explorer(plan: Plan, tasks: pd.DataFrame, runs: Runs) -> TaskExplorer | None
     spec = plan.finding_of(first.iloc[0])
     one = first["comparison"].nunique() == 1
     sides = [terms.arm(plan, arm) for arm in (spec.treatment, spec.comparator)] if one else ["first", "second"]
+    spec_of = {key: plan.finding_by_key[tuple(rows[KEY].iloc[0])] for key, rows in tasks.groupby("endpoint")}
     table = ordered[["comparison", "task", "change"]]
     for key, rows in list(tasks.groupby("endpoint", sort=False))[:2]:
         values = rows.drop_duplicates(["comparison", "task"]).set_index(["comparison", "task"])[
             ["treatment", "comparator"]
         ]
         values = values * Scale.of(plan, key).factor
-        values.columns = [f"{terms.with_units(plan, key)}, {side}" + " " * at for at, side in enumerate(sides)]
+        values.columns = [f"{terms.task_value(plan, spec_of[key])}, {side}" + " " * at for at, side in enumerate(sides)]
         table = table.join(values, on=["comparison", "task"])
     versus = {spec.comparison: terms.versus(plan, spec) for spec in plan.findings}
     which = f"The {len(table):,} tasks that changed most" if len(table) < len(first) else "Each task"

@@ -54,4 +54,7 @@ def price(plan: Plan, row: Any) -> str:
 def precision(studies: int) -> str:
     """A sentence on how exact a chance from so many studies is."""
     error = number(100 * mc_error(0.5, studies), 1)
-    return f"Each chance is from {studies:,} simulated studies, so its Monte Carlo error is at most {error} points."
+    return (
+        f"Each chance is from at least {studies:,} simulated studies, so its "
+        f"Monte Carlo error is at most {error} points."
+    )

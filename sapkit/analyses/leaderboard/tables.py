@@ -52,8 +52,8 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, label: str
     better, tasks = plan.endpoints[block_of(plan).endpoint].better, ranks["tasks_counted"].iloc[0]
     caption = f"The arms by {name(score_name(plan))} over {count(tasks, 'task')}; {better} is better."
     note = (
-        f"The possible ranks hold for all arms together, with {level(plan.alpha)} confidence. No arm beats one in "
-        f"tier 1, whose scores are bold.{when(cost, ' The cost is the mean for a run.')}"
+        f"The possible ranks hold for all arms together, with {level(plan.alpha)} confidence. Nothing clearly beats "
+        f"a score in bold.{when(cost, ' The cost is the mean for a run.')}"
     )
     return Table(frame, caption + part(len(shown), len(ranks)), label, note, data=ranks)
 

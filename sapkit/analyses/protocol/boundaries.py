@@ -25,7 +25,7 @@ def segments(plan: Plan) -> Table | None:
         {
             "Segment": key,
             f"Values of {boundaries.column}": series(values),
-            "Use": "pooled and analysed" if key == boundaries.pool else "kept for description",
+            "Use": "analysed" if key == boundaries.pool else "kept for description",
         }
         for key, values in boundaries.segments.items()
     ]

@@ -191,8 +191,8 @@ def _needs(plan: Plan, sized: pd.DataFrame) -> Table | None:
             "Difference to detect": f"{points(abs(row['delta']))}, {rate(row['baseline'])} to "
             + rate(row["baseline"] + row["delta"]),
             "Items needed": row["required"],
-            "Items held": row["available"],
-            "Items missing": Markdown(f"**{row['missing']:,}**") if row["missing"] else 0,
+            "Items available": row["available"],
+            "More needed": Markdown(f"**{row['missing']:,}**") if row["missing"] else 0,
         }
         for row in records(shown)
     ]
@@ -200,7 +200,7 @@ def _needs(plan: Plan, sized: pd.DataFrame) -> Table | None:
     asked = {key: question.description for key, question in sizing_of(plan).questions.items() if question.description}
     note += "".join(f"{name(key)}: {literal(asked[key])} " for key in shown["question"].unique() if key in asked)
     note += when((sized["design_effect"] > 1).any(), "Related items tell less, and the counts allow for that.")
-    caption = "The items that each system must answer, and those that the benchmark holds."
+    caption = "The items that each system must answer, and those that the benchmark has."
     return show.rows(rows, caption, "tbl-sizing-summary", note.strip(), data=sized)
 
 
