@@ -49,12 +49,13 @@ def for_forest(plan: Plan, findings: pd.DataFrame) -> pd.DataFrame:
 def marks(findings: pd.DataFrame) -> str:
     """The key to a forest plot."""
     shown = set(findings.loc[findings["significant"].astype(bool), "leans"])
-    hollow = "not clearly different" if findings["non_inferior"].fillna(False).any() else "unclear"
     keys = {
         "A filled blue dot is a clear gain.": "better" in shown,
         "An orange square is a clear loss.": "worse" in shown,
         "A green diamond is equivalent.": "equivalent" in shown,
-        f"A hollow dot is {hollow}.": ((findings["status"] == "tested") & ~findings["significant"].astype(bool)).any(),
+        "A hollow dot could be chance.": (
+            (findings["status"] == "tested") & ~findings["significant"].astype(bool)
+        ).any(),
         "A cross is not tested.": (findings["status"] != "tested").any(),
         "A dashed line is a margin.": findings[["margin_low", "margin_high"]].notna().any(axis=None),
     }
