@@ -115,7 +115,7 @@ def _dots(axes: Axes, rows: pd.DataFrame, units: pd.DataFrame, ratio: bool) -> N
 
 def _estimates(axes: Axes, rows: pd.DataFrame) -> None:
     places = np.arange(len(rows))
-    for name in {"margin_low", "margin_high"} & set(rows):
+    for name in rows.columns.intersection(["margin_low", "margin_high"]):
         axes.vlines(rows[name], places - 0.45, places + 0.45, color=RED, linestyle=(0, (2, 1.5)), linewidth=1)
     outcome = column(rows, "leans", "").where(column(rows, "significant", False), "")
     outcome = outcome.where(column(rows, "status", "tested") == "tested", "untested").to_numpy()

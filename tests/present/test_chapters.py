@@ -21,7 +21,7 @@ def test_a_minimal_plan_has_no_talk_of_tokens_vetoes_or_tasks(read):
     found = read(case("paired/decimal-ties"))
     assert_sound(found)
     assert not re.findall(r"(?i)token|veto|margin|\btask|pocket|budget", found.text())
-    assert "p = 0.0625" in found.text("summary")
+    assert "p = 0.0625" in found.text("findings")
 
 
 @pytest.mark.parametrize("name", ["no-pair-succeeds-twice", "documentation-stopped-early", "five-pairs"])
@@ -82,7 +82,7 @@ def test_other_names_level_and_margin_leave_no_trace_of_the_old(read):
 
     old = (
         r"documented|control\b|(?<![\d.])95% interval|(?:level|at) 0\.05\b|(?i:level) "
-        r"0\.025\b|(?<![\d.])5 points(?! at)|margin, −5\b"
+        r"0\.025\b|than 5 points|the 5 points that|margin, −5\b"
     )
     assert len(set(re.findall(old, text("documented", "control", 0.05, -0.05)))) >= 7
     new = text("falcon", "heron", 0.02, -0.13)

@@ -16,7 +16,7 @@ from sapkit.words import terms
 SAYS = {
     "gate": ["Is new no worse than old", "Margin on z"],
     "runs": ["24 tasks × 3 seeds (7 for old)"],
-    "factor": ["at 3 levels", "y at each level"],
+    "factor": ["under 3 settings", "y at each level"],
     "between": ["c less a", "no evidence that the levels differ"],
     "clusters": ["24 tasks in 8 clusters", "y in each cluster", "Tasks taken as independent"],
     "benchmarks": ["24 tasks in 2 benchmarks", "y in each benchmark", "Tasks weighing equally"],
