@@ -24,6 +24,8 @@ runs.drop(columns="checked").to_csv(HERE / "cells.csv", index=False)
 
 sheet, key = HERE / "labels.csv", HERE / "key.csv"
 sheet.unlink(missing_ok=True)
+# A real study's secret is drawn at random. This one is fixed, so that the ids are the same every time.
+(HERE / "label-secret.json").write_text('{"secret": "simulated"}')
 subprocess.run([sys.executable, "-m", "sapkit", "label", HERE / "plan.yaml", "--key", key], check=True)
 pd.read_csv(key).merge(runs)[["id", "task", "checked"]].to_csv(sheet, index=False)
 key.unlink()

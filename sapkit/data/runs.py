@@ -61,7 +61,7 @@ def is_empty(runs: Runs) -> bool:
 
 def read_results(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:
     """Results as their author has them, with any reference labels from the plan's sheets."""
-    return with_labels(plan, read_table(source, columns_of(plan), plan))
+    return with_labels(plan, read_table(source, columns_of(plan), plan), source)
 
 
 def read_normalised(source: Sequence[Path] | pd.DataFrame, plan: Plan) -> Table:

@@ -81,7 +81,7 @@ class Endpoint(Labelled):
     units: str | None = None
     """What the value counts, such as `tokens` or `USD`, for the report's sentences, axes and prices."""
     given: Name | None = None
-    """A binary endpoint that must hold for the cell to have a value."""
+    """A binary endpoint that must hold for the run to have a value."""
     within: dict[Name, float] = {}
     """`{ENDPOINT: LIMIT}`: a success counts only if that endpoint's raw value is at most the limit."""
     reference: Reference | None = None

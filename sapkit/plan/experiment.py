@@ -1,4 +1,4 @@
-"""The blocks that describe a comparison of arms: what is measured, on which cells, in which families."""
+"""The blocks that describe a comparison of arms: what is measured, on which runs, in which families."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -38,7 +38,7 @@ Tasks = Annotated[Annotated[SomeNames, Tag("[ids]")] | Annotated[Count, Tag("[co
 
 
 class Columns(Block):
-    """The results file's names for the columns that identify a cell."""
+    """The results file's names for the columns that identify a run."""
 
     arm: Name = "arm"
     """The column that names the arm."""
@@ -47,7 +47,7 @@ class Columns(Block):
     seed: Name = "seed"
     """The column that names the seed or repeat."""
     started: Name | None = None
-    """A column of timestamps. A frozen plan counts as registered only if no analysed cell is older than the freeze."""
+    """A column of timestamps. A frozen plan counts as registered only if no analysed run is older than the freeze."""
     factor: Name | None = None
     """A second factor, such as the model. A finding averages over its levels, and the task stays the unit."""
     cluster: Name | None = None
@@ -94,7 +94,7 @@ class Pocket(Labelled):
     """A registered subset of tasks."""
 
     where: Filter = {}
-    """`{COLUMN: VALUE or [VALUES]}`: the cells that belong. Without it, the ids under `tasks` select them."""
+    """`{COLUMN: VALUE or [VALUES]}`: the runs that belong. Without it, the ids under `tasks` select them."""
     tasks: Tasks | None = None
     """The pocket's registered tasks, as ids or a count. Never inherited from the plan."""
     seeds: Count | None = None
@@ -117,7 +117,7 @@ class Repetitions(Block):
     confirmatory: Count | None = None
     """Seeds in the study."""
     tolerance: Share = 0.05
-    """The share of registered cells that an arm may lack before confirmatory findings become descriptive."""
+    """The share of registered runs that an arm may lack before confirmatory findings become descriptive."""
 
 
 class Family(Described):

@@ -1,4 +1,4 @@
-"""The `layout` block: how results files are arranged, when they are not one row to a cell."""
+"""The `layout` block: how results files are arranged, when they are not one row to a run."""
 
 import re
 from collections.abc import Iterator

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 FEWEST_LABELLED = 30
 """With fewer labelled tasks a corrected finding is descriptive."""
+SECRET_FILE = "label-secret.json"
+"""Beside the plan: what ties the ids on its sheets to the runs."""
 
 
 class Reference(Block):
@@ -44,6 +46,7 @@ def reference_problems(plan: "Plan") -> Iterator[Problem]:
             yield f"{key}.column", f"{reference.column!r} already has another part. Give the labels their own column."
         if plan.pocket("all").task_count and reference.tasks > (plan.pocket("all").task_count or 0):
             yield f"{key}.tasks", f"{reference.tasks:,} is more than the study's `tasks`. Label at most that many."
+        yield from _uncorrected_readers(plan, name)
         specs = [spec for spec in plan.findings if spec.endpoint == name]
         refused = {
             **dict.fromkeys(designs_of(plan), True),
@@ -60,3 +63,22 @@ def reference_problems(plan: "Plan") -> Iterator[Problem]:
         }
         for other in (other for other, present in refused.items() if present):
             yield key, f"a corrected judge has not been calibrated with `{other}`. Keep one of them."
+
+
+def _uncorrected_readers(plan: "Plan", name: str) -> Iterator[Problem]:
+    """What would take the judge's values for the truth. The labels correct a difference between two arms only."""
+    for other, endpoint in plan.endpoints.items():
+        for key, reads in (("given", endpoint.given == name), ("within", name in endpoint.within)):
+            if reads:
+                yield (
+                    f"endpoints.{other}.{key}",
+                    f"{name!r} is a judge's, and `{key}` would read it uncorrected, since most runs have no label. "
+                    f"Remove `{key}`, or name an endpoint that no judge scores.",
+                )
+    for other, claim in plan.claims.items():
+        if claim.arm and claim.endpoint == name:
+            yield (
+                f"claims.{other}.endpoint",
+                f"{name!r} is a judge's, and a claim about one arm would read it uncorrected. "
+                "Rest the claim on a `finding`, which the labels correct, or remove it.",
+            )

@@ -17,13 +17,13 @@ class ExitCondition(Described):
     """One thing that must hold before runs count as data. It is computed by a `check`, or recorded by `met`."""
 
     check: Literal["tasks_in_both_arms", "ceiling"] | None = None
-    """Compute it from the cells: every task has cells in both arms, or no cell's `endpoint` is above `limit`."""
+    """Compute it from the runs: every task has runs in both arms, or no run's `endpoint` is above `limit`."""
     endpoint: Name | None = None
     """For a `ceiling`: the continuous endpoint, read before any `given`."""
     limit: float | None = None
     """For a `ceiling`: the largest value allowed."""
     segment: Name | None = None
-    """The segment of `boundaries` whose cells the check reads. Without it, the analysed cells."""
+    """The segment of `boundaries` whose runs the check reads. Without it, the analysed runs."""
     met: bool = False
     """Records the condition as met. It belongs to the control's freeze, so it may follow the plan's."""
     evidence: str | None = None
@@ -31,11 +31,11 @@ class ExitCondition(Described):
 
     def problems(self, plan: "Plan") -> Iterator[Problem]:
         if self.check and self.met:
-            yield "met", "a condition with a `check` is computed from the cells. Remove `met`."
+            yield "met", "a condition with a `check` is computed from the runs. Remove `met`."
         if self.met and not self.evidence:
             yield "met", "a condition is met only with its evidence. Add `evidence`."
         if self.segment and not self.check:
-            yield "segment", "only a `check` reads cells. Add one, or remove `segment`."
+            yield "segment", "only a `check` reads runs. Add one, or remove `segment`."
         for key in ("endpoint", "limit"):
             if (getattr(self, key) is None) == (self.check == "ceiling"):
                 yield key, "`check: ceiling`, `endpoint` and `limit` go together. Give all three, or none."

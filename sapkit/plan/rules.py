@@ -117,12 +117,12 @@ class Rules(Block):
     non_inferiority: Margins | None = None
     """A margin, or a list of them. Under `success: any` they are a veto."""
     attrition: Share = 0.15
-    """A continuous finding is descriptive if the arms' shares of cells with a value differ by more than this."""
+    """A continuous finding is descriptive if the arms' shares of runs with a value differ by more than this."""
     success: Literal["any", "all", "non_inferior"] = "any"
     """Whether one confirmatory finding (`any`) or every one (`all`) must be significant in favour; or only that every
     margin is cleared (`non_inferior`)."""
     guards: bool = True
-    """Withhold support that depends on lost cells, or that hides harm in an untested finding."""
+    """Withhold support that depends on lost runs, or that hides harm in an untested finding."""
     failure_conditions: dict[Name, FailureCondition] = {}
     """Further named outcomes that count against the treatment."""
 

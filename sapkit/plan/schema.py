@@ -33,7 +33,7 @@ from sapkit.plan.leaderboard import Leaderboard
 from sapkit.plan.looks import Looks
 from sapkit.plan.notes import Notes
 from sapkit.plan.power import Power
-from sapkit.plan.reference import Reference, reference_problems
+from sapkit.plan.reference import SECRET_FILE, Reference, reference_problems
 from sapkit.plan.registration import Shakedown, Sources
 from sapkit.plan.rules import FailureCondition, Rules
 from sapkit.plan.sizing import Sizing
@@ -73,7 +73,7 @@ class Plan(Block):
     labels: Names = ()
     """Sheets from `sapkit label`, relative to the plan, that hold the labels of an endpoint's `reference`."""
     layout: Layout = Layout()
-    """How the results files are arranged, when they are not one row per cell."""
+    """How the results files are arranged, when they are not one row per run."""
     simulated: bool = False
     """The results are simulated, and the report says so."""
     columns: Columns = Columns()
@@ -91,7 +91,7 @@ class Plan(Block):
     families: dict[Name, Family] = {}
     """The findings, grouped for correction."""
     inclusion: Filter = {}
-    """`{COLUMN: VALUE or [VALUES]}`: a cell must meet all to be analysed."""
+    """`{COLUMN: VALUE or [VALUES]}`: a run must meet all to be analysed."""
     duplicates: Annotated[Literal["first", "last"] | None, BeforeValidator(_no_choice)] = None
     """Which of several included rows for one run counts: by `columns.started`, or else in the order of the files. By
     default (`error`) they are refused. Under `last`, a failure that was run again still counts as a lost run."""
@@ -282,8 +282,8 @@ class Plan(Block):
 
     @property
     def side_files(self) -> tuple[str, ...]:
-        """The tables that are joined to the results, and hold no runs even if they are in the results' folder."""
-        return *self.layout.attributes, *self.labels
+        """The files that add values to the results, and hold no runs even if they are in the results' folder."""
+        return *self.layout.attributes, *self.labels, SECRET_FILE
 
     def endpoints_of(self, kind: str) -> list[str]:
         return [name for name, endpoint in self.endpoints.items() if endpoint.kind == kind]

@@ -202,6 +202,21 @@ def test_what_is_not_calibrated_is_refused_by_name(keys, named):
         judged_plan(**keys)
 
 
+@pytest.mark.parametrize(
+    ("kind", "other", "key"),
+    [("binary", {"given": "score"}, "given"), ("continuous", {"kind": "binary", "within": {"score": 3}}, "within")],
+)
+def test_no_other_endpoint_reads_the_judge_uncorrected(kind, other, key):
+    with pytest.raises(ValueError, match=f"`{key}` would read it uncorrected.*Remove `{key}`"):
+        plan({"score": judged_plan(kind=kind).endpoints["score"], "other": other})
+
+
+def test_a_claim_on_a_judged_endpoint_rests_on_a_finding():
+    assert judged_plan(claims={"gain": {"text": "It is better.", "finding": {"endpoint": "score"}}}).claims
+    with pytest.raises(ValueError, match=r"a claim about one arm would read it uncorrected.*`finding`"):
+        judged_plan(claims={"rate": {"text": "It solves most.", "arm": "new", "endpoint": "score"}})
+
+
 def test_check_names_too_few_labels():
     (obstacle,) = sapkit.open_study(judged_plan(20)).feasibility.fatal
     assert obstacle.key == "endpoints.score.reference.tasks"

@@ -25,16 +25,19 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def filled():
+def filled(name="blank.csv"):
     """The sheet with the answers on it, and the example's labels."""
-    assert main(["label", "--show", "answer", "-o", "blank.csv"]) == 0
-    return pd.read_csv("blank.csv").drop(columns="checked").merge(pd.read_csv(EXAMPLE / "labels.csv"))
+    assert main(["label", "--show", "answer", "-o", name, "--key", "key.csv"]) == 0
+    labels = pd.read_csv("key.csv").merge(sapkit.open_study(EXAMPLE).runs[["arm", "task", "checked"]])
+    Path("key.csv").unlink()
+    return pd.read_csv(name).drop(columns="checked").merge(labels[["id", "checked"]].astype({"checked": int}))
 
 
 def test_the_example_is_what_its_generator_writes_and_its_judge_misleads(tmp_path):
     shutil.copy(EXAMPLE / "plan.yaml", tmp_path)
     subprocess.run([sys.executable, shutil.copy(EXAMPLE / "simulate.py", tmp_path)], check=True, capture_output=True)
-    assert all((tmp_path / name).read_text() == (EXAMPLE / name).read_text() for name in ("cells.csv", "labels.csv"))
+    for name in ("cells.csv", "labels.csv", "label-secret.json"):
+        assert (tmp_path / name).read_text() == (EXAMPLE / name).read_text()
     results, alone = (
         sapkit.analyze(EXAMPLE),
         sapkit.analyze(EXAMPLE, None, ["labels=[]", "endpoints.correct.reference="]),
@@ -129,6 +132,53 @@ def test_sheets_may_be_split_and_be_workbooks_among_the_results(folder):
 def test_a_sheet_that_cannot_be_used_is_refused(folder, change, message):
     change(filled().drop(columns="answer")).to_csv("labels.csv", index=False)
     with pytest.raises(sapkit.InputError, match=message):
+        sapkit.analyze("plan.yaml")
+
+
+@pytest.mark.parametrize("column", ["correct", "answer"])
+def test_a_replaced_run_loses_its_label_and_is_listed_again(folder, capsys, column):
+    sheet, runs = filled(), pd.read_csv("cells.csv")
+    sheet.to_csv("labels.csv", index=False)
+    task = sheet.task[0]
+    row = runs.index[(runs.task == task) & (runs.arm == "long")][0]
+    runs.loc[row, column] = 1 - runs.correct[row] if column == "correct" else "another answer"
+    runs.to_csv("cells.csv", index=False)
+    study = sapkit.open_study("plan.yaml")
+    assert (study.runs.checked.count(), pd.isna(study.runs.checked[row])) == (119, True)
+    assert "1 of its 60 drawn tasks lacks" in study.results.reason
+    assert f"'long' on the task '{task}'." in study.table.notes[-1]
+
+    again = filled("again.csv")
+    assert f"'{task}'" in capsys.readouterr().out
+    assert again.task.tolist() == [task]
+    again.assign(checked=1 - again.checked).to_csv("again.csv", index=False)
+    study = sapkit.open_study("plan.yaml", None, ["labels=[labels.csv, again.csv]"])
+    assert (study.runs.checked.count(), study.runs.checked[row]) == (120, 1 - again.checked[0])
+    assert not study.table.notes
+
+
+def test_labels_outlast_another_format_a_new_endpoint_and_changes_to_other_runs(folder, capsys):
+    sheet, runs = filled(), pd.read_csv("cells.csv")
+    sheet.to_csv("labels.csv", index=False)
+    runs = runs.assign(correct=(runs.correct == 1) & runs.task.isin(sheet.task), score=runs.index / 3)
+    study = sapkit.open_study("plan.yaml", runs[::-1], ["endpoints.score.kind=continuous"])
+    assert study.runs.checked.count() == 120
+    assert main(["label", "-o", "again.csv"]) == 0
+    assert "No drawn run lacks a label" in capsys.readouterr().out
+    with pytest.raises(sapkit.InputError, match="'answer'"):
+        sapkit.analyze("plan.yaml", runs.drop(columns="answer"))
+
+
+def test_the_ids_cannot_be_made_or_read_without_the_secret(folder):
+    sheet = filled()
+    Path("label-secret.json").unlink()
+    parts = [set(each.id.str.split("-").explode()) for each in (sheet, filled("again.csv"))]
+    assert parts[0] & parts[1] == {"run", "0"}
+    sheet.to_csv("labels.csv", index=False)
+    with pytest.raises(sapkit.InputError, match=r"another label-secret\.json"):
+        sapkit.analyze("plan.yaml")
+    Path("label-secret.json").unlink()
+    with pytest.raises(sapkit.InputError, match=r"label-secret\.json is missing"):
         sapkit.analyze("plan.yaml")
 
 
