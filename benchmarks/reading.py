@@ -72,7 +72,7 @@ def rows(cells: int = 1_000_000) -> Iterator[Row]:
                 baseline="importing pandas and `scipy.stats`, and `read_csv`",
                 ours_seconds=seconds,
                 baseline_seconds=timed(partial(run, [sys.executable, "-c", BASELINE, data], [])),
-                target=1 / 3,
+                target=1 / 1.5,
                 note=f"peak memory {max(peaks):.2f} GB",
             )
 

@@ -52,9 +52,9 @@ def rows() -> Iterator[Row]:
             ours = timed(partial(_run, folder, "sapkit", "report", plan, "-o", "report"))
             _write_notebooks(chapters, plan, folder)
             quarto = timed(partial(_quarto, folder))
-            yield Row(JOB, described, "Quarto", ours, quarto, 3, "Quarto runs the cells once for each format")
+            yield Row(JOB, described, "Quarto", ours, quarto, 6, "Quarto runs the cells once for each format")
             each = timed(partial(_each_chapter, chapters, plan, folder), 1)
-            yield Row(JOB, described, "papermill and nbconvert for each chapter", ours, each, 6)
+            yield Row(JOB, described, "papermill and nbconvert for each chapter", ours, each, 15)
 
 
 def _minimal(folder: Path) -> str:
