@@ -14,12 +14,11 @@
 # a stratum's items that a system gets right, and a *point* is one hundredth of that scale.
 
 # %%
-from sapkit.present.paging import paged
-
 import sapkit
 from sapkit.analyses.sizing import figures, tables, words
 from sapkit.analyses.sizing.items import sizing_of
 from sapkit.present import show
+from sapkit.present.paging import paged
 
 # %% tags=["parameters"]
 plan = sapkit.example("benchmark-sizing")

@@ -14,12 +14,11 @@
 # showing both, and how many axes must show them for the work to go on. Its verdict is *go* or *stop*.
 
 # %%
-from sapkit.present.paging import paged
-
 import sapkit
 from sapkit.analyses.contract import figures, tables, words
 from sapkit.analyses.contract.result import notes_on
 from sapkit.present import show
+from sapkit.present.paging import paged
 from sapkit.words.numbers import level
 
 # %% tags=["parameters"]

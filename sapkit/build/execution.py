@@ -121,7 +121,8 @@ class _Session:
         self._channels.stop_channels()
 
     def _reset(self, chapter: Chapter, folder: Path) -> None:
-        code = f"__import__('sapkit.build.kernel', fromlist=['']).start_chapter({str(folder)!r}, {chapter.for_paper})"
+        arguments = str(folder), chapter.for_paper, chapter.built_in
+        code = f"__import__('sapkit.build.kernel', fromlist=['']).start_chapter{arguments!r}"
         self._client.reset_execution_trackers()
         try:
             self._execute(v4.new_code_cell(code), None)

@@ -14,7 +14,7 @@ from threading import Thread
 
 
 @contextmanager
-def _chapter_state() -> Iterator[None]:
+def _chapter_state(built_in: bool) -> Iterator[None]:
     """Undo the settings that a chapter is likely to change."""
     import matplotlib.pyplot as plt
     import numpy as np
@@ -22,7 +22,8 @@ def _chapter_state() -> Iterator[None]:
 
     path, environment = sys.path[:], dict(os.environ)
     with warnings.catch_warnings(), np.printoptions(), np.errstate():
-        pd.set_option("display.max_rows", None, "display.max_columns", None, "display.max_colwidth", None)
+        if not built_in:  # an author's frames are printed, and sapkit's show as they will when they are run again
+            pd.set_option("display.max_rows", None, "display.max_columns", None, "display.max_colwidth", None)
         plt.rcdefaults()
         yield
         warnings.simplefilter("ignore")
@@ -36,7 +37,7 @@ def _chapter_state() -> Iterator[None]:
 _last_chapter = ExitStack()
 
 
-def start_chapter(folder: str, for_paper: bool) -> None:
+def start_chapter(folder: str, for_paper: bool, built_in: bool) -> None:
     """Leave the last chapter behind, and ready the kernel for one that runs in `folder`."""
     from IPython import get_ipython
 
@@ -45,7 +46,7 @@ def start_chapter(folder: str, for_paper: bool) -> None:
     Figure.also_narrow = for_paper
     _last_chapter.close()
     get_ipython().reset(new_session=True)
-    _last_chapter.enter_context(_chapter_state())
+    _last_chapter.enter_context(_chapter_state(built_in))
     os.chdir(folder)
 
 
