@@ -6,9 +6,11 @@ that opens the study once, and sets its PDF with Typst. The papermill baseline w
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -17,7 +19,7 @@ import nbformat
 
 import sapkit
 from benchmarks.measure import Row, timed
-from sapkit.build.chapters import Chapter, select_chapters
+from sapkit.build.chapters import UNREPORTED, Chapter, select_chapters, tags_of
 from sapkit.resources import NOTEBOOKS
 
 SCRIPTS = Path(sys.executable).parent
@@ -55,6 +57,9 @@ def rows() -> Iterator[Row]:
             yield Row(JOB, described, "Quarto", ours, quarto, 6, "Quarto runs the cells once for each format")
             each = timed(partial(_each_chapter, chapters, plan, folder), 1)
             yield Row(JOB, described, "papermill and nbconvert for each chapter", ours, each, 15)
+            page = timed(partial(_quarto, folder, "--to", "html"), 1)
+            job = "The page after `alpha` changes, under `--watch`"
+            yield Row(job, described, "Quarto, HTML only", _watched(Path(plan), folder), page, 10, "with the PDF too")
 
 
 def _minimal(folder: Path) -> str:
@@ -67,17 +72,42 @@ def _minimal(folder: Path) -> str:
 def _write_notebooks(chapters: Sequence[Chapter], plan: str, folder: Path) -> None:
     """Each chapter on its own, and all of them as one document."""
     shutil.copy(NOTEBOOKS / "references.bib", folder)
-    opening = f"import sapkit\nstudy = sapkit.open_study({plan!r})"
+    opening = f"import sapkit\nstudy = sapkit.open_study({plan!r})\nplan = study.plan"
     cells = [nbformat.v4.new_raw_cell(FRONT_MATTER), nbformat.v4.new_code_cell(opening)]
     for chapter in chapters:
         nbformat.write(chapter.notebook, folder / f"{chapter.name}.ipynb")
-        cells += [cell for cell in chapter.notebook.cells if "sapkit.open_study(" not in cell.source]
+        cells += [cell for cell in chapter.notebook.cells if not _opens_the_study(cell) and _is_shown(cell)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=chapters[0].notebook.metadata), folder / "all.ipynb")
 
 
-def _quarto(folder: Path) -> None:
+def _opens_the_study(cell: nbformat.NotebookNode) -> bool:
+    return "sapkit.open_study(" in cell.source or "parameters" in tags_of(cell)
+
+
+def _is_shown(cell: nbformat.NotebookNode) -> bool:
+    return cell.cell_type == "code" or not cell.metadata.get(UNREPORTED)
+
+
+def _quarto(folder: Path, *options: str) -> None:
     shutil.copy(folder / "all.ipynb", folder / "document.ipynb")
-    _run(folder, "quarto", "render", "document.ipynb", "--execute")
+    _run(folder, "quarto", "render", "document.ipynb", "--execute", *options)
+
+
+def _watched(plan: Path, folder: Path) -> float:
+    """From saving an unfrozen copy of the plan to the end of its build, with the next kernels given time to start."""
+    copy = shutil.copytree(plan.parent, folder / "watched", ignore=shutil.ignore_patterns("*.lock.json", "tmp*"))
+    command, times = [SCRIPTS / "sapkit", "report", "--watch"], []
+    with subprocess.Popen(command, cwd=copy, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        builds = (line for line in process.stderr if line.startswith(("Built", "sapkit:")))
+        next(builds)
+        for alpha in (0.04, 0.06, 0.07):
+            time.sleep(5)
+            start = time.perf_counter()
+            (copy / "plan.yaml").write_text(f"{plan.read_text()}\nalpha: {alpha}\n")
+            assert next(builds).startswith("Built")
+            times.append(time.perf_counter() - start)
+        process.terminate()
+    return statistics.median(times)
 
 
 def _each_chapter(chapters: Sequence[Chapter], plan: str, folder: Path) -> None:

@@ -85,6 +85,7 @@ def main() -> None:
     citations.FOLDERS.append(Path.cwd())
     citations.for_jupyter("@holm1979")  # reads the bibliography, once for all the kernels
     gc.freeze()
+    gc.set_threshold(100_000)
     gc.enable()
     connection = _fork(Path(sys.argv[1]), sys.argv[2:])
     parent = os.environ.get("JPY_PARENT_PID", "0")

@@ -1,7 +1,9 @@
 """The command line. Each module adds its commands, and imports the scientific stack only when one runs."""
 
 import argparse
+import atexit
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -37,6 +39,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 whatever the verdict, 1 for a failed check, and 2 for bad input."""
+    if argv is None:  # the process is ours. Its imports make no garbage, and it need not look for any as it ends
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     arguments = build_parser().parse_args(argv)
     if "plan_after_settings" in arguments:
         arguments.plan = arguments.plan_after_settings
