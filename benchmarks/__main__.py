@@ -20,7 +20,7 @@ def main() -> None:
     for name in sys.argv[1:] or ("reading", "leaderboard", "report", "inference"):
         for row in import_module(f"benchmarks.{name}").rows():
             ratio = row.baseline_seconds / row.ours_seconds
-            times = seconds(row.baseline_seconds), seconds(row.ours_seconds), f"{ratio:.3g}x", f"{row.target:.2g}x"
+            times = seconds(row.baseline_seconds), seconds(row.ours_seconds), f"{ratio:.3g}x", f"{row.target:.3g}x"
             cells = row.job, row.input, row.baseline, *times, "yes" if ratio >= row.target else "NO", row.note
             print(f"| {' | '.join(cells)} |", flush=True)
 

@@ -72,20 +72,21 @@ def _minimal(folder: Path) -> str:
 def _write_notebooks(chapters: Sequence[Chapter], plan: str, folder: Path) -> None:
     """Each chapter on its own, and all of them as one document."""
     shutil.copy(NOTEBOOKS / "references.bib", folder)
-    opening = f"import sapkit\nstudy = sapkit.open_study({plan!r})\nplan = study.plan"
+    opening = f"import sapkit\nstudy = sapkit.open_study({plan!r})"
     cells = [nbformat.v4.new_raw_cell(FRONT_MATTER), nbformat.v4.new_code_cell(opening)]
     for chapter in chapters:
         nbformat.write(chapter.notebook, folder / f"{chapter.name}.ipynb")
-        cells += [cell for cell in chapter.notebook.cells if not _opens_the_study(cell) and _is_shown(cell)]
+        cells += _for_one_document(chapter.notebook.cells)
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=chapters[0].notebook.metadata), folder / "all.ipynb")
 
 
-def _opens_the_study(cell: nbformat.NotebookNode) -> bool:
-    return "sapkit.open_study(" in cell.source or "parameters" in tags_of(cell)
-
-
-def _is_shown(cell: nbformat.NotebookNode) -> bool:
-    return cell.cell_type == "code" or not cell.metadata.get(UNREPORTED)
+def _for_one_document(cells: Sequence[nbformat.NotebookNode]) -> Iterator[nbformat.NotebookNode]:
+    """Those that the report has, on a study that is already open."""
+    for cell in cells:
+        if cell.cell_type == "code" and "parameters" not in tags_of(cell):
+            yield nbformat.v4.new_code_cell(cell.source.replace("sapkit.open_study(plan, data, overrides)", "study"))
+        elif cell.cell_type == "markdown" and not cell.metadata.get(UNREPORTED):
+            yield cell
 
 
 def _quarto(folder: Path, *options: str) -> None:

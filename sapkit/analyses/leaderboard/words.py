@@ -69,7 +69,7 @@ def answer(plan: Plan, ranks: pd.DataFrame) -> tuple[str, str]:
         f"On {name(score_name(plan))} over {count(first['tasks_counted'], 'task')}, {leader} has the {shared}best "
         f"score, {literal(scale_of(plan).level(first['score']))}{when(beaten, f', and beats {rivals}')}. "
         + when(len(leaders) == 1 and beaten < others, "Each of the rest is beaten by some arm. ")
-        + when(len(leaders) > 1, "These are too close to rank, which does not show that they are equal.")
+        + when(len(leaders) > 1, "The leaders are too close to rank, which does not show that they are equal.")
     )
     return title, body.rstrip()
 
