@@ -58,7 +58,7 @@ def arms_named(plan: Plan, keys: Iterable[str], most: int = 4, last: str = "and"
 
 def versus(plan: Plan, spec: FindingSpec) -> str:
     return f"{arm(plan, spec.treatment)} vs {arm(plan, spec.comparator)}" + between(
-        spec, ": gap with {}, less gap with {}"
+        spec, ": change in the lead from {1} to {0}"
     )
 
 

@@ -88,7 +88,7 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
         measure = terms.measure(plan, finding.spec) + when(
             len(pockets) > 1, f", in {terms.pocket(plan, finding.pocket)}"
         )
-        measure += when(len(arms) == 1, terms.between(finding.spec, ": gap with {}, less gap with {}"))
+        measure += when(len(arms) == 1, terms.between(finding.spec, ": change in the lead from {1} to {0}"))
         rows.append(
             ({"A vs B": terms.versus(plan, finding.spec)} if len(arms) > 1 else {})
             | {
@@ -117,7 +117,7 @@ def _basis(plan: Plan, chosen: list[Finding]) -> str:
     if len({finding.pocket for finding in chosen}) > 1:
         return ""
     if not first.tasks:
-        return f", from {effects.units_counted(first)}" if first.units else ""
+        return f", from {effects.units_counted(first)}{when(first.spec.paired, ' of runs')}" if first.units else ""
     text = f", on {count(first.tasks, 'task')}"
     if first.pocket != "all":
         text = f", on {literal(terms.pocket(plan, first.pocket))} ({first.tasks:,} of them)"
@@ -166,7 +166,7 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
             if each.spec.given and each.spec.paired and each.unit == "pair" and each.units
         ]
     if any(finding.spec.between for finding in chosen):
-        notes.append("A gap is how far the first of the two is ahead of the second.")
+        notes.append("The lead is how far the first of the two is ahead of the second.")
     if any(finding.judge_estimate is not None for finding in chosen):
         notes.append("The judge's scores are corrected by checking a sample of them.")
     if chosen[0].look:

@@ -45,7 +45,7 @@ def standing(plan: Plan, course: Course) -> str:
         )
     size = f"{looks.loc[course.look, 'count']:,} of the {looks['count'].iloc[-1]:,} {by}"
     if course.stopped_early:
-        return f"The study stops at look {course.look} of {len(looks)}, after {size}."
+        return f"The study stops at look {course.look} of {len(looks)}, a planned check of the results after {size}."
     if course.look < len(looks):
         return f"This is look {course.look} of {len(looks)}, after {size}."
     lacking = looks["runs"].iloc[-1] - looks["made"].iloc[-1]

@@ -221,7 +221,10 @@ def _misstated(audited: pd.DataFrame, sized: pd.DataFrame) -> str | None:
     examples = flips.drop_duplicates("kind").sort_values("kind", key=lambda kind: kind == "half_width", kind="stable")
     corrected = set(sized.loc[sized["comparisons"] > 1, "question"])
     said = [
-        when(row["kind"] in ("count", "power") and row["of"] in corrected, "Counting one comparison only, ")
+        when(
+            row["kind"] in ("count", "power") and row["of"] in corrected,
+            "Without a correction for several comparisons, ",
+        )
         + _consequence(row)
         for row in records(examples.head(2))
     ]

@@ -108,13 +108,13 @@ local function Math(formula)
   end
 end
 
--- The contents follow the first chapter.
+-- The contents follow the first chapter, which has the first page to itself.
 local function Pandoc(document)
   local chapters = 0
   for index, block in ipairs(document.blocks) do
     chapters = chapters + (block.t == "Header" and block.level == 1 and 1 or 0)
     if chapters == 2 then
-      document.blocks:insert(index, pandoc.RawBlock("typst", "#contents()"))
+      document.blocks:insert(index, pandoc.RawBlock("typst", "#context if here().page() == 1 { pagebreak() }\n#contents()"))
       break
     end
   end
