@@ -32,7 +32,7 @@ SHAPES = ((500, "task", "tokens"), (1, "task", "tokens"), (500, "pair", "seconds
 """Seeds for each task, the unit, and the cost: three columns of counts, or one of floats that are all distinct."""
 
 
-def write_study(folder: Path, runs: int, seeds: int, unit: str, cost: str) -> None:
+def write_study(folder: Path, cells: int, seeds: int, unit: str, cost: str) -> None:
     rng = np.random.default_rng(0)
     row = rng.permutation(cells)
     costs = {"seconds": rng.lognormal(3, 1, cells)}
@@ -58,7 +58,7 @@ def run(command: list[str], peaks: list[float]) -> None:
     peaks.append(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)
 
 
-def rows(runs: int = 1_000_000) -> Iterator[Row]:
+def rows(cells: int = 1_000_000) -> Iterator[Row]:
     for seeds, unit, cost in SHAPES:
         with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1) as pool:
             folder, peaks = Path(name), list[float]()
