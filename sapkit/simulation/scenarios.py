@@ -133,10 +133,11 @@ def _trials(world: World, size: int, seed: int) -> tuple[Trials, pd.DataFrame]:
         trials = run_trials(world, size, seed, coverage=True)
         return trials, trials.findings.assign(studies=size)
     trials = run_trials(deciding_only(world, world.design.tasks, world.design.seeds), size, seed, coverage=True)
-    findings = run_trials(world, fewer, seed, coverage=True).findings.assign(studies=fewer)
-    decides = np.array([spec in deciding for spec in world.specs])
-    exact = trials.findings.assign(studies=size).set_axis(findings.index[decides])
-    return trials, pd.concat([exact, findings[~decides]]).sort_index()
+    others = tuple(spec for spec in world.specs if spec not in deciding)
+    rest = world if world.looks else replace(world, specs=others)  # the deciding findings say when a study stops
+    rough = run_trials(rest, fewer, seed, coverage=True).findings.assign(studies=fewer)
+    findings = pd.concat([trials.findings.assign(studies=size), rough[[spec in others for spec in rest.specs]]])
+    return trials, findings.iloc[np.argsort([world.specs.index(spec) for spec in (*deciding, *others)])]
 
 
 def _stacked(frames: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from sapkit.plan.power import Power
 from sapkit.simulation.assumptions import scenarios_in, scenarios_of
 from sapkit.simulation.design import MAX_RUNS
 from sapkit.simulation.scenarios import Simulation, deciding_only, studies_for, world_of
-from sapkit.simulation.trials import run_trials
+from sapkit.simulation.trials import run_trials, two_at_a_time
 from sapkit.simulation.worlds import World
 from sapkit.stats.rank_power import mc_error
 
@@ -100,12 +100,11 @@ def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFr
     sizes = [size for size in dict.fromkeys([*grid, (tasks, seeds), *doubled]) if (size[0] or 1) * size[1] <= MAX_RUNS]
     prices, rows = planned.prices, []
     with progress.job("Trying other designs", "studies", studies * len(sizes)):
-        for size in sizes:
-            world = deciding_only(planned, *size)
-            runs = world.runs
-            success = run_trials(world, studies, power.seed).success
-            marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
-            rows.append((name, *size, runs, *(runs * price for price in prices), success, studies, *marks))
+        worlds = [deciding_only(planned, *size) for size in sizes]
+        chances = two_at_a_time(lambda world: run_trials(world, studies, power.seed).success, worlds)
+    for size, world, success in zip(sizes, worlds, chances, strict=True):
+        marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
+        rows.append((name, *size, world.runs, *(world.runs * price for price in prices), success, studies, *marks))
     return pd.DataFrame(rows, columns=_DESIGN_COLUMNS).astype({"tasks": "Int64"})
 
 

@@ -1,8 +1,9 @@
 """Running the plan's own analysis on many simulated studies, in blocks of bounded size."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -65,6 +66,15 @@ def in_blocks(
             results.append(result)
             advance(size)
     return results
+
+
+def two_at_a_time(job: Callable[..., T], items: Iterable[object]) -> list[T]:
+    """For simulations that are each too small to keep every core busy. More at once would multiply their memory."""
+    pool = ThreadPoolExecutor(2)
+    try:
+        return [future.result() for future in [pool.submit(copy_context().run, job, item) for item in items]]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run_trials(world: World, studies: int, seed: int, *, coverage: bool = False, workers: int | None = None) -> Trials:

@@ -14,6 +14,7 @@ import pytest
 
 import sapkit
 from sapkit.build import BuildError, build_report
+from sapkit.build.fonts import find_fonts
 from sapkit.cli import main
 
 
@@ -113,6 +114,7 @@ def test_a_full_disk_gets_one_line(minimal, only_own_chapters, monkeypatch, caps
     def full(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
+    find_fonts()  # its first call copies files too
     monkeypatch.setattr(place, full)
     assert main(["report", str(minimal)]) == 2
     (line,) = [line for line in capsys.readouterr().err.splitlines() if not line.startswith("[")]

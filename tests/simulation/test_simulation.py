@@ -132,3 +132,22 @@ def test_tasks_buy_more_than_seeds_when_the_effect_varies_by_task():
     designs = sapkit.compare_designs(hoping({"score": {}}, outcomes, tasks=12, seeds=4, studies=3000))
     doubled = designs.set_index("doubles").success
     assert doubled["tasks"] > doubled["seeds"] + 0.2
+
+
+def test_findings_with_no_say_in_the_verdict_get_fewer_studies_and_keep_their_place():
+    """Each row's power is that of a t test on 12 pairs, by SciPy."""
+    effects = {"first": 0.4, "main": 0.8, "last": 1.2}
+    roles = {name: "confirmatory" if name == "main" else "exploratory" for name in effects}
+    outcomes = {name: {"baseline": 0, "effect": effect, "sd": 0.5**0.5} for name, effect in effects.items()}
+    plan = {
+        "columns": {"task": []},
+        "repetitions": {"confirmatory": 12},
+        "endpoints": {name: {"test": "t"} for name in effects},
+        "comparisons": {"pair": {"treatment": "new", "comparator": "old"}},
+        "families": {name: {"role": roles[name], "comparisons": ["pair"], "endpoints": [name]} for name in effects},
+        "power": {"studies": 3000, "scenarios": {"hoped": {"endpoints": outcomes}}},
+    }
+    power = sapkit.simulate(plan).power.query("scenario == 'hoped'")
+    assert power[["family", "studies"]].to_numpy().tolist() == [["first", 1000], ["main", 3000], ["last", 1000]]
+    expected = stats.nct.sf(stats.t.isf(0.025, 11), 11, np.array(list(effects.values())) * 12**0.5)
+    assert power["power"].to_numpy() == pytest.approx(expected, abs=0.05)
