@@ -20,7 +20,7 @@ test: $(READY)
 
 # Needs chromium, pdflatex with booktabs, git and the package index.
 test-full: $(READY) $(INSPECT)
-	$(BIN)/pytest -q -m full
+	$(BIN)/pytest -q -m full -n auto --dist loadgroup
 
 lab: $(READY)
 	$(BIN)/pip install -q -c requirements.txt -e '.[jupyter]'

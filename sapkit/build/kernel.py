@@ -22,7 +22,9 @@ def _chapter_state(built_in: bool) -> Iterator[None]:
 
     path, environment = sys.path[:], dict(os.environ)
     with warnings.catch_warnings(), np.printoptions(), np.errstate():
-        if not built_in:  # an author's frames are printed, and sapkit's show as they will when they are run again
+        if built_in:  # as when it is run again. pandas was imported before the kernel, and took this for a terminal
+            pd.set_option("display.max_columns", 20)
+        else:  # an author's frames are printed, so nothing is elided
             pd.set_option("display.max_rows", None, "display.max_columns", None, "display.max_colwidth", None)
         plt.rcdefaults()
         yield

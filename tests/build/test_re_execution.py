@@ -30,7 +30,7 @@ def settings_for(plan):
 def shown(output):
     """A folder cannot check the control files again, and rightly says so."""
     text = output.data.get("text/markdown") or output.data.get("text/html") or ""
-    return re.sub(r" The control files were not rechecked.*", "", text).replace("not rechecked", "unchanged")
+    return re.sub(r" The control files were not rechecked[^.]*\.", "", text).replace("not rechecked", "unchanged")
 
 
 def content(path):
