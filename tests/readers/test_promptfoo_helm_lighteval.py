@@ -57,6 +57,14 @@ def test_promptfoos_errors_fail_and_its_cached_replies_cost_no_tokens(write, rea
     assert "ended in an error" in table.alerts[0]
 
 
+def test_a_promptfoo_pass_without_a_score_has_no_value(write, read, rows):
+    passed, failed, scored = promptfoo_results("m", [True, False, True])
+    results = [passed | {"score": None}, failed | {"score": None}, scored | {"score": 0.8}]
+    endpoints = {"success": {"kind": "binary"}, "score": {}}
+    table = read(write("o.json", {"results": {"results": results}}), endpoints=endpoints)
+    assert rows(table, *endpoints) == [(1, None), (0, 0), (1, 0.8)]
+
+
 def write_helm(write, model, subject, outcomes):
     def stat(name, mean, split="test", **more):
         return {"name": {"name": name, "split": split} | more, "mean": mean}

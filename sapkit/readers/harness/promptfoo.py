@@ -64,6 +64,13 @@ def read(path: Path, value: Any, request: Request) -> list[Log]:
         return _logs(path, runs, {each.get("label") or each.get("id"): each.get("config") for each in described})
 
 
+def _score(result: Any) -> dict[str, float]:
+    """A failure without a score has 0, as promptfoo gives it. A pass without one has no value."""
+    if (score := result.get("score")) is None:
+        return {} if result.get("success") else {"score": 0.0}
+    return {"score": float(score)}
+
+
 def _run(result: dict[str, Any], request: Request) -> Run:
     """A reply from promptfoo's own cache took no time and no tokens, so it has neither."""
     case, response = result.get("testCase") or {}, result.get("response") or {}
@@ -78,7 +85,7 @@ def _run(result: dict[str, Any], request: Request) -> Run:
         given -= written + cached
     return Run(
         task=str(result.get("testIdx", "")),
-        scores={"score": float(result.get("score") or 0)} | numbers_in(result.get("namedScores") or {}),
+        scores=_score(result) | numbers_in(result.get("namedScores") or {}),
         reason="error" * errored,
         passed=bool(result["success"]),
         judged=True,

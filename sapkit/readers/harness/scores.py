@@ -33,7 +33,10 @@ class Scoring:
 
     def outcome(self, log: Log, run: Run) -> dict[str, Any]:
         score = self.value(run, self.chosen[log.benchmark]) if self.chosen else None
-        success = None if score is None else score == 1 if run.passed is None else run.passed
+        if score is None:
+            success = run.passed if run.judged else None
+        else:
+            success = score == 1 if run.passed is None else run.passed
         return {name: value for name, value in (("success", success), ("score", score)) if name in self.columns}
 
 
