@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from sapkit.build.errors import MissingFontError
@@ -93,6 +94,7 @@ def build_in(
     bibliographies = _bibliographies(sent, authors)
     write_bibliography(read_works(bibliographies[1:]).values(), staged / "notebooks")
     converter, texts, taken = Converter(staged), dict[str, str](), labels_in(chapters)
+    one_at_a_time = Lock()
 
     def done(chapter: "Chapter") -> None:
         remove_tagged_outputs(chapter)
@@ -100,9 +102,11 @@ def build_in(
         point_at_folder(chapter, _parameters(staged, Path("..")))
         copy_images(chapter, staged)
         shown = yield_labels(chapter, taken)
-        texts[chapter.name] = converter.convert(shown)
+        text = converter.convert(shown)
         write_paper_figures(shown, staged)
-        progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
+        with one_at_a_time:  # each kernel's thread ends its own chapters
+            texts[chapter.name] = text
+            progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
 
     chapters = execute_or_recall(chapters, parameters, workshop, _identity(sent, staged, archived), done)
     write_notebooks(chapters, read_works(bibliographies), staged / "notebooks")
