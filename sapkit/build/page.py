@@ -51,8 +51,8 @@ class _Notebook:
         return _identifiers(self.html)[0]
 
 
-def write_pages(converted: str, tools: Mapping[str, str], folder: Path, **about: object) -> None:
-    """Write the pages from pandoc's output. They link to the files that `folder` holds by now, and to the PDF.
+def write_pages(converted: str, tools: Mapping[str, str], folder: Path, *, with_pdf: bool, **about: object) -> None:
+    """Write the pages from pandoc's output. They link to the files that `folder` holds by now, and to any PDF to come.
 
     `tools` has the JSON of each interactive table by its label, and `about` the title, subtitle, mark and brief.
     """
@@ -64,7 +64,8 @@ def write_pages(converted: str, tools: Mapping[str, str], folder: Path, **about:
     shared = about | {"notebooks": notebooks}
 
     report = pieces[0] + "".join(map(_as_chapter, notebooks))
-    _write(folder / "report.html", body=report, outline=json.loads(outline), files=list(_files(folder)), **shared)
+    files = list(_files(folder, with_pdf))
+    _write(folder / "report.html", body=report, outline=json.loads(outline), files=files, **shared)
     for notebook in notebooks:
         _write(folder / "notebooks" / f"{notebook.name}.html", body=_as_notebook(notebook), notebook=notebook, **shared)
 
@@ -168,13 +169,13 @@ def _other_tasks(tool: dict[str, Any]) -> str:
     )
 
 
-def _files(folder: Path) -> Iterator[dict[str, str]]:
+def _files(folder: Path, with_pdf: bool) -> Iterator[dict[str, str]]:
     """The folder's files that have no link elsewhere on the page, the best known first."""
     found = {
         path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file() and path.stat().st_size
     }
     names = {name for name in found if not name.startswith(("figures/", "notebooks/", "."))} - {"report.html"}
     for name, (short, holds) in _KNOWN_FILES.items():
-        if name in names or name == "report.pdf":
+        if name in names or (with_pdf and name == "report.pdf"):
             yield {"path": name, "short": short, "holds": holds}
     yield from ({"path": name, "stem": name.rpartition(".")[0]} for name in sorted(names - set(_KNOWN_FILES)))

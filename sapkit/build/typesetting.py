@@ -52,20 +52,27 @@ def typeset(document: Document, folder: Path) -> None:
     pypandoc.get_pandoc_path()  # its first call searches, which two threads must not do at once
     try:
         with ThreadPoolExecutor() as pool:
-            html = pool.submit(_html, document, folder)
+            html = pool.submit(_pandoc, document, folder, "html.lua", _HTML)
             fonts = pool.submit(find_fonts)
             source = _pandoc(document, folder, "typst.lua", _TYPST)
+            lacking = _lacking_fonts(source, folder, fonts.result())
+            pages = pool.submit(lambda: _pages(document, html.result(), folder, with_pdf=not lacking))
             pdf = _pdf(source, folder, fonts.result())
-            html.result()
+            pages.result()
     except _RejectedError as error:
         raise BuildError(_blamed(document, folder, str(error).rstrip("."))) from None
-    _require_fonts(source, folder, fonts.result())
+    if lacking:
+        raise MissingFontError(
+            f"the report was written without its PDF, as no font on this machine has {lacking}. Install "
+            "one that does, and build again. Noto Sans CJK covers Chinese, Japanese and Korean (on Debian and Ubuntu, "
+            "`apt install fonts-noto-cjk`), and the other Noto fonts cover most scripts."
+        )
     (folder / "report.pdf").write_bytes(pdf)
 
 
-def _html(document: Document, folder: Path) -> None:
+def _pages(document: Document, html: bytes, folder: Path, *, with_pdf: bool) -> None:
     about = {name: getattr(document, name) for name in ("title", "subtitle", "mark", "brief")}
-    write_pages(_pandoc(document, folder, "html.lua", _HTML).decode(), document.tools, folder, **about)
+    write_pages(html.decode(), document.tools, folder, with_pdf=with_pdf, **about)
 
 
 def _pdf(source: bytes, folder: Path, fonts: typst.Fonts) -> bytes:
@@ -120,11 +127,7 @@ def _blamed(document: Document, folder: Path, fault: str) -> str:
     return f"the chapter {json.loads(starts[first - 1][1])} could not be typeset: {fault}. Correct its Markdown."
 
 
-def _require_fonts(source: bytes, folder: Path, fonts: typst.Fonts) -> None:
+def _lacking_fonts(source: bytes, folder: Path, fonts: typst.Fonts) -> str:
+    """The characters of the text and the figures that no font has."""
     figures = (path.read_text("utf-8", errors="replace") for path in folder.glob("figures/*.svg"))
-    if lacking := unprintable([source.decode(), *figures], fonts):
-        raise MissingFontError(
-            f"the report was written without its PDF, as no font on this machine has {' '.join(lacking)}. Install "
-            "one that does, and build again. Noto Sans CJK covers Chinese, Japanese and Korean (on Debian and Ubuntu, "
-            "`apt install fonts-noto-cjk`), and the other Noto fonts cover most scripts."
-        )
+    return " ".join(unprintable([source.decode(), *figures], fonts))

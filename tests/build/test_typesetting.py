@@ -85,7 +85,28 @@ def test_references_become_numbered_links(render):
         assert "Table 2 and Figure 1 (Chapter 1) see Table 1, by Holm (1979)." in text
         assert "(Wilson 1927)" in text
     assert 'alt="A wide interval [0, 1)."' in report.source
+    assert 'href="report.pdf"' in report.source
     assert (report.folder / "figures" / "a.svg").exists()
+
+
+@pytest.mark.parametrize(("paragraphs", "second"), [(1, 2), (25, 2), (60, 2), (110, 3)])
+def test_every_page_has_its_number_and_the_contents_follow_the_summary(render, paragraphs, second):
+    report = render(Prose(*["Summary."] * paragraphs, "# Two", *["Text."] * 80, "# Three", "Last."))
+    pages = _pages(report)
+    assert all(f"{number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
+    assert ["Contents" in page for page in pages].index(True) + 1 == second
+    assert re.search(rf"Three[ .\u2060]+{len(pages)}\n", pages[second - 1])
+
+
+def _pages(report):
+    command = ["pdftotext", "-layout", report.folder / "report.pdf", "-"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split("\f")[:-1]
+
+
+def test_a_formula_is_centred_even_above_a_table(render):
+    report = render(Prose("$$1234$$", "Text.", "$$1234$$"), Table([{"a": 1}], "A.", "tbl-a"))
+    first, second = (line for line in _pages(report)[0].splitlines() if "1234" in line)
+    assert first == second
 
 
 def test_a_brief_report_points_to_the_full_one(render):
@@ -165,6 +186,7 @@ def test_text_that_no_font_has_stops_the_pdf(render, monkeypatch, tmp_path):
         render(Prose("é, ж and 漢"), Table([{"a": "字"}], "A.", "tbl-a"), Figure(figure, "A.", "fig-a"))
     assert "漢" in (tmp_path / "report.html").read_text("utf-8")
     assert not (tmp_path / "report.pdf").exists()
+    assert "report.pdf" not in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_figure_keeps_awkward_labels_and_has_the_same_bytes_each_time():

@@ -71,12 +71,18 @@
 #set table(stroke: (x: none, y: 0.3pt + rule))
 #show table: set par(justify: false, leading: 0.45em)
 
-#let contents() = block(above: 2.2em, breakable: false, {
-  block(below: 0.9em, text(size: 11.5pt, weight: "bold")[Contents])
-  show outline.entry: it => block(above: 0.6em, link(it.element.location(), text(fill: ink, it.indented(it.prefix(), it.inner()))))
-  set outline.entry(fill: repeat(text(fill: grey)[.], gap: 0.3em))
-  outline(title: none, depth: 1)
-})
+// The summary has the first page to itself. Its end is marked apart from the break,
+// which would carry its own position to the next page, so that the layout and the page numbers would never settle.
+#let contents() = {
+  [#block(spacing: 0pt, metadata(none))<summary-end>]
+  context if locate(<summary-end>).page() == 1 { pagebreak() }
+  block(above: 2.2em, breakable: false, {
+    block(below: 0.9em, text(size: 11.5pt, weight: "bold")[Contents])
+    show outline.entry: it => block(above: 0.6em, link(it.element.location(), text(fill: ink, it.indented(it.prefix(), it.inner()))))
+    set outline.entry(fill: repeat(text(fill: grey)[.], gap: 0.3em))
+    outline(title: none, depth: 1)
+  })
+}
 
 #let works(body) = {
   set text(size: 9.5pt)

@@ -20,6 +20,13 @@ local function call(name, arguments, lines)
   return pandoc.Plain(inlines)
 end
 
+-- Such a paragraph must stay one: in a block that is only as wide as itself, the formula would not be centred.
+local function displays_formula(paragraph)
+  return paragraph.content:find_if(function(inline)
+    return inline.t == "Math" and inline.mathtype == "DisplayMath"
+  end)
+end
+
 -- A short paragraph stays on the page of the table, figure, list or quotation that it leads to.
 local function keep_leads(document)
   local blocks, lead = document.blocks, nil
@@ -30,7 +37,7 @@ local function keep_leads(document)
       if lead and shown and #blocks[lead].content < 110 then
         blocks[lead] = call("block", { "sticky: true", "above: 1.1em" }, { blocks[lead].content })
       end
-      lead = kind == "Para" and index
+      lead = kind == "Para" and not displays_formula(block) and index
     end
   end
   return document
@@ -108,13 +115,13 @@ local function Math(formula)
   end
 end
 
--- The contents follow the first chapter, which has the first page to itself.
+-- The contents follow the first chapter.
 local function Pandoc(document)
   local chapters = 0
   for index, block in ipairs(document.blocks) do
     chapters = chapters + (block.t == "Header" and block.level == 1 and 1 or 0)
     if chapters == 2 then
-      document.blocks:insert(index, pandoc.RawBlock("typst", "#context if here().page() == 1 { pagebreak() }\n#contents()"))
+      document.blocks:insert(index, pandoc.RawBlock("typst", "#contents()"))
       break
     end
   end
