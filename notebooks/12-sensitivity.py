@@ -48,7 +48,7 @@ words.variations(plan, verdict, variations)
 
 # %%
 alternatives = other_rules(plan, findings, variations)
-words.what_if(plan, alternatives)
+words.what_if(alternatives)
 
 # %% [markdown] tags=["if-variations"]
 # A verdict is fragile if a small part of the results could change it.

@@ -80,7 +80,7 @@ pairs.head()
 # that beats it. A tier is not a claim that its arms are equal.
 
 # %%
-words.separated(plan, ranks, pairs)
+words.separated(ranks, pairs)
 
 # %%
 words.remarks(plan, ranks, pairs)

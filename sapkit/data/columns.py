@@ -15,7 +15,7 @@ PER_CENT = ("%", "percent", "per cent", "points")
 def columns_of(plan: Plan) -> dict[str, Column]:
     """The columns to read, by the plan's name for each. No other column is read, kept or published."""
     wanted: dict[str, Column] = {}
-    for name, column in _contract(plan) if plan.contract else _experiment(plan):
+    for name, column in _contract() if plan.contract else _experiment(plan):
         first = wanted.setdefault(name, column)
         if column.required and not first.required:
             wanted[name] = replace(first, key=column.key, required=True)
@@ -45,7 +45,7 @@ def _kind(endpoint: Endpoint) -> Literal["binary", "number", "label"]:
     return "binary" if endpoint.kind == "binary" else "number"
 
 
-def _contract(plan: Plan) -> Iterator[tuple[str, Column]]:
+def _contract() -> Iterator[tuple[str, Column]]:
     for name in ("stage", "axis", "item", "checkpoint"):
         yield name, Column("label", "contract")
     yield "level", Column("seed", "contract")

@@ -13,7 +13,7 @@ from sapkit.data.labels import Labels, drawn_tasks, labelled_values
 from sapkit.errors import InputError
 from sapkit.plan import FindingSpec
 from sapkit.plan.looks import Look
-from sapkit.stats.arrays import Bools, Floats, Ints
+from sapkit.stats.arrays import Bools, Floats, Ints, by_level
 
 MAX_PADDING = 10**8
 
@@ -61,8 +61,8 @@ class Sample:
         return self.treatment, self.comparator
 
     def by_level(self, runs: np.ndarray) -> np.ndarray:
-        """One of its arrays as (studies, tasks, levels, seeds). Without a factor there is one level."""
-        return runs.reshape(*runs.shape[:2], len(self.levels) or 1, runs.shape[2] // (len(self.levels) or 1))
+        """One of its arrays as (studies, tasks, levels, seeds)."""
+        return by_level(runs, len(self.levels))
 
     def at_levels(self, levels: Sequence[str]) -> Self:
         """Only some of its levels, in their order. An empty list keeps all."""

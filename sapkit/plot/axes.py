@@ -53,8 +53,8 @@ def column(frame: pd.DataFrame, name: str, otherwise: Any) -> pd.Series:
     return frame[name] if name in frame else pd.Series(otherwise, index=frame.index)
 
 
-def plain_ticks(axes: Axes, which: str = "x", most: int = 6) -> None:
-    axis = axes.xaxis if which == "x" else axes.yaxis
+def plain_ticks(axes: Axes, most: int = 5) -> None:
+    axis = axes.xaxis
     axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: exact(float(f"{value:.9g}"))))
     axis.set_minor_formatter(NullFormatter())

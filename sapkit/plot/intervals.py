@@ -101,7 +101,7 @@ def _stacked(ax: AxesLike, groups: list[pd.DataFrame], extra: float = 0) -> list
 def _finish(axes: Axes, rows: pd.DataFrame) -> None:
     named_rows(axes, rows["label"].tolist())
     axes.set(xlabel=label(rows["panel"].iloc[0], 60), ylabel="")
-    plain_ticks(axes, most=5)
+    plain_ticks(axes)
 
 
 def _dots(axes: Axes, rows: pd.DataFrame, units: pd.DataFrame, ratio: bool) -> None:

@@ -55,5 +55,5 @@ def curves(
                 line(place, color=GREY, linewidth=0.8, linestyle=":")
         axes.set(xlabel=label(x, 60 // len(groups)), ylabel=label(y, 30))
         axes.set_title(label(title, 50 // len(groups)))
-        plain_ticks(axes, most=5)
+        plain_ticks(axes)
     return returned(every)

@@ -58,5 +58,5 @@ def cost_against_success(
     if len(frontier) > 1:
         axes.step(frontier["cost"], frontier["success"], where="post", color=INK, linewidth=0.8, linestyle=":")
     axes.set(xlabel=label(titles[0], 60), ylabel=label(titles[1], 24))
-    plain_ticks(axes, most=5)
+    plain_ticks(axes)
     return axes

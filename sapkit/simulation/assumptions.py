@@ -67,8 +67,10 @@ def to_assumptions(plan: PlanLike) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"tasks": "Int64", "seeds": "Int64"})
 
 
-def scenarios_in(plan: Plan, assumptions: pd.DataFrame) -> dict[str, Scenario]:
-    """The scenarios that a frame from `to_assumptions` describes, checked as a plan's would be."""
+def scenarios_in(plan: Plan, assumptions: pd.DataFrame | None) -> dict[str, Scenario]:
+    """The scenarios that a frame from `to_assumptions` describes, checked as a plan's would be, or else the plan's."""
+    if assumptions is None:
+        return scenarios_of(plan)
     scenarios = {}
     for name, rows in assumptions.groupby("scenario", sort=False):
         endpoints = {

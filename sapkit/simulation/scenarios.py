@@ -114,7 +114,7 @@ def simulate(plan: PlanLike, assumptions: pd.DataFrame | None = None) -> Simulat
     True
     """
     plan = as_plan(plan)
-    scenarios = scenarios_of(plan) if assumptions is None else scenarios_in(plan, assumptions)
+    scenarios = scenarios_in(plan, assumptions)
     size, studies, power = studies_for(plan), [], []
     with progress.job("Simulating", "studies", size * len(scenarios)):
         for name, scenario in scenarios.items():

@@ -11,7 +11,7 @@ from sapkit import progress
 from sapkit.caching import once_in_a_build
 from sapkit.plan import FindingSpec, Plan, PlanLike, as_plan
 from sapkit.plan.power import Power
-from sapkit.simulation.assumptions import scenarios_in, scenarios_of
+from sapkit.simulation.assumptions import scenarios_in
 from sapkit.simulation.design import MAX_RUNS
 from sapkit.simulation.scenarios import Simulation, deciding_only, studies_for, world_of
 from sapkit.simulation.trials import run_trials, two_at_a_time
@@ -24,7 +24,7 @@ _DESIGN_COLUMNS += ["in_grid", "planned", "doubles", "cheapest", "mc_error"]
 
 def _planned_world(plan: Plan, assumptions: pd.DataFrame | None) -> tuple[str, World] | None:
     """The grid's scenario at the planned size, with only the findings that the study stands or falls by."""
-    scenarios = scenarios_of(plan) if assumptions is None else scenarios_in(plan, assumptions)
+    scenarios = scenarios_in(plan, assumptions)
     if not scenarios:
         return None
     wanted = (plan.power or Power()).grid.scenario

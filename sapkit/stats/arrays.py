@@ -75,6 +75,11 @@ def positive_root(squared: Floats) -> Floats:
     return np.sqrt(np.where(squared > 0, squared, np.nan))
 
 
+def by_level(runs: NDArray, levels: int) -> NDArray:
+    """(studies, tasks, runs) as (studies, tasks, levels, runs). Without a factor, or with 0, there is one level."""
+    return runs.reshape(*runs.shape[:2], levels or 1, runs.shape[2] // (levels or 1))
+
+
 def pick(values: NDArray, index: Ints) -> NDArray:
     """One element of each row."""
     return np.take_along_axis(values, index[..., None], axis=-1)[..., 0]

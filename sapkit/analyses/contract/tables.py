@@ -39,7 +39,7 @@ def registered(plan: Plan) -> Table | None:
     return show.rows(rows, "The registered axes.", "tbl-axes")
 
 
-def form_sizes(sizes: pd.DataFrame, label: str = "tbl-form-sizes") -> Table | None:
+def form_sizes(sizes: pd.DataFrame) -> Table | None:
     """From `size_forms`."""
     rows = [
         {"Axes": Markdown(names(alike["axis"], most=None)), "Chance": rate(chance)}
@@ -54,10 +54,12 @@ def form_sizes(sizes: pd.DataFrame, label: str = "tbl-form-sizes") -> Table | No
         f"With this many items at the candidate level in each form, both forms beat chance with {rate(FORM_POWER)} "
         f"power, even at the strictest corrected level, {number(sizes['alpha'].min())}."
     )
-    return show.rows(rows, "The items that a form needs, by the model's true accuracy.", label, note, data=sizes)
+    return show.rows(
+        rows, "The items that a form needs, by the model's true accuracy.", "tbl-form-sizes", note, data=sizes
+    )
 
 
-def to_confirm(candidates: pd.DataFrame, label: str = "tbl-to-confirm") -> Table | None:
+def to_confirm(candidates: pd.DataFrame) -> Table | None:
     """The rows of `select_levels` that have a candidate."""
     frame = candidates.dropna(subset="d_star")
     rows = [
@@ -66,7 +68,7 @@ def to_confirm(candidates: pd.DataFrame, label: str = "tbl-to-confirm") -> Table
         for row in frame.itertuples()
     ]
     note = "The two forms must share no item, and use one checkpoint."
-    return show.rows(rows, "The levels that calibration selects for confirmation.", label, note, data=frame)
+    return show.rows(rows, "The levels that calibration selects for confirmation.", "tbl-to-confirm", note, data=frame)
 
 
 def replication(plan: Plan, axes: pd.DataFrame) -> Table | None:

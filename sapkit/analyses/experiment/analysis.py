@@ -10,6 +10,7 @@ from sapkit.analyses.experiment import steps
 from sapkit.analyses.experiment.finding import Finding, rows_of
 from sapkit.analyses.experiment.parts import to_parts
 from sapkit.analyses.experiment.shakedown import unmet_conditions
+from sapkit.analyses.frames import records
 from sapkit.data.cells import Cells
 from sapkit.data.endpoints import compare
 from sapkit.plan import Plan
@@ -62,7 +63,7 @@ class Analysis:
             "decided_by": self.decided_by,
             "findings": [finding.to_dict() for finding in self.findings],
             "comparisons": self.verdicts.iloc[1:].to_dict("records"),
-            "parts": self.parts.astype(object).where(self.parts.notna(), None).to_dict("records"),
+            "parts": records(self.parts),
             "failure_conditions_met": failures_met(self.plan, self.findings),
         }
 

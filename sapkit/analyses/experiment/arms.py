@@ -88,7 +88,7 @@ def _rows(cells: Cells, arm: str, pocket: str) -> list[dict[str, Any]]:
 def _figures(plan: Plan, key: tuple[str, str, str], runs: ArmRuns, grid: Grid) -> dict[str, Any]:
     """Levels weigh equally within a task, and benchmarks in the mean. Tasks in groups get no interval here."""
     by_task = plan.counted_unit != "pair"
-    by_level = runs.values[0].reshape(grid.shape[1], len(grid.levels) or 1, -1)
+    by_level = arrays.by_level(runs.values, len(grid.levels))[0]
     values = of_tasks = arrays.mean(by_level).mean(axis=1) if by_task else runs.values.ravel()
     values, size = values[~np.isnan(values)], int(arrays.count(runs.values).sum())
     repeated = plan.endpoints[key[1]].kind == "binary" and runs.values.shape[1] > 1 and len(grid.levels) < 2

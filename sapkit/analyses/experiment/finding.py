@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sapkit.analyses.frames import tidy
 from sapkit.decision.levels import at_look
 from sapkit.errors import InputError, listed
 from sapkit.plan import FindingSpec, Plan
@@ -236,23 +237,19 @@ _DTYPES: dict[Any, Any] = {
     bool: bool,
     bool | None: "boolean",
 }
+_TYPES = {name: _DTYPES.get(column.type, "str") for name, column in _FIELDS.items()}
 
 
 def findings_frame(rows: Iterable[dict[str, Any]], columns: list[str] = COLUMNS) -> pd.DataFrame:
     """Rows as a frame whose columns and types do not depend on their values."""
-    rows = list(rows)
-    return _typed(rows, columns) if rows else _no_findings(tuple(columns)).copy(deep=False)
+    if rows := list(rows):
+        return tidy(rows, {name: _TYPES[name] for name in columns})
+    return _no_findings().loc[:, columns]
 
 
 @cache
-def _no_findings(columns: tuple[str, ...]) -> pd.DataFrame:
-    return _typed([], list(columns))
-
-
-def _typed(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {name: pd.array([row[name] for row in rows], _DTYPES.get(_FIELDS[name].type, "str")) for name in columns}
-    )
+def _no_findings() -> pd.DataFrame:
+    return tidy([], _TYPES)
 
 
 def specs_of(plan: Plan, frame: pd.DataFrame) -> list[FindingSpec]:

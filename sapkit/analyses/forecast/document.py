@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from sapkit.analyses.frames import records
 from sapkit.decision.verdict import VERDICTS
 from sapkit.plan import Plan
 from sapkit.plan.power import Power
@@ -24,7 +25,7 @@ def to_document(
     effects: pd.DataFrame | None,
 ) -> dict[str, Any]:
     """Strict JSON, in which each chance has its `value` and its `mc_error`. `savings` is from `to_savings`."""
-    assumed, power = scenarios_of(plan), _records(simulation.power.fillna({"attrition": 0}))
+    assumed, power = scenarios_of(plan), records(simulation.power.fillna({"attrition": 0}))
     scenarios = [
         {"name": row["scenario"], "tasks": row["tasks"], "seeds": row["seeds"], "studies": row["studies"]}
         | {"assumed": assumed[row["scenario"]].model_dump(mode="json")}
@@ -33,14 +34,10 @@ def to_document(
         | _chances(row, ("success", "guarded"))
         | {"findings": [_finding(finding) for finding in power if finding["scenario"] == row["scenario"]]}
         | {"looks": _rules(savings[savings["scenario"] == row["scenario"]])}
-        for row in _records(simulation.to_frame())
+        for row in records(simulation.to_frame())
     ]
-    searched = None if designs is None or effects is None else _search(_records(designs), _records(effects))
+    searched = None if designs is None or effects is None else _search(records(designs), records(effects))
     return {"format": 1, "wanted": (plan.power or Power()).wanted, "scenarios": scenarios, "designs": searched}
-
-
-def _records(frame: pd.DataFrame) -> list[Row]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def _chances(row: Row, keys: tuple[str, ...]) -> dict[str, dict[str, float] | None]:
@@ -58,7 +55,7 @@ def _rules(savings: pd.DataFrame) -> dict[str, Row] | None:
     rules = {
         row["rule"]: {key: row[key] for key in ("ends", "runs", "tokens", "money")}
         | _chances(row, ("success", "general"))
-        for row in _records(savings)
+        for row in records(savings)
     }
     return rules or None
 

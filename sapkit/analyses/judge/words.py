@@ -128,7 +128,7 @@ def agreement(plan: Plan, labelled: pd.DataFrame) -> Blocks:
         scale = Scale.of(plan, str(key))
         rows = [
             {"Arm": terms.arm(plan, str(arm)), "Runs": f"{len(group):,}"}
-            | (_counts if scale.binary else _scores)(scale, group)
+            | (_counts(group) if scale.binary else _scores(scale, group))
             for arm, group in runs.groupby("arm", sort=False)
         ]
         caption = f"How the judge and the labels agree on {name(terms.endpoint(plan, str(key)))}, in each arm."
@@ -137,7 +137,7 @@ def agreement(plan: Plan, labelled: pd.DataFrame) -> Blocks:
     return Blocks(*tables)
 
 
-def _counts(scale: Scale, runs: pd.DataFrame) -> dict[str, str]:
+def _counts(runs: pd.DataFrame) -> dict[str, str]:
     cases = {"Both yes": (1, 1), "Only the judge yes": (1, 0), "Only the label yes": (0, 1), "Both no": (0, 0)}
     found = {case: ((runs["judge"] == a) & (runs["label"] == b)).sum() for case, (a, b) in cases.items()}
     return {case: f"{size:,}" for case, size in found.items()} | {

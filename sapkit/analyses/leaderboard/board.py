@@ -154,8 +154,8 @@ class Board:
         return arrays.mean(self.by_level(self.analysed)).mean(axis=2)
 
     def by_level(self, runs: Floats) -> Floats:
-        """(arms, tasks, levels, runs). Without a factor there is one level."""
-        return runs.reshape(*runs.shape[:2], len(self.levels) or 1, -1)
+        """(arms, tasks, levels, runs)."""
+        return arrays.by_level(runs, len(self.levels))
 
     def mean(self, by_task: Floats) -> Floats:
         """Each arm's mean over its tasks, or over its benchmarks' means."""

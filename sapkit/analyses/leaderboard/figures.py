@@ -72,7 +72,7 @@ def ranking(ranks: pd.DataFrame, *, ax: AxesLike = None) -> Any:
     places.set_xticks([tick + 1 for tick in _counted(worst.max())[0]])
     places.set(xlabel="Possible ranks", xlim=(0.4, worst.max() + 0.6))
     scores.set_xlabel(label(column(ranks, "panel", "Score").iloc[0], 50))
-    plain_ticks(scores, most=5)
+    plain_ticks(scores)
     _rows(scores, ranks)
     places.tick_params(axis="y", length=0)
     places.spines["left"].set_visible(False)

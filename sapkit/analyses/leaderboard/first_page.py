@@ -35,7 +35,7 @@ def as_text(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Blocks:
     return Blocks(
         words.beside_a_verdict(plan, ranks),
         tables.ranking(plan, ranks),
-        words.separated(plan, ranks, pairs),
+        words.separated(ranks, pairs),
         words.remarks(plan, ranks, pairs),
         words.frontier(plan, ranks),
     )

@@ -169,7 +169,7 @@ def _untested(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
     return f"{which} differ by the same amount on every task, so the t test is undefined and cannot separate them."
 
 
-def separated(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Prose | None:
+def separated(ranks: pd.DataFrame, pairs: pd.DataFrame) -> Prose | None:
     """How much of the order the tests settle."""
     if pairs.empty:
         return None

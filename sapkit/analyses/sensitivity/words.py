@@ -72,7 +72,7 @@ def variations(plan: Plan, verdict: pd.DataFrame, varied: pd.DataFrame) -> Prose
     return show.sentences(*items, when(steady, f"The verdict is the same under these choices: {steady}."))
 
 
-def what_if(plan: Plan, alternatives: pd.DataFrame) -> WhatIf | None:
+def what_if(alternatives: pd.DataFrame) -> WhatIf | None:
     """From `other_rules`."""
     if alternatives.empty:
         return None
