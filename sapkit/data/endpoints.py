@@ -1,7 +1,6 @@
 """From measured columns to endpoint values: sums, budgets and conditions. Arrays may have any shape."""
 
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from sapkit.errors import InputError, listed
 from sapkit.plan import Plan
 from sapkit.plan.endpoints import Condition, Endpoint
 from sapkit.readers.table import Table
-from sapkit.stats.arrays import Bools, Floats, subtract
+from sapkit.stats.arrays import Bools, Floats, only, subtract
 
 COMPARISONS = {"above": np.greater, "below": np.less, "at_least": np.greater_equal, "at_most": np.less_equal}
 
@@ -59,14 +58,13 @@ def meets(condition: Condition, values: Floats) -> Bools:
 
 def endpoint_values(plan: Plan, raw: Mapping[str, Floats]) -> dict[str, Floats]:
     """Apply `within` and `given`. A failure stays a failure even where its cost is blank."""
+    return {name: _values(plan, raw, name) for name in raw}
 
-    @cache
-    def values(name: str) -> Floats:
-        endpoint, measured = plan.endpoints[name], raw[name]
-        for other, limit in endpoint.within.items():
-            measured = np.where(raw[other] > limit + 1e-12 * abs(limit), measured * 0, measured)
-        for other in endpoint.within:
-            measured = np.where((measured == 1) & np.isnan(raw[other]), np.nan, measured)
-        return np.where(values(endpoint.given) == 1, measured, np.nan) if endpoint.given else measured
 
-    return {name: values(name) for name in raw}
+def _values(plan: Plan, raw: Mapping[str, Floats], name: str) -> Floats:
+    endpoint, measured = plan.endpoints[name], raw[name]
+    for other, limit in endpoint.within.items():
+        measured = np.where(raw[other] > limit + 1e-12 * abs(limit), measured * 0, measured)
+    for other in endpoint.within:
+        measured = np.where((measured == 1) & np.isnan(raw[other]), np.nan, measured)
+    return only(measured, _values(plan, raw, endpoint.given) == 1) if endpoint.given else measured

@@ -99,6 +99,8 @@ class Sample:
         return self.with_arms(ArmRuns(new, arm.attempted) for arm, new in zip(self.arms, values, strict=True))
 
     def of_studies(self, chosen: Bools) -> Self:
+        if chosen.all():
+            return self
         return replace(self, labels=self.labels and self.labels.of_studies(chosen)).with_arms(
             ArmRuns._make(part if part is None or len(part) < len(chosen) else part[chosen] for part in arm)
             for arm in self.arms

@@ -50,10 +50,11 @@ def _by_worst_value(units: Units, values: list[Floats], owed: list[Bools], strea
 def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: Stream, levels: Floats | None) -> Test:
     """A test of the runs' capped places within their task and level. Unpaired arms are all ranked together."""
     spec, shape, by_level = units.spec, values[0].shape, units.sample.by_level
-    costs = np.concatenate([by_level(runs) for runs in values], axis=3) * -spec.sign
+    costs = np.concatenate([by_level(runs) for runs in values], axis=3)
+    costs *= -spec.sign
     ranked = (len(costs), costs.shape[1] * costs.shape[2] if spec.paired else 1, -1)
     every = np.concatenate([by_level(np.broadcast_to(runs, shape)) for runs in owed], axis=3)
-    places = capped_places(arrays.snap(costs, arrays.resolution(*values)).reshape(ranked), every.reshape(ranked))
+    places = capped_places(arrays.snap(costs, arrays.resolution(costs)).reshape(ranked), every.reshape(ranked))
     scores = units.sample.with_values(arm.reshape(shape) for arm in np.split(-places.reshape(costs.shape), 2, axis=3))
     scored = Units(replace(spec, ratio=False, reduce="mean"), scores)
     if spec.grouping:

@@ -18,7 +18,7 @@ LOPSIDED = 1.25
 def needs_dominance(units: Units) -> Bools:
     """The studies in which uneven counts could make equal arms look different."""
     uneven = units.uneven & (not units.spec.binary) & design_of(units).checks_dominance
-    if method_of(units.spec).reads != "means":
+    if method_of(units.spec).reads != "means" or not uneven.any():
         return uneven
     a, b = ((counts * (units.counts[0] > 0)[..., None]).sum(axis=1) for counts in units.level_counts)
     return uneven & (np.maximum(a, b) > LOPSIDED * np.minimum(a, b)).any(axis=1)

@@ -46,8 +46,9 @@ class Units:
         """The values in each unit, and 0 where there is no unit."""
         if not self.spec.paired:
             return self.observed
-        whole = (np.minimum(*self.level_counts) > 0).all(axis=2)
-        return [counts * whole for counts in self.observed]
+        in_both = (self.level_counts[0] > 0) & (self.level_counts[1] > 0)
+        whole = in_both.all(axis=2) if self.sample.levels else in_both[..., 0]
+        return self.observed if whole.all() else [counts * whole for counts in self.observed]
 
     @cached_property
     def by_level(self) -> list[Floats]:
@@ -63,10 +64,9 @@ class Units:
 
     @cached_property
     def sizes(self) -> list[Ints]:
-        count = np.sum if self.spec.unit == "run" else np.count_nonzero
-        return [count(counts, axis=1) for counts in self.counts]
+        return [counts.sum(axis=1) if self.spec.unit == "run" else arrays.tally(counts > 0) for counts in self.counts]
 
-    @property
+    @cached_property
     def size(self) -> Ints:
         """The number of units; of the smaller arm, if unpaired."""
         return np.minimum(*self.sizes)
@@ -85,8 +85,7 @@ class Units:
     def reduced(self) -> list[Floats]:
         """Each unit's value in each arm."""
         return [
-            np.where(counts > 0, self._reduce(runs), np.nan)
-            for runs, counts in zip(self.by_level, self.counts, strict=True)
+            arrays.only(self._reduce(runs), counts > 0) for runs, counts in zip(self.by_level, self.counts, strict=True)
         ]
 
     def _reduce(self, runs: Floats) -> Floats:

@@ -289,9 +289,11 @@ class Plan(Block):
         return [name for name, endpoint in self.endpoints.items() if endpoint.kind == kind]
 
     def pocket(self, name: str) -> Pocket:
-        return (
-            Pocket(tasks=self.tasks or sum(self.benchmarks.values()) or None) if name == "all" else self.pockets[name]
-        )
+        return self._all_tasks if name == "all" else self.pockets[name]
+
+    @cached_property
+    def _all_tasks(self) -> Pocket:
+        return Pocket(tasks=self.tasks or sum(self.benchmarks.values()) or None)
 
     def levels_in(self, pocket: str) -> tuple[str, ...]:
         """The factor's levels that a pocket selects, or else the registered ones. Empty if the plan names none."""

@@ -9,7 +9,6 @@ from sapkit.data.samples import ArmRuns, Sample
 from sapkit.decision.evidence import Evidence, Weighed
 from sapkit.decision.verdict import Decision, Ground
 from sapkit.plan import FindingSpec
-from sapkit.plan.drawing import drawn_order
 from sapkit.plan.looks import Look
 from sapkit.simulation.worlds import Studies, World
 from sapkit.stats.arrays import Bools, Ints
@@ -38,7 +37,7 @@ def stages(world: World, studies: Studies) -> Iterator[Stage]:
     for look in world.looks or [None]:
         samples = whole
         if look:
-            samples = {spec: cut_to(world, spec, sample, look).of_studies(still_open) for spec, sample in whole.items()}
+            samples = {spec: cut_to(world, spec, sample.of_studies(still_open), look) for spec, sample in whole.items()}
         weighed = [Weighed(world.plan, spec, sample, resamples=RESAMPLES) for spec, sample in samples.items()]
         decision = Decision(world.plan, [one.spec for one in weighed], Evidence.stack(weighed))
         ground, positions = decision.ground(), np.flatnonzero(still_open)
@@ -54,9 +53,7 @@ def cut_to(world: World, spec: FindingSpec, sample: Sample, look: Look) -> Sampl
     assert world.plan.looks
     index: tuple[slice | Ints, ...] = np.s_[:, :, : look.count]
     if world.plan.looks.by == "tasks":
-        labels = [label for group in world.design.groups for label in group.labels]
-        taken = set(drawn_order(labels, world.plan.looks.seed)[: look.count])
-        index = np.s_[:, np.flatnonzero([labels[task] in taken for task in world.design.members[spec.pocket]])]
+        index = np.s_[:, np.flatnonzero(world.turns[world.design.members[spec.pocket]] < look.count)]
     arms = [ArmRuns._make(None if part is None else part[index] for part in arm) for arm in sample.arms]
     assert sample.planned is not None
     planned = {arm: runs[index] for arm, runs in sample.planned.items()}

@@ -8,7 +8,7 @@ from scipy import special
 from sapkit.plan import Plan
 from sapkit.plan.power import Scenario
 from sapkit.simulation.outcomes import Drawn
-from sapkit.stats.arrays import Bools, Floats
+from sapkit.stats.arrays import Bools, Floats, only
 
 
 @dataclass(frozen=True)
@@ -65,5 +65,5 @@ def lose(
         attempted = planned & ~(crashed & some(share)) if (share := scenario.unlogged.get(arm, 0)) else planned
         crashed &= attempted
     if absent.any():
-        raw = {name: np.where(absent, np.nan, values) for name, values in raw.items()}
+        raw = {name: only(values, ~absent) for name, values in raw.items()}
     return raw, Losses(attempted, crashed, first_tries)

@@ -107,7 +107,10 @@ class Outcomes:
     def _levels(self, rng: np.random.Generator, studies: int) -> dict[str, Floats]:
         """For each endpoint, standard normals of (1 + arms, studies, tasks): the shared level, then each arm's."""
         shape = (len(self.arms) + 1, studies, self.design.attempted.shape[1])
-        levels: dict[str, Floats] = {name: rng.standard_normal(shape) for name in self.scenario.endpoints}
+        levels: dict[str, Floats] = {
+            name: rng.standard_normal(shape) if outcome.task_sd or outcome.effect_sd else np.zeros(shape)
+            for name, outcome in self.scenario.endpoints.items()
+        }
         for name, outcome in self.scenario.endpoints.items():
             if (share := outcome.cluster_share) and (clusters := self.design.grouping) is not None:
                 common = rng.standard_normal((*shape[:2], len(clusters.categories)))[..., clusters.codes]

@@ -165,8 +165,7 @@ def _detectable(world: World, spec: FindingSpec) -> float:
             for name, assumed in world.scenario.endpoints.items()
         }
         moved = replace(world, scenario=world.scenario.model_copy(update={"endpoints": changed}))
-        found = run_trials(moved, _fewer_studies(world.plan), power.seed).findings["power"]
-        return found.iloc[world.specs.index(spec)] - power.wanted
+        return run_trials(moved, _fewer_studies(world.plan), power.seed).power_of(spec) - power.wanted
 
     if not largest or excess(0) < 0:
         return np.nan

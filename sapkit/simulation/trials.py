@@ -14,13 +14,14 @@ from sapkit.data.samples import ArmRuns
 from sapkit.decision.evidence import Weighed
 from sapkit.decision.reading import Limit
 from sapkit.decision.verdict import Decision, Ground
+from sapkit.lazy import cached_property
 from sapkit.methods import method_of
 from sapkit.methods.units import Units
 from sapkit.plan import FindingSpec
 from sapkit.progress import advance
 from sapkit.simulation.endings import Stage, stages
 from sapkit.simulation.worlds import Studies, World
-from sapkit.stats.arrays import Floats, Ints
+from sapkit.stats.arrays import Bools, Floats, Ints
 from sapkit.stats.resampling import Stream
 
 T = TypeVar("T")
@@ -32,16 +33,54 @@ _COUNTED = ("power", "harm", "attrition", "non_inferior", "coverage", "mean_unit
 
 @dataclass(frozen=True)
 class Trials:
-    """What became of many studies of one world."""
+    """What became of many studies of one world. A search needs only a share, so the frames are made on demand."""
 
-    studies: pd.DataFrame
-    """One row each: `verdict`, `scope`, `decided_by`, `success`, `look` and `advised`."""
-    findings: pd.DataFrame
-    """One row for each finding, with the share of the studies in which each thing happened."""
+    world: World
+    endings: Ints
+    """A column for each study: its ground, whether that holds in general, whether any finding is a gain, its last
+    look, and the first look that advised giving up."""
+    shares: Floats
+    """(findings, `_COUNTED`)."""
+    truths: dict[FindingSpec, float]
+
+    @property
+    def _succeeded(self) -> Bools:
+        """Without confirmatory findings there is no verdict, and any significant gain is a success."""
+        return self.endings[0] == Ground.SUPPORTED if self.world.plan.confirmatory else self.endings[2] > 0
 
     @property
     def success(self) -> float:
-        return float(self.studies["success"].mean())
+        return float(self._succeeded.mean())
+
+    def power_of(self, spec: FindingSpec) -> float:
+        return float(self.shares[self.world.specs.index(spec), _COUNTED.index("power")])
+
+    @cached_property
+    def studies(self) -> pd.DataFrame:
+        """One row each: `verdict`, `scope`, `decided_by`, `success`, `look` and `advised`."""
+        plan, (ground, general, _, look, advised) = self.world.plan, self.endings
+        verdicts = pd.Categorical([rule.verdict if plan.confirmatory else "none" for rule in Ground])
+        rules = pd.Categorical([rule.name.lower() if plan.confirmatory else None for rule in Ground])
+        scope = np.where((ground == Ground.SUPPORTED) & plan.has_tasks, general * (plan.unit == "task"), -1)
+        return pd.DataFrame(
+            {
+                "verdict": verdicts.take(ground),
+                "scope": pd.Categorical.from_codes(scope, ["tested_tasks", "general"]),
+                "decided_by": rules.take(ground),
+                "success": self._succeeded,
+                "look": pd.arrays.IntegerArray(look, look == 0),
+                "advised": pd.arrays.IntegerArray(advised, advised == 0),
+            }
+        )
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """One row for each finding, with the share of the studies in which each thing happened."""
+        rows = []
+        for spec, shares in zip(self.world.specs, self.shares, strict=True):
+            truth = self.truths.get(spec, np.nan)
+            rows.append((*spec.key, *shares, np.exp(truth) if spec.ratio else truth))
+        return pd.DataFrame(rows, columns=["family", "comparison", "endpoint", "pocket", *_COUNTED, "truth"])
 
 
 def weigh_studies(world: World, studies: Studies) -> tuple[list[Weighed], Decision]:
@@ -81,14 +120,11 @@ def run_trials(world: World, studies: int, seed: int, *, coverage: bool = False,
     truths = _truths(world, seed) if coverage else {}
     blocks = in_blocks(world, studies, seed, lambda drawn: _tally(world, drawn, truths), workers)
     endings = np.concatenate([block[0] for block in blocks], axis=1)
-    findings = pd.DataFrame(sum(block[1] for block in blocks) / studies, columns=_COUNTED)
-    names = pd.DataFrame([spec.key for spec in world.specs], columns=["family", "comparison", "endpoint", "pocket"])
-    shown = [np.exp(truths.get(spec, np.nan)) if spec.ratio else truths.get(spec, np.nan) for spec in world.specs]
-    return Trials(_study_rows(world, *endings), names.join(findings).assign(truth=shown))
+    return Trials(world, endings, np.sum([block[1] for block in blocks], axis=0) / studies, truths)
 
 
 def _tally(world: World, studies: Studies, truths: dict[FindingSpec, float]) -> tuple[Ints, Floats]:
-    """How each study ended, as the rows that `_study_rows` takes; and each finding's totals of `_COUNTED`."""
+    """How each study ended, as in `Trials.endings`; and each finding's totals of `_COUNTED`."""
     every = list(stages(world, studies))
     endings = np.zeros((5, len(every[0].studies)), dtype=np.int64)
     for stage in reversed(every):
@@ -114,24 +150,6 @@ def _totals(world: World, stage: Stage, truths: dict[FindingSpec, float]) -> lis
         )
         for column, (spec, finding) in enumerate(zip(world.specs, stage.weighed, strict=True))
     ]
-
-
-def _study_rows(world: World, ground: Ints, general: Ints, any_gain: Ints, look: Ints, advised: Ints) -> pd.DataFrame:
-    """Without confirmatory findings there is no verdict, and a study succeeds if any finding is a significant gain."""
-    plan, supported = world.plan, ground == Ground.SUPPORTED
-    verdicts = pd.Categorical([rule.verdict if plan.confirmatory else "none" for rule in Ground])
-    rules = pd.Categorical([rule.name.lower() if plan.confirmatory else None for rule in Ground])
-    scope = np.where(supported & plan.has_tasks, general * (plan.unit == "task"), -1)
-    return pd.DataFrame(
-        {
-            "verdict": verdicts.take(ground),
-            "scope": pd.Categorical.from_codes(scope, ["tested_tasks", "general"]),
-            "decided_by": rules.take(ground),
-            "success": supported if plan.confirmatory else any_gain > 0,
-            "look": pd.arrays.IntegerArray(look, look == 0),
-            "advised": pd.arrays.IntegerArray(advised, advised == 0),
-        }
-    )
 
 
 def _truths(world: World, seed: int) -> dict[FindingSpec, float]:

@@ -9,13 +9,14 @@ from sapkit.data.endpoints import endpoint_values
 from sapkit.data.labels import Labels
 from sapkit.data.samples import ArmRuns, Sample
 from sapkit.plan import FindingSpec, Plan
+from sapkit.plan.drawing import drawn_order
 from sapkit.plan.looks import Look
 from sapkit.plan.power import Outcome, Scenario
 from sapkit.simulation.design import Design
 from sapkit.simulation.judging import drawn_in, judged
 from sapkit.simulation.losses import Losses, lose
 from sapkit.simulation.outcomes import Drawn, Outcomes
-from sapkit.stats.arrays import Bools, Floats
+from sapkit.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,14 @@ class World:
         if not (looks := self.plan.looks):
             return ()
         return looks.schedule(self.plan, self.design.attempted.shape[1 if looks.by == "tasks" else 2])
+
+    @cached_property
+    def turns(self) -> Ints:
+        """Each task's place in the order in which looks by tasks take them."""
+        assert self.plan.looks
+        labels = [label for group in self.design.groups for label in group.labels]
+        turn = {label: place for place, label in enumerate(drawn_order(labels, self.plan.looks.seed))}
+        return np.array([turn[label] for label in labels])
 
     def outcome(self, endpoint: str) -> Outcome:
         return self.scenario.endpoints[self._described_as(endpoint)]

@@ -38,7 +38,7 @@ def agreed(first: Test, second: Test, where: Bools | bool = True) -> Test:
 
 def whole(values: Floats) -> Ints:
     """Rounded half away from zero, where a half on paper is a half. A missing value is 0."""
-    return np.nan_to_num(values + np.copysign(0.5 + 1e-9, values)).astype(np.int64)
+    return _zeroed(values + np.copysign(0.5 + 1e-9, values)).astype(np.int64)
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
@@ -47,12 +47,30 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
         return np.divide(np.asarray(top), np.asarray(bottom))
 
 
+def only(values: Floats, kept: Bools) -> Floats:
+    """`np.where(kept, values, np.nan)`, four times as fast, since it never branches. A float of all ones is NaN."""
+    return (values.astype(float, copy=False).view(np.int64) | (kept.view(np.int8) - 1)).view(float)
+
+
+def _zeroed(values: Floats) -> Floats:
+    """With 0 for each missing value, likewise without a branch."""
+    return (values.astype(float, copy=False).view(np.int64) & -(values == values).view(np.int8)).view(float)
+
+
+def tally(marks: Bools) -> Ints:
+    """How many of each row are true. `sum` is slow on short rows."""
+    if marks.shape[-1] == 1:
+        return marks[..., 0].astype(np.int64)
+    narrow = np.uint8 if marks.shape[-1] < 256 else np.uint32
+    return np.einsum("...i->...", marks.view(np.uint8), dtype=narrow).astype(np.int64)
+
+
 def count(values: Floats) -> Ints:
-    return np.add.reduce(values == values, axis=-1, dtype=np.int64)  # NaN is not equal to itself
+    return tally(values == values)  # NaN is not equal to itself
 
 
 def total(values: Floats) -> Floats:
-    return np.einsum("...i->...", np.where(np.isnan(values), 0.0, values))
+    return np.einsum("...i->...", _zeroed(values))
 
 
 def mean(values: Floats) -> Floats:
@@ -114,11 +132,11 @@ def resolution(*samples: Floats) -> Floats:
     The scale is the largest magnitude. Above 100,000 it is at most 1,000 times the median one, so that one diverged
     run cannot round the other differences to zero.
     """
-    flat = [np.abs(sample.reshape(len(sample), -1)) for sample in samples]
-    scale = np.fmax.reduce([np.fmax.reduce(sample, axis=1) for sample in flat])
-    least = np.fmin.reduce([np.fmin.reduce(sample, axis=1) for sample in flat])
+    flat = [sample.reshape(len(sample), -1) for sample in samples]
+    low, high = (end.reduce([end.reduce(sample, axis=1) for sample in flat]) for end in (np.fmin, np.fmax))
+    scale, least = np.maximum(high, -low), np.maximum(low, -high)  # no magnitude is below `least`
     if (large := scale > np.maximum(1000 * least, _NEVER_CAPPED)).any():
-        magnitudes = np.concatenate([sample[large] for sample in flat], axis=1)
+        magnitudes = np.abs(np.concatenate([sample[large] for sample in flat], axis=1))
         typical = median(np.where(magnitudes > 0, magnitudes, np.nan))
         scale[large] = np.minimum(scale[large], np.maximum(1000 * typical, _NEVER_CAPPED))
     return 10.0 ** np.minimum(11 - np.floor(np.log10(np.where(scale > 0, scale, 1))), 300)
@@ -127,11 +145,13 @@ def resolution(*samples: Floats) -> Floats:
 def subtract(first: Floats, second: Floats) -> Floats:
     """A difference that is only the operands' rounding error is zero."""
     difference = first - second
-    difference[np.abs(difference) <= 1e-14 * np.abs(first)] = 0
+    difference *= np.abs(difference) > 1e-14 * np.abs(first)
+    difference += 0.0  # not minus zero
     return difference
 
 
 def snap(values: Floats, per_study: Floats) -> Floats:
     """Round to a `resolution`, so that values equal on paper are equal."""
     factor = per_study.reshape(-1, *[1] * (values.ndim - 1))
-    return np.rint(values * factor) / factor
+    scaled = values * factor
+    return np.divide(np.rint(scaled, out=scaled), factor, out=scaled)

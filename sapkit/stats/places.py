@@ -6,8 +6,10 @@ nothing by the loss.
 
 import numpy as np
 
-from sapkit.stats.arrays import Bools, Floats, Ints, count
-from sapkit.stats.ranks import tie_bounds
+from sapkit.stats.arrays import Bools, Floats, Ints, count, only, tally
+from sapkit.stats.ranks import sort_with_order, tie_bounds
+
+_LAST = np.finfo(float).max
 
 
 def capped_places(costs: Floats, owed: Bools) -> Floats:
@@ -16,18 +18,25 @@ def capped_places(costs: Floats, owed: Bools) -> Floats:
     Each place is capped at (N + 1) / 2, tied runs share the mean of their capped places, and all are divided by N.
     A run that is not owed has no score. Costs must already be snapped.
     """
-    keys = np.where(owed, costs, np.nan)
-    size, valued = np.maximum(owed.sum(axis=-1, keepdims=True), 1), count(keys)[..., None]
-    middle = (size + 1) / 2
+    width, all_owed = costs.shape[-1], owed.all()
+    keys = (costs if all_owed else only(costs, owed)).reshape(-1, width)
+    size, valued = np.maximum(tally(owed), 1).reshape(-1, 1), count(keys)[:, None]
+    ordered, order = sort_with_order(np.fmin(keys, _LAST))
+    position = np.arange(1, width + 1)
+    lost = position > valued
+    np.copyto(ordered, np.nan, where=lost)
+    first, last = tie_bounds(ordered)
+    places = np.minimum(1.0 * position, (size + 1) / 2) if first is last else _mean_place(first, last, size)
+    np.copyto(places, _mean_place(valued + 1, size, size), where=lost)
+    places /= size
+    order += np.arange(0, keys.size, width)[:, None]
+    scores = np.empty(costs.shape)
+    scores.ravel()[order.ravel()] = places.ravel()
+    return scores if all_owed else only(scores, owed)
 
-    def mean_place(first: Ints, last: Ints) -> Floats:
-        """Of the places from `first` to `last`, each capped."""
-        uncapped = np.minimum(last, (size + 1) // 2)
-        total = (uncapped - first + 1).clip(0) * ((first + uncapped) / 2 - middle)
-        return middle + total / np.maximum(last - first + 1, 1)
 
-    first, last = tie_bounds(np.sort(keys, axis=-1))
-    places = np.minimum(first, middle) if first is last else mean_place(first, last)
-    scores = np.empty_like(keys)
-    np.put_along_axis(scores, np.argsort(np.fmin(keys, np.inf), axis=-1), places / size, axis=-1)
-    return np.where(np.isnan(keys), np.where(owed, mean_place(valued + 1, size) / size, np.nan), scores)
+def _mean_place(first: Ints, last: Ints, size: Ints) -> Floats:
+    """Of the places from `first` to `last`, each capped at the middle of `size`."""
+    middle, uncapped = (size + 1) / 2, np.minimum(last, (size + 1) // 2)
+    total = (uncapped - first + 1).clip(0) * ((first + uncapped) / 2 - middle)
+    return middle + total / np.maximum(last - first + 1, 1)

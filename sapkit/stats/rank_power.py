@@ -1,6 +1,7 @@
 """The power of one exact signed-rank test on normal differences, by simulation."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import scipy
 
 from sapkit.errors import InputError
 from sapkit.stats import closed_form
+from sapkit.stats.arrays import Ints
 from sapkit.stats.ranks import positive_rank_sum
 from sapkit.stats.signs import critical_rank
 
@@ -31,12 +33,13 @@ def mc_error(share: float, studies: int) -> float:
 def rank_powers(pairs: int, effect: float, alphas: Sequence[float], studies: int, seed: int) -> list[float]:
     """The same simulated studies, tested at each level."""
     rng, step, most = np.random.default_rng(seed), max(1, _BLOCK // pairs), pairs * (pairs + 1) // 2
-    above = np.concatenate(
-        [
-            positive_rank_sum(rng.standard_normal((min(step, studies - done), pairs)) + effect)
-            for done in range(0, studies, step)
-        ]
-    )
+    blocks: list[Future[Ints]] = []
+    with ThreadPoolExecutor(1) as ranker:  # one block is ranked while the next is drawn
+        for done in range(0, studies, step):
+            differences = rng.standard_normal((min(step, studies - done), pairs))
+            wait(blocks[-1:])
+            blocks.append(ranker.submit(lambda drawn: positive_rank_sum(drawn + effect), differences))
+    above = np.concatenate([block.result() for block in blocks])
     smaller = np.minimum(above, most - above)
     return [float(np.mean(smaller < critical_rank(np.array([pairs]), alpha)[0])) for alpha in alphas]
 

@@ -3,30 +3,50 @@
 import numpy as np
 
 from sapkit.stats import signs
-from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, count, mean, ratio
+from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, count, mean, only, ratio
 from sapkit.stats.selection import ordered_sums
 
+_SPARE_BITS = 11
+"""Of a float's 52, once it is snapped to 12 digits."""
 
-def sort_flagged(values: Floats, flags: Bools) -> tuple[Floats, Bools]:
-    """Sort each row, carrying a flag along in the last bit of each value: several times faster than an argsort."""
-    bits = values.view(np.int64) & ~1
-    bits |= flags
+
+def _sort_tagged(values: Floats, tags: Bools | Ints, mask: int) -> tuple[Floats, Ints]:
+    """Sort each row, carrying a tag along in the last bits of each value: several times faster than an argsort."""
+    bits = values.view(np.int64) & ~mask
+    bits |= tags
     ordered = bits.view(np.float64)
     ordered.sort(axis=-1)
-    carried = (bits & 1).astype(bool)
-    bits &= ~1
+    carried = bits & mask
+    bits ^= carried
     return ordered, carried
+
+
+def sort_flagged(values: Floats, flags: Bools) -> tuple[Floats, Ints]:
+    """Sorted rows, and 1 where a value had a flag. A missing value may lose its flag."""
+    return _sort_tagged(values, flags, 1)
+
+
+def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
+    """Sorted rows of snapped values, none of them missing, and the position that each came from."""
+    width = values.shape[-1]
+    if width > 2**_SPARE_BITS:
+        order = np.argsort(values, axis=-1)
+        return np.take_along_axis(values, order, axis=-1), order
+    return _sort_tagged(values, np.arange(width), 2 ** (width - 1).bit_length() - 1)
 
 
 def tie_bounds(ordered: Floats) -> tuple[Ints, Ints]:
     """For each value of sorted rows, the first and the last place, from 1, of the values that equal it."""
-    position = np.arange(1, ordered.shape[-1] + 1, dtype=np.int32)  # half the memory to pass over
-    edge = np.ones((*ordered.shape[:-1], ordered.shape[-1] + 1), dtype=bool)
-    edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
+    width, flat = ordered.shape[-1], ordered.ravel()
+    edge = np.ones(len(flat) + 1, dtype=bool)
+    np.not_equal(flat[1:], flat[:-1], out=edge[1:-1])
+    edge[:: max(width, 1)] = True
+    position = np.arange(1, width + 1, dtype=np.int32)  # half the memory to pass over
     if edge.all():
         return position, position
-    first = np.maximum.accumulate(position * edge[..., :-1], axis=-1)
-    last = np.minimum.accumulate(np.where(edge[..., 1:], position, position[-1])[..., ::-1], axis=-1)[..., ::-1]
+    starts = np.flatnonzero(edge)
+    lengths, places = np.diff(starts), np.tile(position, len(flat) // width)
+    first, last = (np.repeat(places[at], lengths).reshape(ordered.shape) for at in (starts[:-1], starts[1:] - 1))
     return first, last
 
 
@@ -36,11 +56,9 @@ def doubled_midranks(ordered: Floats) -> Ints:
     return np.multiply(first + last, ordered == ordered, dtype=np.int64)
 
 
-def _by_magnitude(differences: Floats) -> tuple[Floats, Bools]:
-    """Non-zero magnitudes in order, and which belong to positive differences."""
-    magnitudes = np.abs(differences)
-    magnitudes[magnitudes == 0] = np.nan
-    return sort_flagged(magnitudes, differences > 0)
+def _by_magnitude(differences: Floats) -> tuple[Floats, Ints]:
+    """Non-zero magnitudes in order, and 1 for those of positive differences."""
+    return sort_flagged(only(np.abs(differences), differences != 0), differences > 0)
 
 
 def signed_rank(differences: Floats, levels: Floats | None = None) -> Test:
@@ -50,15 +68,24 @@ def signed_rank(differences: Floats, levels: Floats | None = None) -> Test:
     """
     ordered, positive = _by_magnitude(differences)
     tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+    if tied.all():
+        return _tied_signed_rank(ordered, positive, levels)
     size = count(ordered) * ~tied
-    above = (positive @ np.arange(1, ordered.shape[1] + 1)) * ~tied
+    above = _rank_sum(positive) * ~tied
     below = size * (size + 1) // 2 - above
     tail, exact = signs.rank_tail(size, np.minimum(above, below))
     p, direction = signs.two_sided(tail), np.sign(above - below).astype(float)
     if tied.any():
-        weights = doubled_midranks(ordered[tied])
-        p[tied], direction[tied], exact[tied] = signs.sign_test(np.where(positive[tied], weights, -weights), levels)
+        p[tied], direction[tied], exact[tied] = _tied_signed_rank(ordered[tied], positive[tied], levels)
     return Test(p, direction, exact)
+
+
+def _tied_signed_rank(ordered: Floats, positive: Ints, levels: Floats | None) -> Test:
+    return signs.sign_test(doubled_midranks(ordered) * (2 * positive - 1), levels)
+
+
+def _rank_sum(flags: Ints) -> Ints:
+    return np.einsum("ij,j->i", flags, np.arange(1, flags.shape[1] + 1))
 
 
 def signed_midranks(differences: Floats) -> Ints:
@@ -71,9 +98,7 @@ def signed_midranks(differences: Floats) -> Ints:
 
 def positive_rank_sum(differences: Floats) -> Ints:
     """W for differences that have no ties and no zeros. It is also the number of positive Walsh averages."""
-    return np.einsum(
-        "ij,j->i", sort_flagged(np.abs(differences), differences > 0)[1], 1 + np.arange(differences.shape[1])
-    )
+    return _rank_sum(sort_flagged(np.abs(differences), differences > 0)[1])
 
 
 def hodges_lehmann(differences: Floats, alpha: float | None) -> Interval:

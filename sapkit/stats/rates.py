@@ -13,7 +13,7 @@ from scipy import special
 
 from sapkit.lazy import cached_property
 from sapkit.stats import signs
-from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, ratio, whole
+from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, ratio, tally, whole
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class PairedRates:
 
     @cached_property
     def _units(self) -> Ints:
-        return np.count_nonzero(self.values_a, axis=1)
+        return tally(self.values_a > 0)
 
     @cached_property
     def _table(self) -> tuple[Floats, Floats, Floats]:

@@ -54,7 +54,7 @@ def _distribution(weights: Ints, width: int) -> Floats:
 def _exact_tail(weights: Ints, limit: Ints) -> Floats:
     """P(subset sum <= limit) for rows of ascending weights. Two half-size problems cost half as much as one whole."""
     width = int(limit.max()) + 1
-    weights = np.pad(weights[:, weights.any(axis=0)], ((0, 0), (1, 0)))
+    weights = np.concatenate([0 * weights[:, :1], weights[:, weights.any(axis=0)]], axis=1)
     first, second = (_distribution(weights[:, half::2], width) for half in (0, 1))
     rest = limit[:, None] - np.arange(first.shape[1])
     at_most = np.take_along_axis(second.cumsum(axis=1), rest.clip(0, second.shape[1] - 1), axis=1)
@@ -93,8 +93,18 @@ def _series_tail(weights: Ints, limit: Ints, levels: Floats) -> tuple[Floats, Bo
     score *= 1 + spikiness * (score**2 - 3) / 12
     doubt = 4 / np.sqrt(variance) + (spikiness * score**2) ** 2
     clear = (np.abs(score[:, None] - special.ndtri(levels / 2)) > doubt[:, None]).all(axis=1)
-    smooth = (spikiness < _MOST_SPIKY) & (np.count_nonzero(np.diff(weights), axis=1) >= _FEWEST_DISTINCT)
+    smooth = (spikiness < _MOST_SPIKY) & (arrays.tally(weights[:, 1:] != weights[:, :-1]) >= _FEWEST_DISTINCT)
     return special.ndtr(score), clear & smooth
+
+
+def _in_lowest_terms(weights: Ints) -> tuple[Ints, Ints]:
+    """Each row sorted and divided by its greatest common divisor, which a few weights mostly show to be 1."""
+    weights.sort(axis=1)
+    divisor = np.gcd.reduce(weights[:, :: -max(1, weights.shape[1] // 16)], axis=1)
+    if len(rest := np.flatnonzero(divisor != 1)):
+        divisor[rest] = np.gcd.reduce(weights[rest], axis=1)
+        weights[rest] //= divisor[rest, None]
+    return weights, divisor
 
 
 def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
@@ -103,18 +113,17 @@ def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
     If p will only be compared with some `levels`, one that is far from them all may be approximate.
     """
     weights = np.abs(signed_weights)
-    size, total, lean = np.count_nonzero(weights, axis=1), weights.sum(axis=1), signed_weights.sum(axis=1)
+    size, total, lean = arrays.tally(weights > 0), weights.sum(axis=1), signed_weights.sum(axis=1)
     largest = np.maximum(weights.max(axis=1), 1)
     limit = (total - np.abs(lean)) // 2
     exact = np.ones(len(weights), dtype=bool)
     tail = coin_tail(limit // largest, size)
     unequal = np.flatnonzero(total != size * largest)
     if len(unequal):
-        divisor = np.gcd.reduce(weights[unequal], axis=1)
-        weights = np.sort(weights[unequal] // divisor[:, None], axis=1)
+        weights, divisor = _in_lowest_terms(weights[unequal])
         size, total, limit = size[unequal], total[unequal] // divisor, limit[unequal] // divisor
         exact[unequal] = feasible = (size <= EXACT_UNITS) | (size * total.astype(float) <= _EXACT_WORK / 2)
-        tail[unequal] = _normal_tail(limit, total, (weights.astype(float) ** 2).sum(axis=1))
+        tail[unequal] = _normal_tail(limit, total, np.einsum("ij,ij->i", weights, weights, dtype=float))
         if levels is not None:
             series, clear = _series_tail(weights, limit, levels)
             tail[unequal[clear & feasible]] = series[clear & feasible]
