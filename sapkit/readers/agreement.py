@@ -14,6 +14,7 @@ from sapkit.plan.directions import suggests_lower
 from sapkit.readers.arranging import Part
 from sapkit.readers.request import Request
 from sapkit.readers.sheet import fold
+from sapkit.readers.values import visibly
 from sapkit.readers.vocabulary import words_in
 
 _RATES = (r"score|acc(uracy)?|f1|auc|auroc|precision|recall|rate|match|em|bleu|rouge|pass|success",)
@@ -72,14 +73,14 @@ def one_spelling(tasks: pd.Categorical) -> pd.Categorical:
 
 
 def check_case(frame: pd.DataFrame, sizes: Sequence[int], request: Request, files: str) -> Iterator[str]:
-    """Ids that differ only in case are two tasks if one file has both for one arm and seed. Otherwise it is a slip.
+    """Ids that differ only in case or unseen characters are a slip, unless one file has both for one arm and seed.
 
     `sizes` are the files' numbers of rows. Yields a note where there is no seed to show that they are two.
     """
     slots = [name for name in (request.column_for("arm"), request.column_for("seed")) if name in frame]
     for name in (name for name in request.columns_for("task") if name in frame):
         tasks = frame[name].array
-        folded = tasks.categories.str.lower()
+        folded = _folded(tasks.categories)
         if folded.equals(tasks.categories) or not (alike := folded.duplicated(keep=False)).any():
             continue
         rows = frame[slots].set_axis(range(len(slots)), axis=1).assign(file=np.repeat(range(len(sizes)), sizes))
@@ -91,6 +92,12 @@ def check_case(frame: pd.DataFrame, sizes: Sequence[int], request: Request, file
             raise InputError(f"{files}: the runs spell one task differently: {spellings}. Spell it alike.")
         if len(slots) < 2:
             yield f"Tasks whose names differ only in case, such as {spellings}, are counted as separate tasks."
+
+
+def _folded(names: pd.Index) -> pd.Index:
+    """`visibly` for many names. Most are plain ASCII, which has only its case to lose."""
+    plain = pc.all(pc.ascii_is_printable(pa.array(names, pa.string()))).as_py()
+    return names.str.lower() if plain else names.map(visibly)
 
 
 def near_misses(frame: pd.DataFrame, request: Request) -> Iterator[str]:

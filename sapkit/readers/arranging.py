@@ -59,9 +59,9 @@ def arrange(sheet: Sheet, request: Request) -> Part:
     notes = sheet.notes
     if layout.wide.keys() & columns.keys() and not all(name in found for name in layout.across if name in columns):
         found = {name: index for name, index in found.items() if name not in layout.wide}
-        spread, unused = from_headers(sheet, layout, found.values(), request.column_for("seed"))
+        spread, unused = from_headers(sheet, request, found.values())
         if unused:
-            notes += (f"the headers {listed(unused)} fit no wide pattern and were not read.",)
+            notes += (f"the headers {listed(unused)} fit no wide pattern, or hold only words, and were not read.",)
     _check_present(sheet, request, {*found, *constants, *((*layout.wide, *layout.across) if spread else ())})
     sheet, typed, aside = _runs(sheet, found, request)
     size = len(sheet.rows)

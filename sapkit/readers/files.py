@@ -27,7 +27,7 @@ MAX_EXPANSION = 500
 _ALWAYS_ALLOWED = 10**8
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-HELM_STATS = "per_instance_stats.json"
+_HELM_STATS = "per_instance_stats"
 LM_EVAL_DATE = r"\d{4}-\d\d-\d\dT[^_]+"
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".eval", *WORKBOOKS)
 _BYSTANDERS = re.compile(r"[.~].*|.*\.(lock|archive)\.json|logs\.json|listing\.json|eval-set\.json")
@@ -83,15 +83,15 @@ def _within(path: Path) -> Iterator[Path]:
     for name, folders, files in os.walk(path):
         folder = Path(name)
         folders[:] = sorted(inner for inner in folders if not _is_passed_over(folder / inner))
-        helm_runs = [inner for inner in folders if (folder / inner / HELM_STATS).exists()]
+        helm_runs = [inner for inner in folders if json_files(folder / inner, _HELM_STATS)]
         if helm_runs or (folder.name == "benchmark_output" and "runs" in folders):
             folders[:] = helm_runs or ["runs"]
         elif _is_job(folder):
             folders.clear()
             yield folder
-        elif HELM_STATS in files or ("result.json" in files and _is_trial(folder / "result.json")):
+        elif runs := json_files(folder, _HELM_STATS) or list(filter(_is_trial, json_files(folder, "result"))):
             folders.clear()
-            yield folder / (HELM_STATS if HELM_STATS in files else "result.json")
+            yield from runs
         else:
             for file in sorted(files):
                 if file.lower().endswith(_SUFFIXES) and not _BYSTANDERS.fullmatch(file):
@@ -105,22 +105,32 @@ def _is_passed_over(folder: Path) -> bool:
 
 def _standing_for(file: Path) -> list[Path]:
     """A harness's file of totals or settings stands for the files beside it that hold the runs."""
-    if file.suffix != ".json":
+    if file.suffix.lower() != ".json":
         return [file]
-    if file.name == "result.json" and _is_job(file.parent):
+    if file.stem == "result" and _is_job(file.parent):
         return [file.parent]
-    if file.with_name(HELM_STATS).exists():
-        return [file.with_name(HELM_STATS)]
+    if runs := json_files(file.parent, _HELM_STATS):
+        return runs
     date = re.search(rf"_({LM_EVAL_DATE})$", file.stem)
-    return (date and sorted(file.parent.glob(f"samples_*_{glob.escape(date[1])}.jsonl"))) or [file]
+    return (date and json_files(file.parent, f"samples_*_{glob.escape(date[1])}", ".jsonl")) or [file]
 
 
 def _is_job(folder: Path) -> bool:
-    return any(map(_is_trial, folder.glob("*/result.json")))
+    return any(map(_is_trial, json_files(folder, "*/result")))
 
 
 def _is_trial(file: Path) -> bool:
     return b'"trial_name"' in (text := read_bytes(file)) and b'"n_total_trials"' not in text
+
+
+def json_files(folder: Path, stem: str, suffix: str = ".json") -> list[Path]:
+    """The files whose stem fits a glob, with the suffix in any case."""
+    return sorted(folder.glob(stem + re.sub(r"\w", lambda letter: f"[{letter[0]}{letter[0].upper()}]", suffix)))
+
+
+def json_in(folder: Path, stem: str) -> Any:
+    """What a folder's file of that name holds, or None if there is no such file."""
+    return next(map(read_json, json_files(folder, stem)), None)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -138,13 +148,30 @@ def parse_json(source: bytes, name: object, line: int = 0) -> Any:
     try:
         return json.loads(source)
     except json.JSONDecodeError as error:
-        problem = f"line {line or error.lineno}: not valid JSON: {error.msg} at character {error.colno}"
-        remedy = (
-            "A file with an object on each line must end in .jsonl." if error.msg == "Extra data" else "Correct it."
-        )
-        raise InputError(f"{name}, {problem}. {remedy}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name}: not readable as JSON ({error}). Save it again, as UTF-8.") from None
+        place = f"line {line or error.lineno}: not valid JSON at character {error.colno}"
+        raise InputError(f"{name}, {place}: {_json_fault(error)}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{name}: this is not UTF-8 text. Save it again, as UTF-8.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{name}: its JSON is nested too deeply, or has a number too long, to be read.") from None
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    """The cause and the remedy."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not (before or after):
+        return "the file is empty. Save or copy it again."
+    if not after or error.msg.startswith("Unterminated"):
+        return "it is cut short. Save or copy it again, once it is complete."
+    if after.startswith("```"):
+        return "there is a Markdown fence, ```. Delete the fence's lines."
+    if after.startswith(("//", "/*", "#")):
+        return "there is a comment, which JSON does not allow. Delete it."
+    if re.match(r",\s*[]}]", before[-1:] * (after[0] != ",") + after):
+        return "a comma follows the last item. Delete it."
+    if error.msg == "Extra data":
+        return "more follows the first value. A file with an object on each line must end in .jsonl."
+    return f"{after.splitlines()[0][:30]!r} cannot stand there. Check the quotes, commas and brackets."
 
 
 @contextmanager

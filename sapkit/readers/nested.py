@@ -11,7 +11,7 @@ from sapkit.plan.layout import fields_of
 from sapkit.readers.records import MAX_DEPTH, from_records
 from sapkit.readers.request import Request
 from sapkit.readers.sheet import Sheet, fold
-from sapkit.readers.values import truth
+from sapkit.readers.values import is_missing, plain_number, truth
 from sapkit.readers.vocabulary import BASELINES, COSTS, OUTCOMES, ROLES, SEED_WORD, SPLITS, named_for, words_in
 
 _WRAPPERS = ("results", "scores", "runs", "data", "tasks", "models", "instances", "samples")
@@ -81,7 +81,7 @@ def _records(path: Path, value: Any, nesting: Sequence[str], measure: str) -> It
         for key, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
             for record in _records(path, part, nesting[1:], measure):
                 yield {nesting[0]: str(key)} | record | {nesting[0]: str(key)}
-    elif value is not None:
+    elif not is_missing(value):
         raise InputError(
             f"{path}: {value!r:.40} stands where `layout.nesting` expects a level for {nesting[0]!r}. "
             "Remove it from the file, or shorten the list."
@@ -94,7 +94,7 @@ def _levels(value: Any) -> tuple[list[list[str] | None], list[str]]:
     nodes = [value]
     while len(levels) < MAX_DEPTH:
         if levels and all(isinstance(node, list) for node in nodes):
-            nodes = [item for node in nodes for item in node if item is not None]
+            nodes = [item for node in nodes for item in node if not is_missing(item)]
             if nodes and all(map(_is_result, nodes)):
                 return [*levels, None], []
             if _are_all(nodes, dict) and all(map(_measures, fields := _keys(nodes))):
@@ -102,7 +102,7 @@ def _levels(value: Any) -> tuple[list[list[str] | None], list[str]]:
         if not nodes or not all(isinstance(node, dict) for node in nodes):
             return (levels if nodes and all(map(_is_result, nodes)) else []), []
         keys = _keys(nodes)
-        parts = [part for node in nodes for part in node.values() if part is not None]
+        parts = [part for node in nodes for part in node.values() if not is_missing(part)]
         if not _are_names(keys, parts):
             rows = all(map(str.isdigit, keys))  # a mapping of columns, as pandas writes one
             return (levels if any(map(_is_result, parts)) and not rows else []), keys
@@ -116,7 +116,7 @@ def _keys(nodes: list[dict[str, Any]]) -> list[str]:
 
 
 def _is_result(value: Any) -> bool:
-    return isinstance(value, int | float) or (isinstance(value, str) and truth(value) is not None)
+    return plain_number(value) is not None or (isinstance(value, str) and truth(value) is not None)
 
 
 def _are_names(keys: list[str], parts: list[Any]) -> bool:

@@ -5,9 +5,15 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from sapkit.errors import InputError, listed
-from sapkit.plan.layout import Layout, fields_of
+from sapkit.plan.layout import fields_of
+from sapkit.readers.numbers import rough_numbers
+from sapkit.readers.request import Request
 from sapkit.readers.sheet import Sheet
+from sapkit.readers.values import Distinct
 
 Spread = dict[tuple[str, ...], dict[str, int]]
 """For each arm or seed that the headers name, the position of each measurement."""
@@ -36,8 +42,9 @@ def from_tab(patterns: Sequence[str], tab: str) -> dict[str, str]:
     return next((names for pattern in patterns if (names := match(pattern, tab)) is not None), {})
 
 
-def from_headers(sheet: Sheet, layout: Layout, taken: Collection[int], seed: str) -> tuple[Spread, list[str]]:
+def from_headers(sheet: Sheet, request: Request, taken: Collection[int]) -> tuple[Spread, list[str]]:
     """The wide columns, and the headers that nothing uses. A seed ends in a digit, so `mean` is not one."""
+    layout, arm, seed = request.layout, request.column_for("arm"), request.column_for("seed")
     spread: Spread = {}
     unused = []
     patterns = sorted(layout.wide.items(), key=lambda item: -len(item[1]))  # `{arm} cost` before `{arm}`
@@ -47,6 +54,10 @@ def from_headers(sheet: Sheet, layout: Layout, taken: Collection[int], seed: str
             continue
         for measure, pattern in patterns:
             names = match(pattern, header)
+            if names and arm in names and request.arms:
+                names[arm] = _planned_spelling(names[arm], request.arms)
+                if names[arm] not in request.arms and _holds_remarks(sheet.table.column(index)):
+                    continue
             if names and names.get(seed, "0")[-1:].isdigit():
                 if (
                     spread.setdefault(tuple(map(names.__getitem__, layout.across)), {}).setdefault(measure, index)
@@ -63,3 +74,14 @@ def from_headers(sheet: Sheet, layout: Layout, taken: Collection[int], seed: str
                 f"The headers are {listed(sheet.headers)}."
             )
     return spread, unused
+
+
+def _planned_spelling(name: str, arms: Sequence[str]) -> str:
+    """An arm's header, like any other, matches whatever its case."""
+    alike = [arm for arm in arms if arm.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else name
+
+
+def _holds_remarks(column: pa.ChunkedArray) -> bool:
+    """Whether a column has words, and no number, pass or fail."""
+    return not Distinct(column).missing.all() and bool(np.isnan(rough_numbers(column)[0]).all())

@@ -67,10 +67,26 @@ def truth(text: str) -> bool | None:
     return _TRUTH.get(re.sub(r"^([01])[.,]0*$", r"\1", word))
 
 
+def is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() in MISSING)
+
+
+def plain_number(value: object) -> float | None:
+    """A value in JSON as a number, if it is one or is the text of one."""
+    if isinstance(value, float | bool):
+        return float(value)
+    text = str(value) if isinstance(value, int | str) else ""  # as text, too large an integer is infinite
+    return float(text) if re.fullmatch(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*", text) else None
+
+
+def visibly(label: str) -> str:
+    """A label without its case, and without what is hard to see: width, terminal colours and control characters."""
+    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]", "", unicodedata.normalize("NFKC", label)).casefold()
+
+
 def loosely(label: str) -> str:
-    """A label without what a slip changes: case, width, terminal colours, control characters and end punctuation."""
-    plain = re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f]", "", unicodedata.normalize("NFKC", label))
-    return plain.casefold().strip(",;:'\" ").rstrip(".")
+    """A label without what a slip changes, which includes punctuation at its ends."""
+    return visibly(label).strip(",;:'\" ").rstrip(".")
 
 
 def labels(column: pa.ChunkedArray, *, seeds: bool = False) -> pd.Categorical:

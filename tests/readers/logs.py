@@ -3,6 +3,8 @@
 import json
 import math
 
+import pandas as pd
+
 DATE = "2026-01-01T10-00-00.5"
 
 
@@ -90,3 +92,47 @@ def promptfoo_results(provider, outcomes, prompt="p", place=0, **more):
         | more
         for index, passed in enumerate(outcomes)
     ]
+
+
+def write_helm(write, model, subject, outcomes, root="benchmark_output"):
+    def stat(name, mean, split="test", **more):
+        return {"name": {"name": name, "split": split} | more, "mean": mean}
+
+    def entry(number, *stats, **more):
+        return {"instance_id": f"id{number}", "train_trial_index": 0, "stats": stats} | more
+
+    name, typos = f"mmlu:subject={subject},method=joint,model=org_{model}", {"perturbation": {"name": "typos"}}
+    entries = [entry(n, stat("quasi_exact_match", 1), stat("exact_match", float(ok))) for n, ok in enumerate(outcomes)]
+    entries += [entry(n, stat("num_prompt_tokens", 50), stat("num_output_tokens", 1)) for n in range(len(outcomes))]
+    entries += [entry(0, stat("exact_match", 0, **typos), **typos), entry(99, stat("exact_match", 0, "valid"))]
+    folder = f"{root}/runs/v1/{name.replace(':', '_')}"
+    adapter = {"model": model, "method": "multiple_choice_joint"}
+    write(f"{folder}/per_instance_stats.json", entries)
+    write(
+        f"{folder}/run_spec.json",
+        {"name": name, "adapter_spec": adapter, "scenario_spec": {"args": {"subject": subject}}},
+    )
+    write(f"{folder}/stats.json", [stat("exact_match", sum(outcomes) / len(outcomes)), stat("exact_match", 0, "valid")])
+    write(f"{folder}/scenario_state.json", {"request_states": []})
+
+
+def details(outcomes, current):
+    scores = [{"acc_norm": 1.0, "acc": float(passed)} for passed in outcomes]
+    if not current:
+        return pd.DataFrame(
+            {"example": [f"SECRET {n}" for n in range(12)], "full_prompt": "x", "metrics": map(str, scores)}
+        )
+    documents = [{"id": str(n), "query": f"SECRET {n}", "choices": ["a", "b"], "gold_index": 0} for n in range(12)]
+    return pd.DataFrame({"doc": documents, "metric": scores, "model_response": [{"text": ["SECRET"]}] * 12})
+
+
+def write_lighteval(write, model, outcomes, task="arc:easy|25", current=True, metrics=("acc", "acc_norm"), root="out"):
+    frame = details(outcomes, current).sample(frac=1, random_state=sum(outcomes))
+    write(f"{root}/details/org/{model}/{DATE}/details_{task}_{DATE}.parquet", frame.to_parquet(index=False))
+    declared = [{"metric_name": name} for name in metrics]
+    summary = {
+        "config_general": {"model_name": model},
+        "results": {"arc:easy|25": {"acc": sum(outcomes) / 12, "acc_norm": 1.0}},
+        "config_tasks": {"arc:easy|25": {"metrics": declared}} if current else {"arc:easy": {"metric": metrics}},
+    }
+    write(f"{root}/results/org/{model}/results_{DATE}.json", summary)

@@ -67,3 +67,9 @@ def test_tasks_that_differ_in_case_within_one_run_are_two(write, read):
 def test_a_near_miss_of_an_arm_is_named(arm, near, write, read):
     table = read(write("c.csv", f"arm,score\nnew,1\nold,2\n{arm},3\n"), **COMPARED)
     assert [f"{arm!r}" in note and "close to 'new'" in note for note in table.notes] == [True] * near
+
+
+@pytest.mark.parametrize("spelling", ["task\xa01", "task 1\x00", "\x1b[32mtask 1\x1b[0m", "task\u200b 1"])
+def test_a_task_that_differs_by_an_unseen_character_is_refused(spelling, write, read):
+    with pytest.raises(InputError, match="spell one task differently"):
+        read(write("c.csv", f"arm,task,score\nold,task 1,2\nnew,{spelling},3\n"))

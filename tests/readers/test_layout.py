@@ -9,6 +9,11 @@ from sapkit.readers.writing import write_csv
 
 HARD = {"pockets": {"hard": {"where": {"level": "hard"}}}}
 
+NEW_AND_OLD = {
+    "comparisons": {"c": {"treatment": "new", "comparator": "old"}},
+    "families": {"main": {"role": "confirmatory", "comparisons": "c", "endpoints": "score"}},
+}
+
 
 def test_a_column_for_each_arm(write, read, rows):
     path = write("c.csv", "task,new,old,remark\nt,1,2,fine\nu,3,,\nMean,2,2,\n")
@@ -19,13 +24,21 @@ def test_a_column_for_each_arm(write, read, rows):
         read(path, layout={"wide": {"score": "{arm}"}})
 
 
+def test_the_plans_arms_head_their_columns_in_any_case_beside_remarks(write, read, rows):
+    path = write("c.csv", "TASK,NEW,Old,Remarks\nt,1,2,fine\nu,3,4,\n")
+    table = read(path, layout={"wide": {"score": "{arm}"}}, **NEW_AND_OLD)
+    assert rows(table) == [("new", "t", 1), ("new", "u", 3), ("old", "t", 2), ("old", "u", 4)]
+    assert "'Remarks'" in table.notes[0]
+
+
 def test_a_column_for_each_seed_and_a_file_for_each_arm(write, read, rows, tmp_path):
     write("A_1_acc.csv", ",0,1,mean\nt,1,2,1.5\n")
     write("B_acc.csv", ",0\nt,3\n")
     layout = {"wide": {"score": "{seed}"}, "file_name": "{arm}_acc.csv"}
     table = read(tmp_path / "*_acc.csv", layout=layout, columns={"task": "#1"})
     assert rows(table, "arm", "#1", "seed", "score") == [("A_1", "t", "0", 1), ("A_1", "t", "1", 2), ("B", "t", "0", 3)]
-    assert table.notes == ("In A_1_acc.csv, the headers 'mean' fit no wide pattern and were not read.",)
+    (note,) = table.notes
+    assert note.startswith("In A_1_acc.csv, the headers 'mean' fit no wide pattern")
     write_csv(table.frame, tmp_path / "cells.csv")
     pd.testing.assert_frame_equal(
         read(tmp_path / "cells.csv", layout=layout, columns={"task": "#1"}).frame, table.frame

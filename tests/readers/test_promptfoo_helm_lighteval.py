@@ -2,7 +2,7 @@ import json
 
 import pandas as pd
 import pytest
-from readers.logs import DATE, passes, promptfoo_results
+from readers.logs import passes, promptfoo_results, write_helm, write_lighteval
 
 from sapkit.errors import InputError
 
@@ -31,6 +31,7 @@ def table_with_status():
         ("output.jsonl", "\n".join(map(json.dumps, RESULTS))),
         ("marked.csv", marked_table()),
         ("status.csv", table_with_status()),
+        ("spaced.csv", table_with_status().replace(",", ", ").replace("Status", "STATUS")),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )
@@ -65,26 +66,15 @@ def test_a_promptfoo_pass_without_a_score_has_no_value(write, read, rows):
     assert rows(table, *endpoints) == [(1, None), (0, 0), (1, 0.8)]
 
 
-def write_helm(write, model, subject, outcomes):
-    def stat(name, mean, split="test", **more):
-        return {"name": {"name": name, "split": split} | more, "mean": mean}
+def test_promptfoos_columns_in_another_order_are_refused(write, read):
+    lines = [",".join(line.split(",")[::-1]) for line in table_with_status().splitlines()]
+    with pytest.raises(InputError, match="in another order"):
+        read(write("o.csv", "\n".join(lines)))
 
-    def entry(number, *stats, **more):
-        return {"instance_id": f"id{number}", "train_trial_index": 0, "stats": stats} | more
 
-    name, typos = f"mmlu:subject={subject},method=joint,model=org_{model}", {"perturbation": {"name": "typos"}}
-    entries = [entry(n, stat("quasi_exact_match", 1), stat("exact_match", float(ok))) for n, ok in enumerate(outcomes)]
-    entries += [entry(n, stat("num_prompt_tokens", 50), stat("num_output_tokens", 1)) for n in range(len(outcomes))]
-    entries += [entry(0, stat("exact_match", 0, **typos), **typos), entry(99, stat("exact_match", 0, "valid"))]
-    folder = f"benchmark_output/runs/v1/{name.replace(':', '_')}"
-    adapter = {"model": model, "method": "multiple_choice_joint"}
-    write(f"{folder}/per_instance_stats.json", entries)
-    write(
-        f"{folder}/run_spec.json",
-        {"name": name, "adapter_spec": adapter, "scenario_spec": {"args": {"subject": subject}}},
-    )
-    write(f"{folder}/stats.json", [stat("exact_match", sum(outcomes) / len(outcomes)), stat("exact_match", 0, "valid")])
-    write(f"{folder}/scenario_state.json", {"request_states": []})
+def test_a_promptfoo_test_that_differs_between_arms_is_not_paired_in_silence(write, study):
+    found = study(write("o.json", {"results": [RESULTS[0] | {"vars": {"topic": "other"}}, *RESULTS[1:]]}))
+    assert found.units == 11 and "are not paired (1 in all)" in found.table.alerts[0]
 
 
 def test_helm(write, study):
@@ -101,24 +91,17 @@ def test_helm(write, study):
     assert "only the split 'test'" in found.notes and "perturbed" in found.notes
 
 
-def details(outcomes, current):
-    scores = [{"acc_norm": 1.0, "acc": float(passed)} for passed in outcomes]
-    if not current:
-        return pd.DataFrame(
-            {"example": [f"SECRET {n}" for n in range(12)], "full_prompt": "x", "metrics": map(str, scores)}
-        )
-    documents = [{"id": str(n), "query": f"SECRET {n}", "choices": ["a", "b"], "gold_index": 0} for n in range(12)]
-    return pd.DataFrame({"doc": documents, "metric": scores, "model_response": [{"text": ["SECRET"]}] * 12})
-
-
 @pytest.mark.parametrize(("task", "current"), [("arc:easy|25", True), ("arc__easy__25", True), ("arc:easy|25", False)])
 def test_lighteval(task, current, write, study):
     for arm, outcomes in OUTCOMES.items():
-        frame = details(outcomes, current).sample(frac=1, random_state=len(outcomes) + sum(outcomes))
-        write(f"out/details/org/{arm}/{DATE}/details_{task}_{DATE}.parquet", frame.to_parquet(index=False))
-        totals = {"arc:easy|25": {"acc": sum(outcomes) / 12, "acc_norm": 1.0}}
-        write(f"out/results/org/{arm}/results_{DATE}.json", {"config_general": {"model_name": arm}, "results": totals})
+        write_lighteval(write, arm, outcomes, task, current)
     found = study("out")
     assert (found.rates, found.units_worse, found.table.alerts) == ((11 / 12, 0.25), 0, ())
     with pytest.raises(InputError, match="only totals"):
         study("out/results")
+
+
+@pytest.mark.parametrize("metrics", [("acc", "acc_norm"), ("acc_norm", "acc")])
+def test_lighteval_leads_with_the_tasks_first_metric(metrics, write, read):
+    write_lighteval(write, "m", passes(3), metrics=metrics)
+    assert read(["out"]).frame["score"].mean() == {"acc": 0.25, "acc_norm": 1}[metrics[0]]

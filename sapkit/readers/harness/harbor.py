@@ -6,7 +6,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from sapkit.errors import InputError
-from sapkit.readers.files import read_json
+from sapkit.readers.files import json_files, json_in, read_json
+from sapkit.readers.harness.fields import expecting, number_at, numbers_in, text_at
 from sapkit.readers.harness.logs import (
     Log,
     Run,
@@ -14,9 +15,7 @@ from sapkit.readers.harness.logs import (
     Total,
     counted,
     digest,
-    expecting,
     likeliest_first,
-    numbers_in,
     settings_of,
 )
 from sapkit.readers.request import Request
@@ -46,14 +45,14 @@ def read(path: Path, value: dict[str, Any], request: Request) -> list[Log]:
         return _logs(path, path.absolute().parents[1].name, [(path, value)], {})
     if not value.get("trial_results"):
         raise InputError(f"{path}: it holds only a Harbor job's totals. Name the job's folder, with its trials.")
-    return _logs(path, path.absolute().parent.name, [(path, trial) for trial in value["trial_results"]], value)
+    with expecting(path, NAME):
+        return _logs(path, path.absolute().parent.name, [(path, trial) for trial in value["trial_results"]], value)
 
 
 def read_job(folder: Path) -> list[Log]:
-    trials = {file: read_json(file) for file in sorted(folder.glob("*/result.json"))}
-    job = read_json(summary) if (summary := folder / "result.json").exists() else {}
-    logs = _logs(folder, folder.absolute().name, list(trials.items()), job)
-    unfinished = sum(file.with_name("result.json") not in trials for file in folder.glob("*/config.json"))
+    trials = [(file, read_json(file)) for file in json_files(folder, "*/result")]
+    logs = _logs(folder, folder.absolute().name, trials, json_in(folder, "result") or {})
+    unfinished = len({file.parent for file in json_files(folder, "*/config")} - {file.parent for file, _ in trials})
     logs[0].notes += counted("trials that have no result.json are absent", unfinished)
     return logs
 
@@ -68,15 +67,15 @@ def _logs(path: Path, name: str, trials: Sequence[tuple[Path, Any]], job: dict[s
     logs: dict[str, Log] = {}
     for file, trial in trials:
         with expecting(file, NAME):
-            info, benchmark = trial["agent_info"], trial.get("source") or ""
-            agent, model = info["name"], (info.get("model_info") or {}).get("name")
+            info, benchmark = trial["agent_info"], text_at(trial, "source", "")
+            agent, model = text_at(info, "name"), text_at(info.get("model_info") or {}, "name", "") or None
             usual = max(versions[agent], key=versions[agent].__getitem__, default=None)
             settings = _settings(trial, usual if info.get("version") in _UNKNOWN else info["version"])
             system, columns = f"{agent} ({model})" if model else agent, {"agent": agent, "model": model}
             blank = Log(path, NAME, "trial", name, system, [], [], benchmark, settings, columns=columns)
             log = logs.setdefault(digest([system, benchmark, settings]), blank)
             log.runs.append(_run(trial))
-            log.written = max(log.written, (trial.get("finished_at") or "",))
+            log.written = max(log.written, (text_at(trial, "finished_at", ""),))
     sharing = Counter(map(_stats_key, logs.values()))
     for log in logs.values():
         log.ranked = likeliest_first(key for run in log.runs for key in run.scores) or ["reward"]
@@ -118,7 +117,7 @@ def _run(trial: dict[str, Any]) -> Run:
     steps = trial.get("step_results") or ()
     raised = [part["exception_info"] for part in (trial, *steps) if part.get("exception_info")]
     rewards = numbers_in((trial.get("verifier_result") or {}).get("rewards") or {})
-    names = [exception["exception_type"] for exception in raised]
+    names = [text_at(exception, "exception_type") for exception in raised]
     faults = [each["exception_type"] for each in raised if _is_fault(each, trial.get("reward_valid"))]
     faults += ["no reward"] * (not rewards and not raised)
     faults += ["invalid reward"] * (bool(rewards) and trial.get("reward_valid") is False)
@@ -130,15 +129,15 @@ def _run(trial: dict[str, Any]) -> Run:
     )
     source = (trial.get("config") or {}).get("source_trial") or {}
     return Run(
-        task=trial["task_name"],
+        task=text_at(trial, "task_name"),
         scores=rewards,
         status="fault" if faults else "budget" if budgets else "completed",
         reason=(faults or budgets or names or [""])[0],
         default=0.0,
         tokens=Tokens(output_tokens=output) if given is None else Tokens(given - (cached or 0), output, 0, cached or 0),
-        content=trial.get("task_checksum") or "",
-        id=str(trial.get("id") or ""),
-        alias=trial["trial_name"],
+        content=text_at(trial, "task_checksum", ""),
+        id=text_at(trial, "id", ""),
+        alias=text_at(trial, "trial_name"),
         replaces=str(source.get("trial_id") or PurePath(source.get("path") or "").name),
         columns={"cost_usd": cost, "started": trial.get("started_at")},
     )
@@ -152,6 +151,6 @@ def _is_fault(exception: dict[str, Any], reward_valid: bool | None) -> bool:
     return not reward_valid and exception["exception_type"] not in _BUDGETS | _AGENT_FAILURES
 
 
-def _total(parts: list[dict[str, Any]], key: str) -> Any:
-    values = [part[key] for part in parts if part.get(key) is not None]
+def _total(parts: list[dict[str, Any]], key: str) -> float | None:
+    values = [value for part in parts if (value := number_at(part, key)) is not None]
     return sum(values) if values else None

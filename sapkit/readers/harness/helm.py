@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sapkit.readers.files import read_json
+from sapkit.readers.files import json_in
+from sapkit.readers.harness.fields import expecting, number_at, text_at
 from sapkit.readers.harness.logs import (
     Log,
     Run,
@@ -13,7 +15,6 @@ from sapkit.readers.harness.logs import (
     Total,
     counted,
     digest,
-    expecting,
     likeliest_first,
     settings_of,
 )
@@ -46,30 +47,28 @@ def fits(value: Any) -> bool:
 
 def read(path: Path, entries: list[dict[str, Any]], request: Request) -> list[Log]:
     """The instances of the test split, or else of the only other, as they were before any perturbation."""
-    spec, stats, instances = (_beside(path, name) for name in ("run_spec.json", "stats.json", "instances.json"))
+    spec, stats, instances = (json_in(path.parent, name) for name in ("run_spec", "stats", "instances"))
     with expecting(path, NAME):
-        splits: dict[str, dict[tuple[str, int], dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+        splits: dict[str, dict[tuple[str, str], dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
         for entry in (entry for entry in entries if not entry.get("perturbation")):
-            for stat in filter(_is_plain, entry["stats"]):
-                key = entry["instance_id"], entry["train_trial_index"]
-                splits[stat["name"].get("split", "")][key][stat["name"]["name"]] = float(stat["mean"])
+            key = text_at(entry, "instance_id"), text_at(entry, "train_trial_index")
+            for part, metric, mean in _means(entry["stats"]):
+                splits[part][key][metric] = mean
         split = "test" if "test" in splits else min(splits, default="")
         contents = {each["id"]: digest(each["input"]) for each in instances or () if not each.get("perturbation")}
         runs = [_run(task, trial, values, contents) for (task, trial), values in splits[split].items()]
         adapter = (spec or {}).get("adapter_spec") or {}
         name = (spec or {}).get("name") or path.absolute().parent.name
         written = re.search(r"\bmodel=([^,]+)", name)
-        model = adapter.get("model") or (written[1] if written else name)
+        model = text_at(adapter, "model", written[1] if written else name)
         ranked = likeliest_first(score for run in runs for score in run.scores)
         main = (_MAIN[0], "exact_match") if adapter.get("method", "").startswith("multiple_choice") else _MAIN
         ranked.sort(key=lambda score: main.index(score) if score in main else len(main))
         log = Log(path, NAME, "instance", name, model, runs, ranked, _scenario(spec or {}, name))
         settings = {key: value for key, value in adapter.items() if key not in _NOT_SETTINGS}
         log.settings, log.columns = settings_of(settings | {"seed": adapter.get("random")}), {"model": model}
-        totals = [stat for stat in stats or () if _is_plain(stat) and not stat["name"].get("sub_split")]
-        log.totals = {
-            each["name"]["name"]: Total(each["mean"]) for each in totals if each["name"].get("split") == split
-        }
+        totals = _means([stat for stat in stats or () if not stat["name"].get("sub_split")])
+        log.totals = {metric: Total(mean) for part, metric, mean in totals if part == split}
         others = sum(len(part) for other, part in splits.items() if other != split)
         log.notes = counted(f"only the split {split!r} is read, and instances of the others are left out", others)
         perturbed = {
@@ -79,12 +78,11 @@ def read(path: Path, entries: list[dict[str, Any]], request: Request) -> list[Lo
     return [log]
 
 
-def _beside(path: Path, name: str) -> Any:
-    return read_json(file) if (file := path.with_name(name)).exists() else None
-
-
-def _is_plain(stat: dict[str, Any]) -> bool:
-    return stat.get("mean") is not None and not stat["name"].get("perturbation")
+def _means(stats: list[dict[str, Any]]) -> Iterator[tuple[str, str, float]]:
+    """The split, name and mean of each statistic that has a mean and is of no perturbation."""
+    for stat in stats:
+        if (mean := number_at(stat, "mean")) is not None and not stat["name"].get("perturbation"):
+            yield text_at(stat["name"], "split", ""), text_at(stat["name"], "name"), mean
 
 
 def _scenario(spec: dict[str, Any], name: str) -> str:
@@ -98,12 +96,12 @@ def _scenario(spec: dict[str, Any], name: str) -> str:
     return ":".join(filter(None, [re.sub(r"[,_-]?model=.*", "", scenario), ",".join(parts)]))
 
 
-def _run(task: str, trial: int, values: dict[str, float], contents: dict[str, str]) -> Run:
+def _run(task: str, trial: str, values: dict[str, float], contents: dict[str, str]) -> Run:
     given = values.get("num_prompt_tokens")
     return Run(
         task=task,
         scores={name: value for name, value in values.items() if not _BOOKKEEPING.match(name)},
-        seed=str(trial),
+        seed=trial,
         tokens=Tokens() if given is None else Tokens(given, values.get("num_output_tokens"), 0, 0),
         content=contents.get(task, ""),
         columns={"duration_s": values.get("inference_runtime")},

@@ -8,6 +8,7 @@ from typing import Any
 
 from sapkit.errors import listed
 from sapkit.readers.files import open_archive, parse_json
+from sapkit.readers.harness.fields import expecting, numbers_in, text_at
 from sapkit.readers.harness.inspect_tokens import tokens_of
 from sapkit.readers.harness.logs import (
     Log,
@@ -16,7 +17,6 @@ from sapkit.readers.harness.logs import (
     asked_for,
     counted,
     digest,
-    expecting,
     likeliest_first,
     settings_of,
     shown,
@@ -57,7 +57,7 @@ def _log(path: Path, header: dict[str, Any], samples: Iterable[dict[str, Any]], 
         last_event = max(last_event, *(event.get("timestamp") or "" for event in sample.get("events") or [{}]))
         worded += any(_number(value) is None for _, value, _ in _scores(sample))
         fell_back += bool(sample.get("model_fallbacks"))
-    runs.sort(key=lambda run: (len(run.task), run.task, int(run.seed or 0)))
+    runs.sort(key=lambda run: (len(run.task), run.task, float(run.seed or 0)))
     steps = (header.get("plan") or {}).get("steps") or ()
     solver = spec.get("solver") or " + ".join(step["solver"] for step in steps)
     arguments = ", ".join(f"{key}={shown(value)}" for key, value in (spec.get("task_args") or {}).items())
@@ -74,16 +74,16 @@ def _log(path: Path, header: dict[str, Any], samples: Iterable[dict[str, Any]], 
         NAME,
         "sample",
         name=path.stem,
-        system=spec["model"],
+        system=text_at(spec, "model"),
         runs=runs,
         ranked=_ranked(header, {name for run in runs for name in run.scores}),
-        benchmark=spec.get("task") or "",
+        benchmark=text_at(spec, "task", ""),
         settings=_settings(header, solver),
         variant=arguments,
         totals=_totals(header),
-        id=spec.get("task_id") or "",
+        id=text_at(spec, "task_id", ""),
         written=(
-            spec.get("created") or "",
+            text_at(spec, "created", ""),
             last_event,
             len(header.get("log_updates") or ()),
             len(path.stem),
@@ -113,7 +113,7 @@ def _settings(header: dict[str, Any], solver: str) -> dict[str, str]:
                 f"{place}.{step['solver']}": step.get("params_passed", step.get("params"))
                 for place, step in enumerate(plan.get("steps") or ())
             },
-            "task_version": spec.get("task_version") or None,
+            "task_version": None if spec.get("task_version") in (0, "0") else spec.get("task_version"),
         }
     )
 
@@ -131,7 +131,7 @@ def _ranked(header: dict[str, Any], given: set[str]) -> list[str]:
     """A scorer that the log declares keeps its place even if it scored nothing."""
     results = (header.get("results") or {}).get("scores") or ()
     declared = [_score_name(score.get("scorer"), score["name"]) for score in results]
-    declared += [scorer["name"] for scorer in header["eval"].get("scorers") or ()]
+    declared += [text_at(scorer, "name") for scorer in header["eval"].get("scorers") or ()]
     ranked = [
         part
         for name in declared
@@ -157,7 +157,7 @@ def _totals(header: dict[str, Any]) -> dict[str, Total]:
         metric = next(
             (name for name in (headline.get("metric"), "accuracy", "mean", *metrics) if name in metrics), None
         )
-        if metric is None or not isinstance(value := score["metrics"][metric].get("value"), int | float):
+        if metric is None or (value := numbers_in(score["metrics"][metric]).get("value")) is None:
             continue
         reducer = score.get("reducer") or (config.get("epochs_reducer") or ["mean"])[0]
         methods = [f"its figure is the metric {metric!r}"] * (metric not in ("accuracy", "mean"))
@@ -180,9 +180,9 @@ def _run(spec: dict[str, Any], sample: dict[str, Any], request: Request) -> Run:
         fault = "stopped by an operator"
     answer = sorted(sample.get("choices") or ()) or sample.get("target")
     return Run(
-        task=str(sample["id"]),
+        task=text_at(sample, "id"),
         scores=scores,
-        seed=str(int(sample["epoch"])),
+        seed=text_at(sample, "epoch"),
         status="fault" if fault else "budget" if limit else "completed",
         reason=fault or (f"{limit} limit" if limit else error),
         passed=False if limit else None,
@@ -191,7 +191,7 @@ def _run(spec: dict[str, Any], sample: dict[str, Any], request: Request) -> Run:
         tokens=tokens_of(spec, sample),
         content=digest([_text(sample["input"]), answer]) if sample.get("input") else "",
         answer=digest(answer),
-        id=sample.get("uuid") or "",
+        id=text_at(sample, "uuid", ""),
         columns={
             "cost_usd": ((sample.get("model_usage") or {}).get(spec["model"]) or {}).get("total_cost"),
             "duration_s": sample.get("total_time"),

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sapkit.readers.harness.fields import number_at
 from sapkit.readers.harness.logs import Tokens
 
 _USAGE = ("input_tokens", "output_tokens", "input_tokens_cache_write", "input_tokens_cache_read")
@@ -15,7 +16,7 @@ def tokens_of(spec: dict[str, Any], sample: dict[str, Any]) -> Tokens:
     model = spec["model"]
     if not (usage := (sample.get("model_usage") or {}).get(model)):
         return Tokens()
-    total, solving, grading = _classes(spec, usage), np.zeros(4, dtype=int), np.zeros(4, dtype=int)
+    total, solving, grading = _classes(spec, usage), np.zeros(4), np.zeros(4)
     calls = solving
     for event in sample.get("events") or ():
         if event.get("type") in ("scorers", "scorer"):
@@ -27,8 +28,8 @@ def tokens_of(spec: dict[str, Any], sample: dict[str, Any]) -> Tokens:
 
 def _classes(spec: dict[str, Any], usage: dict[str, Any]) -> np.ndarray:
     """The four classes, with the cache taken out of the input, and any thinking put into the output."""
-    given, output, written, read = (int(usage.get(key) or 0) for key in _USAGE)
-    stated, thinking = usage.get("total_tokens") or 0, usage.get("reasoning_tokens") or 0
+    given, output, written, read = (number_at(usage, key) or 0 for key in _USAGE)
+    stated, thinking = (number_at(usage, key) or 0 for key in ("total_tokens", "reasoning_tokens"))
     provider = spec["model"].partition("/")[0]
     release = re.match(r"(\d+)\.(\d+)\.(\d+)", (spec.get("packages") or {}).get("inspect_ai", ""))
     apart = stated - (given + output + written + read) in (0, thinking)

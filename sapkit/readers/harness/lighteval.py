@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from sapkit.errors import InputError
-from sapkit.readers.files import LM_EVAL_DATE, read_json
-from sapkit.readers.harness.logs import Log, Run, Total, digest, expecting, likeliest_first, numbers_in, settings_of
+from sapkit.readers.files import LM_EVAL_DATE, json_files, read_json
+from sapkit.readers.harness.fields import expecting, numbers_in, text_at
+from sapkit.readers.harness.logs import Log, Run, Total, digest, likeliest_first, settings_of
 from sapkit.readers.request import Request
 
 if TYPE_CHECKING:
@@ -47,12 +48,11 @@ def read_details(path: Path, file: "ParquetFile") -> list[Log]:
         columns = ["doc.id", "doc.query", "doc.choices", "metric"] if current else ["example", "metrics"]
         runs = [_run(benchmark, row) for row in file.read(columns).to_pylist()]
         general = summary.get("config_general") or {}
-        model = general.get("model_name") or folder
-        results: dict[str, Any] = next(
-            (each for key, each in (summary.get("results") or {}).items() if _same(key, benchmark, shots)), {}
-        )
+        model = text_at(general, "model_name", folder)
+        results = _of_task(summary.get("results"), benchmark, shots)
         ranked = likeliest_first(name for run in runs for name in run.scores)
-        ranked.sort(key=lambda name: list(results).index(name) if name in results else len(results))
+        declared = _declared(summary, benchmark, shots)
+        ranked.sort(key=lambda name: declared.index(name) if name in declared else len(declared))
         if runs and not ranked:
             raise InputError(f"{path}: no metric has a number for each document. Use a task with a metric such as acc.")
         log = Log(path, NAME, "document", date, model, runs, ranked, benchmark, columns={"model": model})
@@ -71,13 +71,23 @@ def _model_and_results(path: Path, date: str) -> tuple[str, dict[str, Any]]:
     folder = folder.parent if folder.name == date else folder
     details = next((parent for parent in folder.parents if parent.name == "details"), None)
     model = folder.relative_to(details).as_posix() if details else folder.name
-    name = f"results_{glob.escape(date)}.json"
-    files = [*folder.glob(name), *((details.parent / "results").rglob(name) if details else ())]
+    stem = f"results_{glob.escape(date)}"
+    files = json_files(folder, stem) + (json_files(details.parent, f"results/**/{stem}") if details else [])
     return model, read_json(max(files, key=lambda file: file.parent.as_posix().endswith(model))) if files else {}
 
 
-def _same(key: str, benchmark: str, shots: str | None) -> bool:
-    return re.split(r"[|:]", key) == [*re.split(r"[|:]", benchmark), *filter(None, [shots])]
+def _of_task(by_task: dict[str, Any] | None, benchmark: str, shots: str | None) -> dict[str, Any]:
+    wanted = [*re.split(r"[|:]", benchmark), *filter(None, [shots])]
+    return next((each for key, each in (by_task or {}).items() if re.split(r"[|:]", key) == wanted), {})
+
+
+def _declared(summary: dict[str, Any], benchmark: str, shots: str | None) -> list[str]:
+    """The task's metrics, in its order. Earlier releases list a task without its shots, and say `metric`."""
+    tasks = summary.get("config_tasks")
+    task = _of_task(tasks, benchmark, shots) or _of_task(tasks, benchmark, None)
+    metrics = task.get("metrics") or task.get("metric") or ()
+    groups = [metric.get("metric_name") if isinstance(metric, dict) else metric for metric in metrics]
+    return [name for group in groups for name in (group if isinstance(group, list) else [group])]
 
 
 def _run(benchmark: str, row: dict[str, Any]) -> Run:
@@ -85,5 +95,5 @@ def _run(benchmark: str, row: dict[str, Any]) -> Run:
     document = row.get("doc") or {"query": row["example"]}
     scores = row.get("metric") or row.get("metrics") or {}
     content = digest([document["query"], sorted(map(str, document.get("choices") or ()))])
-    task = f"{benchmark}/{document.get('id') or '#' + content[:12]}"
+    task = f"{benchmark}/{text_at(document, 'id', '#' + content[:12])}"
     return Run(task, numbers_in(ast.literal_eval(scores) if isinstance(scores, str) else scores), content=content)

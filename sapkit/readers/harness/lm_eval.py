@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from sapkit.errors import InputError, listed
-from sapkit.readers.files import LM_EVAL_DATE, read_json
-from sapkit.readers.harness.logs import Log, Run, Total, asked_for, expecting, settings_of
+from sapkit.readers.files import LM_EVAL_DATE, json_files, read_json
+from sapkit.readers.harness.fields import UnsoundError, expecting, text_at
+from sapkit.readers.harness.logs import Log, Run, Total, asked_for, settings_of
 from sapkit.readers.request import Request
-from sapkit.readers.sheet import text_of
+from sapkit.readers.values import plain_number
 
 NAME = "lm-evaluation-harness"
-_NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+_NOT_METRIC = re.compile(r"doc_id|doc|target|arguments|resps|filtered_resps|filter|metrics|.*_hash")
 _LIKELIHOODS = {
     "perplexity": "its figure is their geometric mean, which `scale: ratio` compares",
     "weighted_perplexity": "it weighs each document by its length, on the scale of logarithms",
@@ -37,39 +38,39 @@ def fits(value: Any) -> bool:
 def read(path: Path, records: Any, request: Request) -> list[Log]:
     """One run for each document, with a score for each metric and filter."""
     if isinstance(records, dict):
-        if any(path.parent.glob("*.jsonl")) and path.stem == "results":  # early releases, whose samples have no date
+        if path.stem == "results" and json_files(path.parent, "*", ".jsonl"):  # early releases date no file
             return []
         raise InputError(
             f"{path}: it holds only totals. Run lm-eval with --log_samples, and keep the samples beside it."
         )
-    benchmark, date, summary = _summary(path)
     with expecting(path, NAME):
+        benchmark, date, summary = _summary(path)
         config, task = summary.get("config") or {}, (summary.get("configs") or {}).get(benchmark) or {}
         stated = {entry["metric"]: entry.get("aggregation") for entry in task.get("metric_list") or ()}
         filters = [entry["name"] for entry in task.get("filter_list") or ()] or ["none"]
-        seed = None if config.get("random_seed") is None else str(config["random_seed"])
+        seed = text_at(config, "random_seed", "") or None
         runs: dict[Any, Run] = {}
         metrics: dict[str, tuple[str, str, str]] = {}
         lines = Counter[Any]()
         for record in records:
-            document, scores = text_of(record["doc_id"]), {}
+            document, scores = text_at(record, "doc_id"), {}
             used = record.get("filter") or filters[min(lines[document], len(filters) - 1)]
             lines[document] += 1
-            for metric in record.get("metrics") or [key for key in record if key not in _NOT_METRICS]:
+            for metric in record.get("metrics") or [key for key in record if not _NOT_METRIC.fullmatch(key)]:
                 name, aggregation = metric + f".{used}" * (used != "none"), _aggregation(metric, stated)
                 if (value := _value(record[metric], aggregation)) is not None:
                     scores[name], metrics[name] = value, (metric, used, aggregation)
             fields = asked_for(request.columns, "doc", record.get("doc"))
-            blank = Run(f"{benchmark}/{document}", {}, seed, content=record.get("doc_hash") or "", columns=fields)
+            blank = Run(f"{benchmark}/{document}", {}, seed, content=text_at(record, "doc_hash", ""), columns=fields)
             run = runs.setdefault(document, blank)
             if twice := scores.keys() & run.scores.keys():
-                raise ValueError(f"document {document} has {listed(twice)} twice under one filter")
+                raise UnsoundError(f"document {document} has {listed(twice)} twice under one filter")
             run.scores = {**run.scores, **scores}
         if not metrics:
             raise InputError(f"{path}: no metric has a number for each document. Use a task with a metric such as acc.")
         ranked = [name for name in _in_order(metrics, list(stated), filters) if metrics[name][2] not in _LIKELIHOODS]
         arguments = _arguments(config.get("model_args"))
-        named = summary.get("model_name") or arguments.get("pretrained") or arguments.get("model")
+        named = text_at(summary, "model_name", "") or text_at(arguments, "pretrained", text_at(arguments, "model", ""))
         model = named or path.absolute().parent.name
         log = Log(path, NAME, "document", date, model, list(runs.values()), ranked, benchmark, columns={"model": model})
         log.settings = _settings(summary, task)
@@ -81,7 +82,7 @@ def read(path: Path, records: Any, request: Request) -> list[Log]:
 def _summary(path: Path) -> tuple[str, str, dict[str, Any]]:
     """The task, the run's name and its results. Their file is named after `--output_path`, with the samples' date."""
     parts = re.fullmatch(rf"samples_(.+)_({LM_EVAL_DATE})", path.stem)
-    for file in sorted(path.parent.glob(f"*_{glob.escape(parts[2])}.json" if parts else "results.json")):
+    for file in json_files(path.parent, f"*_{glob.escape(parts[2])}" if parts else "results"):
         summary = read_json(file)
         if isinstance(summary, dict) and fits(summary):
             if parts:
@@ -101,9 +102,9 @@ def _aggregation(metric: str, stated: dict[str, Any]) -> str:
 def _value(logged: Any, aggregation: str) -> float | None:
     """A document's own value. Perplexities and bits are logged as log-likelihoods, and BLEU and its like as texts."""
     if aggregation not in _LIKELIHOODS:
-        return float(logged) if isinstance(logged, int | float) else None
-    likelihood, length = logged if isinstance(logged, list) else (logged, 1)
-    loss = -float(likelihood) / length if length else math.nan
+        return plain_number(logged)
+    likelihood, length = map(plain_number, logged if isinstance(logged, list) else (logged, 1))
+    loss = -likelihood / length if likelihood is not None and length else math.nan
     return loss / math.log(2) if aggregation == "bits_per_byte" else math.exp(min(loss, _LARGEST_EXPONENT))
 
 
@@ -146,7 +147,7 @@ def _settings(summary: dict[str, Any], task: dict[str, Any]) -> dict[str, str]:
 def _totals(results: dict[str, Any], metrics: dict[str, tuple[str, str, str]]) -> dict[str, Total]:
     totals = {}
     for name, (metric, used, aggregation) in metrics.items():
-        if isinstance(value := results.get(f"{metric},{used}"), int | float):
+        if (value := plain_number(results.get(f"{metric},{used}"))) is not None:
             other = "" if aggregation in ("mean", "nanmean") else "it aggregates the documents in another way"
             totals[name] = Total(value, _LIKELIHOODS.get(aggregation, other))
     return totals

@@ -3,13 +3,11 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from sapkit.errors import InputError
 from sapkit.plan.directions import words_of
 from sapkit.readers.vocabulary import outcome_rank
 
@@ -114,8 +112,8 @@ def digest(value: Any) -> str:
 
 
 def shown(value: Any) -> str:
-    """A setting's value for a name. A digest stands for what may be a prompt or a path."""
-    text = str(value).removesuffix(".0" * isinstance(value, float))
+    """A setting's value for a name, with 3.0 as 3. A digest stands for what may be a prompt or a path."""
+    text = re.sub(r"^(-?\d+)\.0$", r"\1", str(value))
     return text if _SHOWN.fullmatch(text) else f"#{digest(value)[:8]}"
 
 
@@ -135,10 +133,6 @@ def likeliest_first(scores: Iterable[str]) -> list[str]:
     return sorted(set(scores), key=lambda name: (outcome_rank(name), name))
 
 
-def numbers_in(values: Mapping[str, Any]) -> dict[str, float]:
-    return {name: float(value) for name, value in values.items() if isinstance(value, int | float)}
-
-
 def asked_for(names: Collection[str], prefix: str, values: Any) -> dict[str, Any]:
     """An item's own fields may hold its prompt, so only those that the plan names are read."""
     keys = values if isinstance(values, dict) else ()
@@ -148,15 +142,3 @@ def asked_for(names: Collection[str], prefix: str, values: Any) -> dict[str, Any
 def counted(sentence: str, count: int) -> list[str]:
     """A sentence with its count, if there is anything to say."""
     return [f"{sentence} ({count:,} in all)."] if count else []
-
-
-@contextmanager
-def expecting(path: Path, harness: str) -> Iterator[None]:
-    """Turn a file that starts like a harness's, and goes on otherwise, into one message."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, SyntaxError) as error:
-        problem = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{path}: not sound {harness} output: {problem}. Use the file as it was written.") from None

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from sapkit.errors import InputError
-from sapkit.readers.harness.logs import Log, Run, counted, expecting
+from sapkit.readers.harness.fields import UnsoundError, expecting, number_at, text_at
+from sapkit.readers.harness.logs import Log, Run, counted
 from sapkit.readers.request import Request
 
 NAME = "SWE-bench"
@@ -42,15 +43,22 @@ def read(path: Path, report: dict[str, Any], request: Request) -> list[Log]:
     runs: dict[str, Run] = {}
     with expecting(path, NAME):
         for key, reason in _REASONS.items():
-            for task in report.get(key) or ():
+            for task in _instances(report, key):
                 runs.setdefault(task, Run(task, {"resolved": float(key == "resolved_ids")}, reason=reason))
         model = _model(path.stem, request.arms)
         log = Log(path, NAME, "instance", path.stem, model, [runs[task] for task in sorted(runs)], ["resolved"])
         log.columns = {"model": model}
-        log.warnings = [each for key, text in _WARNINGS.items() for each in counted(text, len(report.get(key) or ()))]
-        unlisted = max(0, report.get("total_instances", 0) - len(runs))
+        log.warnings = [each for key, text in _WARNINGS.items() for each in counted(text, len(_instances(report, key)))]
+        unlisted = max(0, int(number_at(report, "total_instances") or 0) - len(runs))
         log.notes = counted("instances of the data set that the report does not list are not counted", unlisted)
     return [log]
+
+
+def _instances(report: dict[str, Any], key: str) -> list[str]:
+    ids = report.get(key) or []
+    if not isinstance(ids, list):
+        raise UnsoundError(f"{key!r} is {ids!r:.40}, which is not a list")
+    return [text_at({"instance_id": each}, "instance_id") for each in ids]
 
 
 def _model(stem: str, arms: tuple[str, ...]) -> str:
