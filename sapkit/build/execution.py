@@ -3,10 +3,13 @@
 import asyncio
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from copy import deepcopy
+from itertools import chain
 from pathlib import Path
+from queue import SimpleQueue
 
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
@@ -20,68 +23,61 @@ from sapkit.build.kernels import Kernels
 from sapkit.build.workshop import Workshop
 
 
-def execute_or_recall(
-    chapters: Sequence[Chapter],
-    parameters: dict[str, str],
-    workshop: Workshop,
-    study_digest: Callable[[], str],
-    done: Callable[[Chapter], None],
-) -> list[Chapter]:
-    """The chapters with their outputs. A built-in one that last ran on the same study is not run again.
+@contextmanager
+def run_or_recall(
+    chapters: Sequence[Chapter], parameters: dict[str, str], workshop: Workshop, study_digest: Callable[[], str]
+) -> Iterator[Iterator[Chapter]]:
+    """As `running`, but a built-in chapter that last ran on the same study is not run again.
 
     An author's chapter always is, since it can read any file.
     """
-    if not (memory := workshop.memory):
-        execute_chapters(chapters, parameters, workshop.kernels, done)
-        return list(chapters)
-    digest, built_in = study_digest(), {chapter.name for chapter in chapters if chapter.built_in}
-    known = {
-        name: deepcopy(last)
-        for name, (ran_on, last) in memory.chapters.items()
-        if ran_on == digest and name in built_in
-    }
+    memory = workshop.memory.chapters if workshop.memory else {}
+    digest = study_digest() if workshop.memory else ""
+    built_in = {chapter.name for chapter in chapters if chapter.built_in}
+    known = {name: deepcopy(last) for name, (ran_on, last) in memory.items() if ran_on == digest and name in built_in}
 
-    def remember(chapter: Chapter) -> None:
-        if chapter.built_in:
-            memory.chapters[chapter.name] = digest, deepcopy(chapter)
-        done(chapter)
+    def remembered(chapter: Chapter) -> Chapter:
+        if workshop.memory and chapter.built_in:
+            memory[chapter.name] = digest, deepcopy(chapter)
+        return chapter
 
-    execute_chapters([each for each in chapters if each.name not in known], parameters, workshop.kernels, remember)
-    for chapter in known.values():
-        done(chapter)
-    return [known.get(chapter.name, chapter) for chapter in chapters]
+    with running([each for each in chapters if each.name not in known], parameters, workshop.kernels) as ended:
+        yield chain(known.values(), map(remembered, ended))
 
 
-def execute_chapters(
-    chapters: Sequence[Chapter],
-    parameters: dict[str, str],
-    kernels: Kernels,
-    done: Callable[[Chapter], None],
-) -> None:
-    """Run every chapter, and pass it to `done` with its outputs. The longest go first, so the kernels end together."""
+@contextmanager
+def running(chapters: Sequence[Chapter], parameters: dict[str, str], kernels: Kernels) -> Iterator[Iterator[Chapter]]:
+    """Start the chapters, and give each with its outputs as it ends. The longest go first, so that all end together."""
     waiting = deque(sorted(chapters, key=_length, reverse=True))
-    running: dict[str, None] = {}
+    begun: dict[str, None] = {}
+    ended: SimpleQueue[Chapter | BaseException] = SimpleQueue()
 
     def work() -> None:
-        with asyncio.Runner():  # the loop that this thread's blocking calls use
-            session = _Session(kernels)
-            try:
+        try:
+            with asyncio.Runner(), closing(_Session(kernels)) as session:  # the runner is this thread's event loop
                 while chapter := _take(waiting):
-                    running[chapter.name] = None
+                    begun[chapter.name] = None
                     session.run(chapter, parameters)
-                    done(chapter)
-                    del running[chapter.name]
-            finally:
-                session.close()
+                    del begun[chapter.name]
+                    ended.put(chapter)
+        except BaseException as error:
+            ended.put(error)
+
+    def each() -> Iterator[Chapter]:
+        for _ in chapters:
+            if isinstance(outcome := ended.get(), BaseException):
+                raise outcome
+            yield outcome
 
     with ThreadPoolExecutor(kernels.count) as pool:
         try:
-            for worker in as_completed([pool.submit(work) for _ in range(kernels.count)]):
-                worker.result()
+            for _ in range(min(kernels.count, len(chapters))):
+                pool.submit(work)
+            yield each()
         except DeadKernelError:
-            raise BuildError(f"a kernel died in the chapter {' or '.join(running)}.") from None
+            raise BuildError(f"a kernel died in the chapter {' or '.join(begun)}.") from None
         except KeyboardInterrupt:
-            raise KeyboardInterrupt(f"in {' and '.join(running)}" if running else "") from None
+            raise KeyboardInterrupt(f"in {' and '.join(begun)}" if begun else "") from None
         finally:
             waiting.clear()
             kernels.stop()

@@ -47,6 +47,8 @@ def start_chapter(folder: str, for_paper: bool, built_in: bool) -> None:
 
     Figure.also_narrow = for_paper
     _last_chapter.close()
+    if built_in:  # the reset looks for garbage, which takes longer than most chapters
+        gc.freeze()
     get_ipython().reset(new_session=True)
     _last_chapter.enter_context(_chapter_state(built_in))
     os.chdir(folder)

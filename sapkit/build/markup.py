@@ -5,7 +5,6 @@ from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
-from threading import Lock
 from typing import Any
 from urllib.parse import quote
 
@@ -25,6 +24,7 @@ from sapkit.present.blocks import MIME, fenced, unmarked
 from sapkit.present.text import one_line
 
 _PRIORITY = [MIME, "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/latex", "text/html", "text/plain"]
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
 class Converter:
@@ -32,7 +32,6 @@ class Converter:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._lock = Lock()
         self.tools: dict[str, str] = {}
         """The JSON of each interactive table, by its label. It goes to the page without passing through pandoc."""
         self._exporter = MarkdownExporter(
@@ -56,8 +55,7 @@ class Converter:
         }
         shown = NotebookNode(chapter.notebook | {"cells": cells})
         try:
-            with self._lock:
-                markdown, resources = self._exporter.from_notebook_node(shown, resources)
+            markdown, resources = self._exporter.from_notebook_node(shown, resources)
         except ValueError as error:  # two figures with one label
             raise BuildError(f"the chapter {chapter.name} could not be converted. {error}") from None
         for name, content in resources["outputs"].items():
@@ -82,7 +80,7 @@ def _shown_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
 
 def _highlighted(code: str) -> str:
     """HTML. Pandoc's own highlighter takes half a second to load."""
-    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip()
+    return highlight(code, _LEXER, _FORMATTER).rstrip()
 
 
 def _as_html(output: NotebookNode) -> str:

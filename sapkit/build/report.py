@@ -1,10 +1,9 @@
 """The steps of a build. Everything is made in a temporary folder, and moved into place only when it is whole."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING
 
 from sapkit.build.errors import MissingFontError
@@ -70,13 +69,10 @@ def build_in(
     """`build_report`, in a workshop that is already open."""
     # These imports take a second, which the kernels spend on their own.
     from sapkit.build.chapters import select_chapters
-    from sapkit.build.execution import execute_or_recall
+    from sapkit.build.execution import run_or_recall
     from sapkit.build.keeping import require_nothing_lost
-    from sapkit.build.markup import Converter
-    from sapkit.build.paper_figures import write_paper_figures
     from sapkit.build.publishing import publish
-    from sapkit.build.reported import copy_images, labels_in, remove_tagged_outputs, yield_labels
-    from sapkit.build.shipping import point_at_folder, take_private_outputs, write_bibliography, write_notebooks
+    from sapkit.build.shipping import write_bibliography, write_notebooks
     from sapkit.present.works import read_works
 
     staged, authors = workshop.staged, Path(notebooks) if notebooks else None
@@ -93,32 +89,41 @@ def build_in(
     sent.prepare(workshop.prepared, (parameters["plan"], parameters["data"], parameters["overrides"]))
     bibliographies = _bibliographies(sent, authors)
     write_bibliography(read_works(bibliographies[1:]).values(), staged / "notebooks")
-    converter, texts, taken = Converter(staged), dict[str, str](), labels_in(chapters)
-    one_at_a_time = Lock()
-
-    def done(chapter: "Chapter") -> None:
-        remove_tagged_outputs(chapter)
-        warnings = take_private_outputs(chapter, staged)
-        point_at_folder(chapter, _parameters(staged, Path("..")))
-        copy_images(chapter, staged)
-        shown = yield_labels(chapter, taken)
-        text = converter.convert(shown)
-        write_paper_figures(shown, staged)
-        with one_at_a_time:  # each kernel's thread ends its own chapters
-            texts[chapter.name] = text
-            progress(f"[{len(texts):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
-
-    chapters = execute_or_recall(chapters, parameters, workshop, _identity(sent, staged, archived), done)
+    with run_or_recall(chapters, parameters, workshop, _identity(sent, staged, archived)) as ended:
+        _write_results(sent, staged)  # while the kernels work
+        chapters, markdown, tools = _convert(chapters, ended, staged, progress)
     write_notebooks(chapters, read_works(bibliographies), staged / "notebooks")
-    markdown = "\n\n".join(texts[chapter.name] for chapter in chapters)
     inputs = _inputs(study, archived) + [chapter.path for chapter in chapters]
     try:
-        _write(sent, markdown, converter.tools, bibliographies, brief, staged)
+        _typeset(sent, markdown, tools, bibliographies, brief, staged)
     except MissingFontError:
         publish(staged, target, inputs)
         raise
     publish(staged, target, inputs)
     return Report(study, target)
+
+
+def _convert(
+    chapters: list["Chapter"], ended: Iterable["Chapter"], staged: Path, progress: Callable[[str], None]
+) -> tuple[list["Chapter"], str, dict[str, str]]:
+    """Take each chapter as it ends. Returns them in reading order, their Markdown, and their interactive tables."""
+    from sapkit.build.markup import Converter
+    from sapkit.build.paper_figures import write_paper_figures
+    from sapkit.build.reported import copy_images, labels_in, remove_tagged_outputs, yield_labels
+    from sapkit.build.shipping import point_at_folder, take_private_outputs
+
+    converter, taken, done = Converter(staged), labels_in(chapters), {}
+    for chapter in ended:
+        remove_tagged_outputs(chapter)
+        warnings = take_private_outputs(chapter, staged)
+        point_at_folder(chapter, _parameters(staged, Path("..")))
+        copy_images(chapter, staged)
+        shown = yield_labels(chapter, taken)
+        done[chapter.name] = chapter, converter.convert(shown)
+        write_paper_figures(shown, staged)
+        progress(f"[{len(done):>2}/{len(chapters)}] {chapter.name}\n{warnings}".rstrip())
+    executed, texts = zip(*(done[chapter.name] for chapter in chapters), strict=True)
+    return list(executed), "\n\n".join(texts), converter.tools
 
 
 def _identity(study: "Study", staged: Path, archived: list[Path]) -> Callable[[], str]:
@@ -206,18 +211,21 @@ def _inputs(study: "Study", archived: list[Path]) -> list[Path]:
     return [*beside, *map(Path, study.table.files if study.table else ())]
 
 
-def _write(
+def _write_results(study: "Study", staged: Path) -> None:
+    from sapkit.export.files import extra_files
+
+    for name, text in (extra_files(study) | {"results.json": study.results.to_json()}).items():
+        (staged / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).write_text(text, encoding="utf-8", newline="")
+
+
+def _typeset(
     study: "Study", markdown: str, tools: dict[str, str], bibliographies: list[Path], brief: bool, staged: Path
 ) -> None:
     from sapkit.build.typesetting import Document, typeset
-    from sapkit.export.files import extra_files
     from sapkit.present.text import one_line
 
     plan = study.plan
     subtitle = "Statistical analysis plan" + " and results" * bool(study.table) + ", in brief" * brief
     mark = _DRY_RUN if study.dry_run else ""
-    for name, text in (extra_files(study) | {"results.json": study.results.to_json()}).items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        (staged / name).write_text(text, encoding="utf-8", newline="")
-    # Last, since the page links to the files that are there.
     typeset(Document(markdown, one_line(plan.title), subtitle, mark, brief, bibliographies, tools), staged)

@@ -39,9 +39,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 whatever the verdict, 1 for a failed check, and 2 for bad input."""
-    if argv is None:  # the process is ours. Its imports make no garbage, and it need not look for any as it ends
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+    if argv is None:
+        _tune_process()
     arguments = build_parser().parse_args(argv)
     if "plan_after_settings" in arguments:
         arguments.plan = arguments.plan_after_settings
@@ -65,6 +64,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _tune_process() -> None:
+    """Settings that only a process of our own may have."""
+    gc.set_threshold(200_000)  # imports make no garbage
+    atexit.register(gc.freeze)  # and there is no need to look for any at the end
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
+    sys.setswitchinterval(0.0005)  # a kernel waits while the thread that feeds it does
 
 
 def _drop_output() -> None:
