@@ -10,7 +10,7 @@ import pandas as pd
 def tidy(rows: Iterable[Mapping[str, Any]], columns: Mapping[str, Any]) -> pd.DataFrame:
     """Rows as a frame with these columns and types, even if there are none. A key that a row lacks is missing."""
     rows = list(rows)
-    return pd.DataFrame({name: pd.Series([row.get(name) for row in rows], dtype=columns[name]) for name in columns})
+    return pd.DataFrame({name: pd.array([row.get(name) for row in rows], columns[name]) for name in columns})
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 
+from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode, v4
@@ -21,6 +22,9 @@ from sapkit.build.chapters import Chapter, has_parameters, tags_of
 from sapkit.build.errors import BuildError
 from sapkit.build.kernels import Kernels
 from sapkit.build.workshop import Workshop
+
+_OUTPUT_WAIT = 10**6
+"""Seconds. By default nbclient drops the outputs that a busy machine delivers over 4 s after the cell has ended."""
 
 
 @contextmanager
@@ -55,6 +59,11 @@ def running(chapters: Sequence[Chapter], parameters: dict[str, str], kernels: Ke
     def work() -> None:
         try:
             with asyncio.Runner(), closing(_Session(kernels)) as session:  # the runner is this thread's event loop
+                if not session.ready():
+                    # The kernels end together, so a chapter on another may have ended this one.
+                    raise (
+                        DeadKernelError if begun else BuildError(f"the chapters' kernel did not start. {kernels.log()}")
+                    )
                 while chapter := _take(waiting):
                     begun[chapter.name] = None
                     session.run(chapter, parameters)
@@ -90,8 +99,16 @@ class _Session:
         self._kernels = kernels
         self._notebook = v4.new_notebook()
         self._client = NotebookClient(self._notebook, km=kernels.manager, record_timing=False, coalesce_streams=True)
-        self._channels = self._client.start_new_kernel_client()
+        self._client.iopub_timeout = _OUTPUT_WAIT
+        # nbclient's own start would, if it failed, tear down the manager that the other threads share.
+        self._channels = self._client.kc = kernels.manager.client()
+        self._channels.allow_stdin = False
+        self._channels.start_channels()
         self._previous = "no other"
+
+    def ready(self) -> bool:
+        """Wait for the kernel's first answer. False if it died first."""
+        return run_sync(self._channels.answers)()
 
     def run(self, chapter: Chapter, parameters: dict[str, str]) -> None:
         """Give the chapter's cells their outputs. An author's chapter runs in its folder, as it would in Jupyter."""

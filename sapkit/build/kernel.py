@@ -56,11 +56,11 @@ def start_chapter(folder: str, for_paper: bool, built_in: bool) -> None:
 
 def _fork(connection: Path, addresses: list[str]) -> Path:
     """Fork a kernel for each address, and return the connection file of whichever kernel this then is."""
-    forks = []
+    first, forks = os.getpid(), []
     for address in addresses:
         forks.append(os.fork())
         if not forks[-1]:
-            os.environ["JPY_PARENT_PID"] = str(os.getppid())  # a kernel ends when this process does
+            os.environ["JPY_PARENT_PID"] = str(first)  # a kernel ends when this process does
             forked = Path(f"{address}.json")
             forked.write_text(json.dumps(json.loads(connection.read_text()) | {"ip": address}))
             return forked

@@ -14,8 +14,6 @@ from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_core.utils import run_sync
 
-from sapkit.build.errors import BuildError
-
 _MAX_SOCKET_PATH = 90
 
 
@@ -30,31 +28,25 @@ class _ThisInterpreter(KernelSpecManager):
 class _QuickClient(AsyncKernelClient):
     """Opens only the channels that running a cell needs, and does not sleep once the kernel has answered."""
 
-    errors: Path
-
     def start_channels(self, *_: Any, **__: Any) -> None:
         super().start_channels(stdin=False, hb=False, control=False)
 
-    async def wait_for_ready(self, timeout: float | None = None) -> None:
+    async def answers(self) -> bool:
         while await self.is_alive():
             self.kernel_info()
             with suppress(Empty):
                 await self.get_iopub_msg(timeout=0.05)
-                return
-        raise BuildError(f"the chapters' kernel did not start. {self.errors.read_text(errors='replace')[-2000:]}")
+                return True
+        return False
 
 
 class _ForksManager(AsyncKernelManager):
     """Each client that it makes is for another of the process's kernels."""
 
     free: deque[str]
-    errors: Path
 
     def client(self, **options: Any) -> Any:
-        client = super().client(ip=self.free.popleft(), **options)
-        assert isinstance(client, _QuickClient)
-        client.errors = self.errors
-        return client
+        return super().client(ip=self.free.popleft(), **options)
 
 
 class Kernels:
@@ -71,7 +63,7 @@ class Kernels:
         if os.name == "posix" and len(os.fsencode(socket)) < _MAX_SOCKET_PATH:
             self._addresses = [f"{socket}{index}" for index in range(most if sys.platform == "linux" else 1)]
             self.manager.transport, self.manager.ip = "ipc", self._addresses[0]
-        self.manager.free, self.manager.errors = deque(self._addresses), scratch / "kernel.log"
+        self.manager.free, self._errors = deque(self._addresses), scratch / "kernel.log"
         self.count = len(self._addresses)
 
     @contextmanager
@@ -80,12 +72,12 @@ class Kernels:
         environment = os.environ | {
             "SAPKIT_PREPARED": str(prepared),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-            "IPYTHONDIR": str(self.manager.errors.with_name("ipython")),  # no start-up files or settings of the user's
+            "IPYTHONDIR": str(self._errors.with_name("ipython")),  # no start-up files or settings of the user's
             "PYTHONHASHSEED": "0",
             "OPENBLAS_NUM_THREADS": "1",
         }
         try:
-            with self.manager.errors.open("wb") as log:
+            with self._errors.open("wb") as log:
                 run_sync(self.manager.start_kernel)(
                     extra_arguments=self._addresses[1:],
                     cwd=str(self.folder),
@@ -96,6 +88,10 @@ class Kernels:
             yield
         finally:
             self.stop()
+
+    def log(self) -> str:
+        """The end of what they wrote to stderr."""
+        return self._errors.read_text(errors="replace")[-2000:]
 
     def stop(self) -> None:
         """Kill them, and whatever they started. A graceful stop takes seconds, and they have nothing to save."""

@@ -84,8 +84,8 @@ def watch(
                 try:
                     report = build(workshop)
                 except (InputError, OSError) as error:
-                    preview.announce(building=False, error=str(error))
                     say(f"sapkit: {error}")
+                    preview.announce(building=False, error=str(error))
                 else:
                     preview.show(report.folder)
                     say(f"Built in {time.monotonic() - start:.1f} s. {report.study.results.headlines()[1]}")

@@ -81,7 +81,9 @@ def plain_number(value: object) -> float | None:
 
 def visibly(label: str) -> str:
     """A label without its case, and without what is hard to see: width, terminal colours and control characters."""
-    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]", "", unicodedata.normalize("NFKC", label)).casefold()
+    return re.sub(
+        r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]", "", unicodedata.normalize("NFKC", label)
+    ).casefold()
 
 
 def loosely(label: str) -> str:
