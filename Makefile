@@ -3,24 +3,29 @@ BIN := .venv/bin
 READY := .venv/.ready
 INSPECT := .venv/inspect/.ready
 LAB_SETTINGS := .venv/share/jupyter/lab/settings
+PYTEST := PYTHONHASHSEED=0 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 EXAMPLES := $(notdir $(wildcard parameters/*))
 
-.PHONY: report test test-full lab bench calibration reference
+.PHONY: report test test-full compiled lab bench calibration reference
 
 report: $(READY)
 	for name in $(EXAMPLES); do $(BIN)/sapkit report parameters/$$name/plan.yaml -o reports/$$name || exit; done
 	cp reports/documentation-experiment/report.pdf reports/documentation-experiment.pdf
 
-test: $(READY)
+test: compiled
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto --dist loadgroup
+	$(PYTEST)
 
 # Needs chromium, pdflatex with booktabs, git and the package index.
-test-full: $(READY) $(INSPECT)
-	$(BIN)/pytest -q -m full -n auto --dist loadgroup
+test-full: compiled $(INSPECT)
+	$(PYTEST) -m full
+
+# Where Python may not save bytecode itself, each process that a test starts would compile the package again.
+compiled: $(READY)
+	$(BIN)/python -m compileall -q sapkit
 
 lab: $(READY)
 	$(BIN)/pip install -q -c requirements.txt -e '.[jupyter]'

@@ -1,9 +1,12 @@
 """The docs' examples run, their links resolve, and the generated pages are current."""
 
+import argparse
 import json
 import os
 import re
 import runpy
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,9 +16,12 @@ import pytest
 import yaml
 
 import sapkit
+from sapkit.cli import build_parser, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MORE_COMMANDS = sorted((ROOT / "tests/examples").glob("*.md"))
+COMMAND = re.compile(r"^while (?s:.*?)^done$|^\S.*", re.MULTILINE)
 FENCE = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
@@ -23,20 +29,72 @@ def runnable(page):
     return [block for block in FENCE.findall(page.read_text()) if block[1] or block[0] in ("sh", "python", "yaml")]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)], ids=lambda page: page.name)
-def test_examples_run_in_order(page, tmp_path):
+def commands_in(page):
+    """Each line of its shell blocks, or each loop."""
+    blocks = [text for language, title, text in runnable(page) if language == "sh" and not title]
+    return [command for text in blocks for command in COMMAND.findall(text)]
+
+
+def example(page):
+    builds = any(command.startswith("sapkit report") for command in commands_in(page))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.full] * builds)
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", [example(page) for page in PAGES + MORE_COMMANDS if runnable(page)])
+def test_examples_run_in_order(page, tmp_path, monkeypatch):
     """A block with a title is a file. Otherwise `sh` and `python` are run, and `yaml` must be a plan."""
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)
+    if page.name == "README.md":  # it starts from the reader's own results
+        shutil.copy(ROOT / "parameters/interim-looks/cells.csv", "results.csv")
     for language, title, text in runnable(page):
         if title or language == "yaml":
             file = tmp_path / (title or "shown.yaml")
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text)
             assert title or sapkit.load_plan(file)
+        elif language == "python":
+            run(sys.executable, "-c", text)
         else:
-            command = ["bash", "-euo", "pipefail", "-c", text] if language == "sh" else [sys.executable, "-c", text]
-            run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-            assert run.returncode == 0, f"{text}\n{run.stderr}"
+            for command in COMMAND.findall(text):
+                if re.fullmatch(r"sapkit [^|&;<>$*]*", command):  # it needs no shell, so it need not wait for imports
+                    assert main(shlex.split(command, comments=True)[1:]) == 0, command
+                else:
+                    run("bash", "-euo", "pipefail", "-c", command)
+
+
+def commands_of(parser):
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            return [leaf for each in action.choices.values() for leaf in commands_of(each)]
+    return [parser]
+
+
+def test_every_command_and_option_is_in_an_example():
+    """The reference is generated from the same parser. `--watch` never ends, so it has tests of its own."""
+    examples = [command for page in PAGES + MORE_COMMANDS for command in commands_in(page)]
+    parsers = commands_of(build_parser())
+    assert [parser.prog for parser in parsers if not any(parser.prog in command for command in examples)] == []
+    used = {word for command in examples if "sapkit" in command for word in command.split()}
+    options = [action.option_strings for parser in parsers for action in parser._actions if action.option_strings]
+    unused = {names[-1] for names in options if used.isdisjoint(names)}
+    assert unused == {"--help", "--watch", "--port"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_block_of_commands_is_left_unrun_and_prose_names_only_real_ones(page):
+    text, parsers = page.read_text(), commands_of(build_parser())
+    unrun = [block[2] for block in FENCE.findall(text) if block not in runnable(page)]
+    if page.name != "commands.md":  # its blocks are usage lines
+        assert not re.findall(r"(?m)^(?:sapkit|papermill) .*", "".join(unrun))
+    for name, rest in re.findall(r"`(sapkit [a-z]+)([^`]*)`", FENCE.sub("", text)):
+        known = [parser._option_string_actions for parser in parsers if parser.prog.startswith(name)]
+        assert any(set(re.findall(r"(?<= )--?[a-z-]+", rest)) <= set(options) for options in known), name + rest
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

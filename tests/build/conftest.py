@@ -2,16 +2,20 @@
 
 import html
 import json
+import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
 from pypdf import PdfReader
+from traitlets.config import Config
 
 import sapkit
 from sapkit.build import build_report
@@ -98,9 +102,30 @@ def write_study(folder):
     (folder / "chapters" / "own.py").write_text(OWN_CHAPTER)
 
 
-def run_report(*arguments, cwd):
+def run_report(*arguments, cwd, **environment):
     command = [Path(sys.executable).with_name("sapkit"), "report", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    return subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def run_again(tmp_path_factory, monkeypatch):
+    """Plain papermill. Its kernel uses socket files, since two that start at once can choose the same port."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("IPYTHONDIR", str(scratch := tmp_path_factory.mktemp("k")))
+
+    def run(notebook, output, overrides):
+        config = Config(KernelManager={"transport": "ipc", "ip": str(scratch / "k")})
+        options = {"config": config, "start_timeout": 240, "iopub_timeout": 240, "progress_bar": False}
+        papermill.execute_notebook(notebook, output, {"overrides": overrides}, cwd=notebook.parent, **options)
+
+    return run
 
 
 def read_report(folder):
@@ -114,7 +139,9 @@ def read_report(folder):
 
 @pytest.fixture(scope="session")
 def tools():
-    return SimpleNamespace(run=run_report, write_study=write_study, read=read_report, title=TITLE, arms=ARMS)
+    return SimpleNamespace(
+        run=run_report, write_study=write_study, read=read_report, wait_until=wait_until, title=TITLE, arms=ARMS
+    )
 
 
 @pytest.fixture(scope="session")

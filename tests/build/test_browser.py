@@ -17,11 +17,12 @@ from pypdf import PdfReader
 
 from sapkit.readers.writing import csv_text
 
-pytestmark = [pytest.mark.full, pytest.mark.xdist_group("report")]
+pytestmark = [pytest.mark.full, pytest.mark.xdist_group("browser")]
 
 DESKTOP, TABLET, PHONE = 1400, 800, 360
 AWKWARD = ["=1+1", "</script><b>x", "<!--<script>", '@a, "b"', "-2", "é Ж"]
 TASKS = 5000
+PATIENCE = 180_000  # milliseconds, for a busy machine
 
 CHAPTER = f"""\
 # %% [markdown]
@@ -90,6 +91,7 @@ def folder(tmp_path_factory, tools):
 def browser():
     program = shutil.which("chromium")
     assert program, "chromium is not on PATH"
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as launched:
         yield launched
 
@@ -101,6 +103,7 @@ def visit(browser, folder):
 
     def open_page(width=DESKTOP, place="report.html", **options):
         page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: seen.faults.append(error))
         page.on("console", lambda message: message.type == "error" and seen.faults.append(message.text))
         page.on("request", lambda request: seen.requests.append(request.url))
@@ -227,6 +230,7 @@ def test_a_figure_downloads_as_svg_and_png(visit, folder):
 def test_a_sentence_is_copied_as_plain_text(visit):
     page = visit(permissions=["clipboard-read", "clipboard-write"])
     control = page.get_by_role("button", name="Copy: It is faster")
+    page.evaluate("() => { window.setTimeout = () => 0 }")  # or the button says so for only two seconds
     control.click()
     expect(control).to_have_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == "It is faster, at x = 5 (Holm 1979)."

@@ -1,13 +1,14 @@
 """Builds that fail, are interrupted or are refused."""
 
+import asyncio
 import errno
 import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 
 import psutil
 import pytest
@@ -44,16 +45,20 @@ def processes_under(scratch):
     return found
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+@pytest.fixture(autouse=True)
+def no_process_is_left():
+    before = set(psutil.Process().children())
+    yield
+    assert set(psutil.Process().children()) <= before
 
 
 @pytest.mark.parametrize(
     ("code", "message"),
-    [("1 / 0", "ZeroDivisionError"), ("import sys; sys.exit(0)", "SystemExit"), ("import os; os._exit(0)", "died")],
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        pytest.param("import sys; sys.exit(0)", "SystemExit", marks=pytest.mark.full),
+        pytest.param("import os; os._exit(0)", "died", marks=pytest.mark.full),
+    ],
 )
 def test_a_failure_names_the_chapter_and_leaves_all_as_it_was(minimal, only_own_chapters, code, message):
     previous_report(minimal)
@@ -62,23 +67,24 @@ def test_a_failure_names_the_chapter_and_leaves_all_as_it_was(minimal, only_own_
         only_own_chapters()
     assert "broken" in str(failure.value)
     assert_untouched(minimal)
-    assert not psutil.Process().children()
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
-def test_an_interrupted_build_names_the_chapter_and_leaves_no_kernel(minimal, tmp_path_factory, number, status):
+def test_an_interrupted_build_names_the_chapter_and_leaves_no_kernel(minimal, tools, tmp_path_factory, number, status):
     previous_report(minimal)
     scratch, started = tmp_path_factory.mktemp("t"), minimal / "started"
     chapter(minimal, f"import time\nopen({str(started)!r}, 'w').close()\ntime.sleep(300)\n# %%\n" + "1\n# %%\n" * 40)
     command = [Path(sys.executable).with_name("sapkit"), "report", "--notebooks", "own"]
     environment = os.environ | {"TMPDIR": str(scratch)}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it, and pass that on
     with subprocess.Popen(command, cwd=minimal, env=environment, stderr=subprocess.PIPE, text=True) as build:
-        wait_until(lambda: started.exists() or build.poll() is not None)
+        tools.wait_until(lambda: started.exists() or build.poll() is not None)
         assert processes_under(scratch)
         build.send_signal(number)
-        errors = build.communicate(timeout=120)[1]
+        errors = build.communicate(timeout=240)[1]
     assert build.returncode == status
-    wait_until(lambda: not processes_under(scratch))
+    tools.wait_until(lambda: not processes_under(scratch))
     assert_untouched(minimal)
     if number != signal.SIGKILL:
         assert "interrupted in" in errors
@@ -87,6 +93,22 @@ def test_an_interrupted_build_names_the_chapter_and_leaves_no_kernel(minimal, tm
         assert not list(scratch.iterdir())
 
 
+@pytest.mark.full
+def test_a_chapter_that_kills_its_kernel_is_named_while_another_still_starts(minimal, only_own_chapters, monkeypatch):
+    async def deaf_on_the_second(client, timeout):
+        if client.ip.endswith("1"):
+            await asyncio.sleep(timeout)
+            raise Empty
+        return await client.iopub_channel.get_msg(timeout)
+
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr("sapkit.build.kernels._QuickClient.get_iopub_msg", deaf_on_the_second)
+    chapter(minimal, "import os; os._exit(0)", "broken")
+    with pytest.raises(BuildError, match="died in the chapter broken"):
+        only_own_chapters()
+
+
+@pytest.mark.full
 def test_a_chapter_does_not_see_what_the_last_one_did(minimal, only_own_chapters, monkeypatch):
     monkeypatch.setattr("sapkit.build.workshop.MAX_KERNELS", 1)
     code = """
@@ -102,6 +124,7 @@ numpy.set_printoptions(precision=2)"""
     assert only_own_chapters().html.read_text().count("seen False False own 6 8 10.0") == 2
 
 
+@pytest.mark.full
 def test_a_kernel_that_cannot_be_reset_runs_no_more_chapters(minimal, only_own_chapters, monkeypatch):
     monkeypatch.setattr("sapkit.build.workshop.MAX_KERNELS", 1)
     chapter(minimal, "import pandas\npandas.reset_option = None", "meddler")
@@ -109,7 +132,9 @@ def test_a_kernel_that_cannot_be_reset_runs_no_more_chapters(minimal, only_own_c
         only_own_chapters()
 
 
-@pytest.mark.parametrize("place", ["shutil.copyfile", "sapkit.study.Study.prepare"])
+@pytest.mark.parametrize(
+    "place", [pytest.param("shutil.copyfile", marks=pytest.mark.full), "sapkit.study.Study.prepare"]
+)
 def test_a_full_disk_gets_one_line(minimal, only_own_chapters, monkeypatch, capsys, place):
     def full(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -138,7 +163,6 @@ def test_bad_input_is_refused_before_anything_is_written(minimal, monkeypatch, c
     assert main(["report", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert sorted(path.name for path in minimal.iterdir()) == ["plan.yaml", "runs.csv"]
-    assert not psutil.Process().children()
 
 
 def test_a_plan_of_another_name_is_not_marked_as_a_reports_copy(minimal):

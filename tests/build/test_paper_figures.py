@@ -22,6 +22,7 @@ Blocks(Figure(plot, "A plot.", "fig-plot"), Figure(diagram, "A diagram.", "fig-d
 """
 
 
+@pytest.mark.full
 def test_a_plot_fits_a_column_and_a_diagram_spans_two_with_real_fonts(minimal, tools):
     (minimal / "chapters").mkdir()
     (minimal / "chapters" / "01-summary.py").write_text(CHAPTER)

@@ -1,12 +1,8 @@
 """A shipped notebook, run again by plain papermill with only `overrides` set, shows what a fresh build shows."""
 
-import os
 import re
-import sys
-from pathlib import Path
 
 import nbformat
-import papermill
 import pytest
 
 import sapkit
@@ -44,18 +40,17 @@ def content(path):
 
 @pytest.mark.full
 @pytest.mark.parametrize("example", EXAMPLES)
-def test_every_notebook_of_every_example(example, tools, tmp_path, monkeypatch):
+def test_every_notebook_of_every_example(example, tools, tmp_path, run_again):
     plan = sapkit.example(example)
     settings = settings_for(sapkit.load_plan(plan))
     fewer = [f"--set={setting}" for setting in settings if setting.startswith("power.")]
     for arguments in (["-o", "shipped", *fewer], ["-o", "fresh", "--set", *settings]):
         done = tools.run(plan, *arguments, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
-    shipped, parameters = tmp_path / "shipped" / "notebooks", {"overrides": "\n".join(settings)}
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    shipped = tmp_path / "shipped" / "notebooks"
     names = sorted(path.name for path in shipped.glob("*.ipynb"))
     for name in names:
-        papermill.execute_notebook(shipped / name, tmp_path / name, parameters, cwd=shipped, progress_bar=False)
+        run_again(shipped / name, tmp_path / name, "\n".join(settings))
     fresh = {name: content(tmp_path / "fresh" / "notebooks" / name) for name in names}
     for name in names:
         assert content(tmp_path / name) == fresh[name], name

@@ -1,12 +1,9 @@
 """Whole reports, built as a user builds them."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import nbformat
@@ -132,12 +129,15 @@ def test_nothing_of_this_machine_or_of_unused_columns_is_published(built):
     assert not [text for text in private if text in built.pdf]
 
 
+@pytest.mark.full
 def test_the_same_inputs_give_the_same_bytes(built, tools, tmp_path):
-    assert tools.run(*built.arguments, "-o", tmp_path, cwd=built.home).returncode == 0
+    elsewhere = {"PYTHONHASHSEED": "7", "TZ": "Pacific/Kiritimati"}
+    assert tools.run(*built.arguments, "-o", tmp_path, cwd=built.home, **elsewhere).returncode == 0
     first, second = contents(built.folder), contents(tmp_path)
     assert [name for name in first | second if first.get(name) != second.get(name)] == []
 
 
+@pytest.mark.full
 def test_a_moved_report_is_rebuilt_in_place_from_its_own_plan(built, tools, tmp_path):
     moved = shutil.copytree(built.folder, tmp_path / "moved")
     refused = tools.run("plan.yaml", "-o", ".", cwd=moved)
@@ -154,13 +154,10 @@ def test_a_moved_report_is_rebuilt_in_place_from_its_own_plan(built, tools, tmp_
     assert set(re.findall(r'href="#([^"]+)"', brief.source)) <= set(re.findall(r' id="([^"]+)"', brief.source))
 
 
-def test_a_moved_notebook_with_other_overrides_shows_what_a_fresh_build_shows(built, tools, tmp_path):
+def test_a_moved_notebook_with_other_overrides_shows_what_a_fresh_build_shows(built, tools, run_again, tmp_path):
     """The build ran it on a kernel that had run others, and on a study that was handed over."""
     notebooks = shutil.copytree(built.folder, tmp_path / "moved") / "notebooks"
-    scripts = Path(sys.executable).parent
-    environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
-    command = [scripts / "papermill", "11-findings.ipynb", "again.ipynb", "-p", "overrides", "unit=pair"]
-    subprocess.run(command, cwd=notebooks, env=environment, check=True, capture_output=True)
+    run_again(notebooks / "11-findings.ipynb", notebooks / "again.ipynb", "unit=pair")
     assert tools.run(*built.arguments, "unit=pair", "-o", tmp_path / "fresh", cwd=built.home).returncode == 0
     assert shown(notebooks / "again.ipynb") == shown(tmp_path / "fresh/notebooks/11-findings.ipynb")
     assert shown(notebooks / "again.ipynb") != shown(notebooks / "11-findings.ipynb")
@@ -175,6 +172,7 @@ def test_executed_notebooks_are_valid_and_free_of_pandocs_syntax(built):
         assert not re.findall(r"(?<!\\)@[a-z]|\{#|:::", " ".join(prose)), path.name
 
 
+@pytest.mark.full
 def test_a_minimal_plan_has_no_empty_section_and_no_talk_of_what_it_lacks(minimal, tools):
     done = tools.run("--require", "against", cwd=minimal)
     assert done.returncode == 1, done.stderr
@@ -185,6 +183,7 @@ def test_a_minimal_plan_has_no_empty_section_and_no_talk_of_what_it_lacks(minima
     assert not re.findall(r"</h1>\s*<h1 id|</h2>\s*<h[12]", body)
 
 
+@pytest.mark.full
 def test_a_dry_run_marks_every_page(tools, tmp_path):
     quick = ["--set", "power.studies=200", "--notebooks", tmp_path / "own", "--brief", "-o", tmp_path / "report"]
     (tmp_path / "own").mkdir()

@@ -10,6 +10,7 @@ from sapkit.cli import main
 SIZE = "columns: {task: []}\nrepetitions: {confirmatory: 8}\n"
 
 
+@pytest.mark.full
 def test_no_other_arm_free_text_comment_or_path_is_in_the_folder(minimal, tools):
     header, *rows = (minimal / "runs.csv").read_text().splitlines()
     rows += [f"unreleased-model,{seed},0.9" for seed in range(1, 9)]
@@ -71,6 +72,7 @@ def test_a_rebuild_may_extend_the_folders_record_but_not_replace_it(minimal, reb
     assert record.read_bytes() == before
 
 
+@pytest.mark.full
 def test_a_folder_that_an_earlier_release_wrote_is_rebuilt_in_place(minimal, only_own_chapters):
     """Such a folder holds the plan as its author wrote it."""
     folder = minimal / "sent"

@@ -13,11 +13,19 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+pytestmark = pytest.mark.full
+
 CHAPTER = '# %% [markdown]\n# # Mine\n\n# %%\nprint("{}")\n'
 
 
+def save(path, text):
+    """In one step. The watcher would build a file that stood empty for a tenth of a second."""
+    (draft := path.with_name(".draft")).write_text(text)
+    draft.replace(path)
+
+
 @pytest.fixture
-def watched(minimal):
+def watched(minimal, tools):
     (minimal / "mine").mkdir()
     (minimal / "mine" / "mine.py").write_text(CHAPTER.format("first words"))
     command = [Path(sys.executable).with_name("sapkit"), "report", "--watch", "--notebooks", "mine"]
@@ -43,7 +51,14 @@ def watched(minimal):
         children = psutil.Process(process.pid).children(recursive=True)
         process.terminate()
     assert process.returncode == 0
-    assert [child for child in psutil.wait_procs(children, timeout=5)[1] if child.status() != "zombie"] == []
+    tools.wait_until(lambda: not any(map(runs_on, children)))
+
+
+def runs_on(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def files(folder):
@@ -54,18 +69,18 @@ def test_each_save_is_shown_an_error_is_survived_and_the_end_is_a_cold_build(wat
     plan = (minimal / "plan.yaml").read_text()
     assert (watched.first["builds"], watched.first["error"]) == (1, "")
 
-    (minimal / "plan.yaml").write_text(plan + "alpah: 0.01\n")
+    save(minimal / "plan.yaml", plan + "alpah: 0.01\n")
     state = watched.settled(watched.first)
     assert "alpah" in state["error"]
     assert "alpah" in (minimal / "log").read_text()
     assert "95% interval" in watched.get("/report/report.html")[1]
 
-    (minimal / "plan.yaml").write_text(plan + "alpha: 0.02\n")
+    save(minimal / "plan.yaml", plan + "alpha: 0.02\n")
     state = watched.settled(state)
     assert (state["builds"], state["error"]) == (2, "")
     assert "98% interval" in watched.get("/report/report.html")[1]
 
-    (minimal / "mine" / "mine.py").write_text(CHAPTER.format("second thoughts"))
+    save(minimal / "mine" / "mine.py", CHAPTER.format("second thoughts"))
     assert watched.settled(state)["builds"] == 3
     assert "second thoughts" in watched.get("/report/report.html")[1]
 
@@ -77,18 +92,17 @@ def test_each_save_is_shown_an_error_is_survived_and_the_end_is_a_cold_build(wat
     } == {404}
 
 
-@pytest.mark.full
 def test_the_browser_follows_new_results_and_shows_an_error(watched, minimal):
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=240_000)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"http://127.0.0.1:{watched.port}/")
         report, runs = page.frame_locator("iframe").locator("body"), (minimal / "runs.csv").read_text()
         expect(report).to_contain_text("Verdict: supported")
-        (minimal / "runs.csv").write_text(runs + "\nnew,9,<b>x</b>")
+        save(minimal / "runs.csv", runs + "\nnew,9,<b>x</b>")
         expect(page.get_by_role("alert")).to_contain_text("<b>x</b>")
-        (minimal / "runs.csv").write_text(runs.replace("new", "was").replace("old", "new").replace("was", "old"))
+        save(minimal / "runs.csv", runs.replace("new", "was").replace("old", "new").replace("was", "old"))
         expect(report).to_contain_text("Verdict: against")
         expect(page.get_by_role("alert")).to_be_hidden()

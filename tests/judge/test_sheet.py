@@ -1,5 +1,6 @@
 """`sapkit label`, and the filled sheet as people save it."""
 
+import random
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ EXAMPLE = Path(sapkit.example("model-judge")).parent
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """The example before it is labelled, with each run's answer and the path of its log."""
+    monkeypatch.setattr("secrets.token_bytes", random.Random(0).randbytes)  # the secret shuffles the sheet
     shutil.copy(EXAMPLE / "plan.yaml", tmp_path)
     runs = pd.read_csv(EXAMPLE / "cells.csv")
     answers = [f'=1+{row}, "café";\nand so on' for row in runs.index]

@@ -37,6 +37,7 @@ def test_a_moved_folder_gives_the_same_results(desk, steps, overrides):
     assert outcome(again) == outcome(study.results.to_dict())
 
 
+@pytest.mark.full
 def test_a_moved_report_builds_again(frozen):
     frozen.ok("decide")
     first = frozen.folder.parent / "first"

@@ -39,7 +39,7 @@ def test_of_other_text_only_a_class_is_kept(text, kept):
     assert fault_class(text) == kept == fault_class(kept)
 
 
-@settings(derandomize=True, max_examples=200)
+@settings(max_examples=200)
 @given(st.text(), st.sampled_from(FROM_HARNESSES))
 def test_a_secret_is_never_kept_and_a_fault_stays_one(text, reason):
     kept = fault_class(f"{reason} sk-made7up {text}")
