@@ -10,7 +10,7 @@
 # # Provenance {#sec-provenance}
 #
 # A SHA-256 *digest* identifies each input. It covers meaning, so comments and the order of keys or rows do not change
-# it.
+# it. The web page also gives the versions of Python and its libraries.
 
 # %%
 import pandas as pd
@@ -28,6 +28,9 @@ overrides = ""
 study = sapkit.open_study(plan, data, overrides)
 sources = pd.concat([provenance.inputs(study), provenance.software(study.registration.record)])
 show.table(sources, "What this report was made from.", "tbl-provenance")
+
+# %%
+provenance.environment()
 
 # %% [markdown]
 # The report's folder holds the plan, any results, and each chapter as a notebook that runs alone. This command, run

@@ -1,4 +1,4 @@
-"""What a report was made from, as frames of `item` and `value`."""
+"""What a report was made from. The frames have an `item` and its `value`."""
 
 import platform
 from importlib.metadata import version
@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from sapkit.present.blocks import Prose
 from sapkit.registry.record import Record
 from sapkit.study import Study
 from sapkit.version import __version__
@@ -31,8 +32,13 @@ def inputs(study: Study) -> pd.DataFrame:
 def software(record: Record) -> pd.DataFrame:
     """The release that froze the plan, if one did, and what analysed it."""
     frozen = {"Frozen with": f"sapkit {record.entries[0].sapkit}"} if record.entries else {}
-    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
-    return _frame(frozen | {"Analysed with": f"sapkit {__version__}, Python {platform.python_version()}, {libraries}"})
+    return _frame(frozen | {"Analysed with": f"sapkit {__version__}"})
+
+
+def environment() -> Prose:
+    """The versions of Python and the libraries. The PDF leaves them out, to be the same wherever its content is."""
+    libraries = series([f"{name} {version(name)}" for name in _LIBRARIES], most=len(_LIBRARIES))
+    return Prose("::: {.web-only}", f"It was built on Python {platform.python_version()}, with {libraries}.", ":::")
 
 
 def _frame(rows: dict[str, str]) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """Whole reports, built as a user builds them."""
 
 import json
+import platform
 import re
 import shutil
 import sys
 from xml.etree import ElementTree
 
 import nbformat
+import numpy as np
 import pytest
 
 import sapkit
@@ -119,6 +121,12 @@ def test_a_notebook_lists_the_works_that_it_cites(built):
     assert listed[1].startswith("- Wilson, E. B. (1927). Probable inference")
     assert len(listed) == 2
     assert set(listed) < set("\n".join(prose("14-references")).splitlines())
+
+
+def test_only_the_page_names_the_versions_so_that_any_python_gives_the_same_pdf(built):
+    for version in (f"Python {platform.python_version()}", f"numpy {np.__version__}"):
+        assert version in built.text
+        assert version not in built.pdf
 
 
 def test_nothing_of_this_machine_or_of_unused_columns_is_published(built):

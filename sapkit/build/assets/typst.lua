@@ -83,6 +83,8 @@ local function Div(div)
     div.content[1] = call("callout", { quoted(attributes.tone) }, lines)
     div.content[1].content:insert(raw("["))
     return div.content .. { pandoc.RawBlock("typst", "]") }
+  elseif div.classes:includes("web-only") then
+    return {}
   elseif div.classes:includes("csl-entry") then
     div.content:insert(pandoc.RawBlock("typst", "#parbreak()")) -- only a paragraph takes the hanging indent
     return div
