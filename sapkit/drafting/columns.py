@@ -14,7 +14,7 @@ Kind = Literal["label", "number", "binary"]
 STATES = ("state|status",)
 _BOOKKEEPING = (
     r"unnamed|index|idx|id$|uuid|included|excluded|timestamp|date|created|updated|start(ed)?|end(ed)?|version|epoch|"
-    r"step|std|stderr|stdev|sem|ci|year",
+    r"step|std|stderr|stdev|sem|ci|year|epochs (completed|trained|run)|(completed|trained) epochs",
 )
 _SETTINGS = (
     r"^(params?|config|hparams|args)|lr|learning rate|temp(erature)?|top [pk]$|batch|n? ?shots?|fewshot|^k$|"

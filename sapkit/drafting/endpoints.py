@@ -71,6 +71,8 @@ def _likeliest(guess: Guess, measures: list[str]) -> str:
         headline = f"score.{guess.sheets[0].headline}"
         names = [headline] if better(headline) == "lower" else ["success", "score", headline]
         leading = [name for name in names if name in guess.kinds]
+        if leading and measures and set(leading).isdisjoint(measures):
+            guess.doubts.append(f"Every run has the same {leading[0]!r}, so it is no endpoint.")
         measures = [name for name in leading if name in measures] + measures + leading
     outcomes = [name for name in guess.spare("number", "binary") if words_in(name, OUTCOMES + COSTS)]
     if not (measures := measures or [name for name in outcomes if not is_setting(name)]):

@@ -19,7 +19,7 @@ from sapkit.readers.vocabulary import OUTCOMES, ROLES, named_for, words_in
 
 _TASK_GROUPS = ("domain|subject|split|subset|category",)
 _RESULTS = (*OUTCOMES, *ERRORS, *STATES, "reason|answer|output|response|prediction|predicted|label|verdict|notes?")
-_PROGRESS = ("step|epoch|iteration|checkpoint",)
+_PROGRESS = ("(?<!best )(?<!stopped )(step|epoch|iteration|checkpoint)",)
 _MOST_POCKETS = 24
 
 
@@ -95,25 +95,35 @@ def _varies_within(guess: Guess, name: str, groups: Sequence[str]) -> bool:
 
 
 def _factors(guess: Guess) -> list[str]:
-    """The columns that look set and not measured: by their names, or by having each value evenly on every task."""
-    frame, links = guess.runs.frame, _links(guess)
+    """The columns that look set and not measured: by their names, or by how their values are spread over the runs."""
+    frame, links, seeds = guess.runs.frame, _links(guess), guess.roles.get("seed")
     named = {*named_for("arm", guess.spare()), FILE, "sheet"}
 
     def is_factor(name: str) -> bool:
         levels = frame[name].cat.categories.to_series()
         if not 1 < len(levels) <= len(frame) / 2 or is_prose(levels) or not _varies_within(guess, name, links):
             return False
-        if name in named or (is_setting(name) and len(levels) <= MOST_LEVELS):
+        if name in named or (is_setting(name) and not is_bookkeeping(name) and len(levels) <= MOST_LEVELS):
             return True
         if len(levels) > MOST_LEVELS or words_in(name, _RESULTS) or is_bookkeeping(name):
             return False
         if guess.kinds[name] != "label" and (words_in(name, SPENDING) or not links or len(frame) < 4 * len(levels)):
             return False
+        if seeds and frame[seeds[0]].nunique() > 1 and not _varies_within(guess, seeds[0], [name]):
+            return False  # it is another name for the seed
+        if seeds and guess.kinds[name] == "label" and _explains_duplicates(frame, guess.keys, name):
+            return True
         counts = frame.groupby([*links, name], observed=True).size().unstack(fill_value=0) if links else None
         cells = frame[name].value_counts() if counts is None else counts.stack()
         return bool(cells[cells > 0].value_counts().max() >= 0.85 * len(cells))
 
     return [name for name in guess.spare() if name not in guess.layout.get("wide", ()) and is_factor(name)]
+
+
+def _explains_duplicates(frame: pd.DataFrame, keys: Sequence[str], name: str) -> bool:
+    """Whether many rows share their keys, and a further column tells nearly all of them apart."""
+    duplicated = frame.duplicated(list(keys)).sum()
+    return bool(duplicated > len(frame) / 4 and frame.duplicated([*keys, name]).sum() < duplicated / 10)
 
 
 def _choose_arm(design: Design) -> None:
@@ -145,10 +155,10 @@ def _complete_tasks(design: Design) -> None:
     for name in guess.spare():
         if _groups_tasks(name) and _varies_within(guess, name, _cell(guess)) and _is_shared(guess, name):
             guess.roles["task"].insert(0, name)
-    duplicated = frame.duplicated([*guess.keys, *design.factors]).sum() if "seed" in guess.roles else 0
     ids = [name for name in guess.spare() if guess.kinds[name] == "label" or words_in(name, ("id|idx|index",))]
-    for name in ids if duplicated > len(frame) / 4 else ():
-        if _is_shared(guess, name) and frame.duplicated([*guess.keys, *design.factors, name]).sum() < duplicated / 10:
+    keys = [*guess.keys, *design.factors]
+    for name in ids if "seed" in guess.roles and frame.duplicated(keys).any() else ():
+        if _is_shared(guess, name) and _explains_duplicates(frame, keys, name):
             guess.roles["task"].insert(0, name)
             break
 
@@ -172,6 +182,8 @@ def _split_or_pool(design: Design) -> None:
     if len(design.pockets) > _MOST_POCKETS:
         design.pockets, guess.roles["task"] = {}, [*clashing, *guess.roles.get("task", ())]
     for name in design.factors:
+        if clashing and name not in clashing and not _varies_within(guess, name, [*_cell(guess), *clashing]):
+            continue  # each pocket has one value of it
         fate = "averaged, as a second factor" if name in design.keys else "pooled, as repeats"
         if name in clashing:
             fate = "analysed one by one, as pockets" if design.pockets else "counted as different tasks"

@@ -65,6 +65,7 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
     ranked = not (pockets or grouped or "comparator" in told) and _can_be_ranked(guess, arms)
     comparisons = {} if ranked else _comparisons(guess, arms, told.get("comparator"))
     leaderboard = _leaderboard(guess, arms, endpoints) if ranked else {}
+    pockets = _comparable(guess, pockets, comparisons)
     inclusion = _inclusion(guess)
     if comparisons and not design.columns:
         suggest_designs(guess)
@@ -131,6 +132,16 @@ def _scored_benchmarks(design: Design, endpoint: str) -> dict[str, dict[str, lis
         return {}
     design.guess.doubts.append(f"Only {listed(having, 4)} can be analysed, since no other benchmark has {endpoint!r}.")
     return {"scored": {"benchmark": having}}
+
+
+def _comparable(guess: Guess, pockets: Blocks, comparisons: Blocks) -> Blocks:
+    """The pockets in which both arms of some comparison ran, unless there are none."""
+    frame, pairs = guess.runs.frame, [{each["treatment"], each["comparator"]} for each in comparisons.values()]
+    arms = {name: set(frame[guess.arm][frame[list(where)].isin(where).all(axis=1)]) for name, where in pockets.items()}
+    kept = {name: where for name, where in pockets.items() if any(pair <= arms[name] for pair in pairs)}
+    if kept and (left := [name for name in pockets if name not in kept]):
+        guess.doubts.append(f"No comparison has both its arms in {listed(left, 4)}, so those runs are not analysed.")
+    return kept or pockets
 
 
 def _baseline(arms: list[str]) -> str | None:

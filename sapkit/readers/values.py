@@ -16,6 +16,7 @@ from sapkit.readers.sheet import ESCAPED
 _PASS = "true t yes y 1 pass passed success succeeded successful ok correct c solved resolved ✓ ✔ ✅"
 _FAIL = "false f no n 0 fail failed failure unsuccessful incorrect wrong i unsolved unresolved ✗ ✘ ❌"
 _TRUTH = dict.fromkeys(_PASS.split(), True) | dict.fromkeys(_FAIL.split(), False)
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—")
 """How a missing measurement is written. As labels, these are all text."""
 
@@ -81,9 +82,7 @@ def plain_number(value: object) -> float | None:
 
 def visibly(label: str) -> str:
     """A label without its case, and without what is hard to see: width, terminal colours and control characters."""
-    return re.sub(
-        r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]", "", unicodedata.normalize("NFKC", label)
-    ).casefold()
+    return _UNSEEN.sub("", unicodedata.normalize("NFKC", label)).casefold()
 
 
 def loosely(label: str) -> str:

@@ -16,9 +16,10 @@ ROLES = {
         "task instance problem question item sample example doc case testcase test query dataset environment env game "
         "benchmark corpus suite promptid scenario"
     ),
-    "seed": "seed randomseed trial repeat repetition rep replicate attempt run fold resample epoch",
+    "seed": "seed randomseed randomstate trial repeat repetition rep replicate attempt run fold resample epoch",
 }
 SEED_WORD = r"(?:seed|run|trial|fold|resample|rep(?:eat)?|s)[ _=-]?"
+_QUALIFIED_SEED = re.compile(r"(?!(best|per|by|n|num) )[a-z]+ (seed|fold)")
 OUTCOMES = (
     "success(ful)?|succeeded|resolved|solved|pass(ed)?|correct(ness)?",
     "score|acc(uracy)?|reward|return",
@@ -48,10 +49,12 @@ def outcome_rank(name: str) -> int:
 
 
 def named_for(role: str, names: Sequence[str]) -> list[str]:
-    """The names that are usual for a role, such as `params.model_name` for the arm."""
-    return [
+    """The names that are usual for a role, such as `params.model_name` for the arm or `training_seed` for the seed."""
+    usual = [
         name
         for word in ROLES[role].split()
         for name in names
         if re.fullmatch(rf"(.*[./])?{word}(id|name|idx|index|no|num|number|type)?", fold(name))
     ]
+    qualified = [name for name in names if role == "seed" and _QUALIFIED_SEED.fullmatch(words_of(name).strip())]
+    return list(dict.fromkeys(usual + qualified))

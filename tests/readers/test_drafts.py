@@ -155,3 +155,20 @@ def test_a_slip_in_an_arms_name_is_no_arm(write, capsys):
     path = write("r.csv", "arm,task,f1,day\nnew,p,2,1.3.2026\nnew,q,3,1.3.2026\nNEW,r,4,2.3.2026\nold,p,5,2.3.2026\n")
     assert main(["import", str(path)]) == 0 and main(["init", "--from", str(path)]) == 2
     assert "row 4: the arms 'new', 'NEW' differ only in case" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("seed", ["training_seed", "cvFold", "random_state"])
+def test_a_seed_under_a_longer_name_and_what_follows_from_it_are_no_factors(seed, drafted):
+    frame = design(variant=["base", "new"], dataset="ab", **{seed: range(6)})
+    frame = frame.assign(dice=noise(frame), epochs_completed=20 + frame.index % 7, init="w" + frame[seed].astype(str))
+    found = drafted(frame)
+    assert found.plan.columns.seed == seed and "pooled" not in found.said
+
+
+def test_a_factor_that_some_arm_lacks_is_not_taken_for_a_learning_curve(drafted):
+    frame = design(model=["base", "gcn", "gat"], edges=["kept", "halved", "rewired"], seed=range(5))
+    frame = frame[(frame["model"] != "base") | (frame["edges"] == "kept")]
+    found = drafted(frame.assign(accuracy=noise(frame), best_epoch=frame.index))
+    assert found.plan.duplicates is None and list(found.plan.pockets) == ["edges kept"]
+    assert [each["pairs"] for each in found.findings] == [5, 5]
+    assert "both its arms in 'edges halved', 'edges rewired'" in found.said

@@ -87,7 +87,7 @@ def _declared(summary: dict[str, Any], benchmark: str, shots: str | None) -> lis
     task = _of_task(tasks, benchmark, shots) or _of_task(tasks, benchmark, None)
     metrics = task.get("metrics") or task.get("metric") or ()
     groups = [metric.get("metric_name") if isinstance(metric, dict) else metric for metric in metrics]
-    return [name for group in groups for name in (group if isinstance(group, list) else [group])]
+    return [str(name) for group in groups for name in (group if isinstance(group, list) else [group])]
 
 
 def _run(benchmark: str, row: dict[str, Any]) -> Run:
