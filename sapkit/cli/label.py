@@ -59,8 +59,8 @@ def _run(arguments: argparse.Namespace) -> int:
 def _write(plan: "Plan", study: "Study", arguments: argparse.Namespace) -> list[str]:
     """`study` is the plan's, without its sheets."""
     from sapkit.data.cells import prepare_cells
-    from sapkit.data.label_ids import Secret, tied_columns
-    from sapkit.data.label_sheets import blank_sheet, lacks_label, run_key, with_columns, with_labels
+    from sapkit.data.label_ids import Secret, is_weak_tie, tied_columns
+    from sapkit.data.label_sheets import blank_sheet, due_runs, lacks_label, run_key, with_columns, with_labels
     from sapkit.plan.reference import SECRET_FILE
     from sapkit.readers.writing import csv_text
     from sapkit.words.numbers import count
@@ -71,7 +71,9 @@ def _write(plan: "Plan", study: "Study", arguments: argparse.Namespace) -> list[
     files = [Path(name) for name in arguments.data or [plan.folder / name for name in plan.data]]
     shown = _shown(plan, arguments)
     frame, tied = with_columns(plan, study.table, files, shown, "--show"), tied_columns(plan, shown)
-    secret = Secret.read_or_new(plan).including(tied)
+    weak = is_weak_tie(plan, frame[tied].iloc[due_runs(study.cells).index])
+    # Weak ids are new on each further sheet, or a fresh label would look like the doubtful one that it replaces.
+    secret = Secret.read_or_new(plan).including(tied, anew=weak and any(path.exists() for path in sheets))
     key = run_key(study.cells, secret, frame, tied)
     sheet, labelled = blank_sheet(plan, key, frame[shown]), with_labels(plan, study.table, files)
     lacking = lacks_label(prepare_cells(study.plan, labelled))[key.index]

@@ -28,7 +28,8 @@ class Secret(BaseModel):
 
     secret: str = Field(min_length=1)
     columns: list[list[str]] = []
-    """Each list of columns that some sheet is tied to. A later sheet may show other columns, or follow an amendment."""
+    """Each list of columns that some sheet is tied to, the oldest first. A later sheet may show other columns, follow
+    an amendment, or need ids of its own."""
 
     @classmethod
     def read(cls, plan: Plan) -> Self:
@@ -50,25 +51,34 @@ class Secret(BaseModel):
         draft.write_bytes(f"{self.model_dump_json()}\n".encode())
         draft.replace(plan.folder / SECRET_FILE)
 
-    def including(self, columns: list[str]) -> Self:
-        return self if columns in self.columns else self.model_copy(update={"columns": [*self.columns, columns]})
+    def including(self, columns: list[str], *, anew: bool = False) -> Self:
+        """With these columns; and if `anew`, under a number that no sheet has yet."""
+        return (
+            self
+            if columns in self.columns and not anew
+            else self.model_copy(update={"columns": [*self.columns, columns]})
+        )
 
     def stems(self, runs: pd.DataFrame) -> list[str]:
         """The part of each id that outlasts a change of values. Its letters keep a spreadsheet from seeing a number."""
         return [f"run-{self._hash(run)[:12]}" for run in runs[RUN].to_numpy().tolist()]
 
-    def ids(self, runs: pd.DataFrame, frame: pd.DataFrame, columns: list[str]) -> list[str]:
+    def latest(self, columns: list[str]) -> int:
+        """The number that a new sheet with these columns gets."""
+        return max(number for number, each in enumerate(self.columns) if each == columns)
+
+    def ids(self, runs: pd.DataFrame, frame: pd.DataFrame, number: int) -> list[str]:
         """The id of each run, whose index is its position in the results' `frame`."""
-        number, rows = self.columns.index(columns), frame[columns].iloc[runs.index].itertuples(index=False)
+        rows = frame[self.columns[number]].iloc[runs.index].itertuples(index=False)
         return [
             f"{stem}-{number}-{self._hash([stem, *map(_plain, row)])[:8]}"
             for stem, row in zip(self.stems(runs), rows, strict=True)
         ]
 
-    def columns_behind(self, ids: Iterable[str]) -> list[list[str]]:
-        """The lists of columns that these ids are tied to."""
-        numbers = {int(parts[2]) for text in ids if (parts := _ID.fullmatch(text))}
-        return [columns for number, columns in enumerate(self.columns) if number in numbers]
+    def columns_behind(self, ids: Iterable[str]) -> dict[int, list[str]]:
+        """The lists of columns that these ids are tied to, by number."""
+        numbers = set(map(number_of, ids))
+        return {number: columns for number, columns in enumerate(self.columns) if number in numbers}
 
     def _hash(self, parts: list[str]) -> str:
         return hmac.new(self.secret.encode(), json.dumps(parts).encode(), "sha256").hexdigest()
@@ -77,6 +87,20 @@ class Secret(BaseModel):
 def stem_of(text: str) -> str:
     """Blank if the text is no id."""
     return parts[1] if (parts := _ID.fullmatch(text)) else ""
+
+
+def number_of(text: str) -> int:
+    """That of an id's list of columns, or -1 if the text is no id."""
+    return int(parts[2]) if (parts := _ID.fullmatch(text)) else -1
+
+
+def is_weak_tie(plan: Plan, values: pd.DataFrame) -> bool:
+    """Whether a run that replaced one of these could well have the same id, and yet deserve another label.
+
+    That is so when the labellers read none of the tied columns, and most of the runs repeat another's values in them,
+    as with a pass or fail alone.
+    """
+    return set(values) <= set(tied_columns(plan, ())) and bool(values.duplicated(keep=False).mean() > 0.5)
 
 
 def tied_columns(plan: Plan, shown: Sequence[str]) -> list[str]:

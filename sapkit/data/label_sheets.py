@@ -9,7 +9,7 @@ import pandas as pd
 
 from sapkit.data.cells import Cells, prepare_cells
 from sapkit.data.columns import columns_of, label_columns
-from sapkit.data.label_ids import RUN, Secret, stem_of
+from sapkit.data.label_ids import RUN, Secret, is_weak_tie, number_of, stem_of
 from sapkit.data.labels import due_rows
 from sapkit.errors import InputError, listed
 from sapkit.plan import Plan
@@ -43,7 +43,7 @@ def due_runs(cells: Cells) -> pd.DataFrame:
 def run_key(cells: Cells, secret: Secret, frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """The same with each `id`, tied to these columns of the results' `frame`, in the shuffled order of the ids."""
     runs = due_runs(cells)
-    return runs.assign(**{ID: secret.ids(runs, frame, columns)})[[ID, *RUN]].sort_values(ID)
+    return runs.assign(**{ID: secret.ids(runs, frame, secret.latest(columns))})[[ID, *RUN]].sort_values(ID)
 
 
 def lacks_label(cells: Cells) -> Bools:
@@ -103,9 +103,15 @@ def with_labels(plan: Plan, table: Table, source: Sequence[Path] | pd.DataFrame)
             "make it again with `sapkit label`."
         )
     tied = secret.columns_behind(ids)
-    frame = with_columns(plan, table, source, (name for names in tied for name in names), "labels")
-    current = np.isin(ids, [each for names in tied for each in secret.ids(key, frame, names)])
-    joined, notes, replaced = {}, table.notes, set()
+    frame = with_columns(plan, table, source, (name for names in tied.values() for name in names), "labels")
+    unchanged = np.isin(ids, [each for number in tied for each in secret.ids(key, frame, number)])
+    weak = [number for number, names in tied.items() if is_weak_tie(plan, frame[names].iloc[key.index])]
+    rows = pd.DataFrame(
+        {"arm": key["arm"].reset_index(drop=True).reindex(found).to_numpy(), "number": list(map(number_of, ids))}
+    )
+    doubtful = _doubtful(rows, unchanged, weak)
+    current = unchanged & ~doubtful
+    joined, notes, replaced, doubted = {}, table.notes, set[int](), set[int]()
     for name in columns:
         labels = np.array(table.frame.get(name, np.full(len(table.frame), np.nan)), dtype=float)
         given = sheet.frame[name].to_numpy(dtype=float)
@@ -118,13 +124,33 @@ def with_labels(plan: Plan, table: Table, source: Sequence[Path] | pd.DataFrame)
                 )
             labels[row] = given[position]
         joined[name] = labels
-        stale = key.index[found[(found >= 0) & ~current & ~np.isnan(given)]]
-        replaced |= set(stale[np.isnan(labels[stale])])
+        for runs, dropped in ((replaced, (found >= 0) & ~unchanged), (doubted, doubtful)):
+            stale = key.index[found[dropped & ~np.isnan(given)]]
+            runs.update(stale[np.isnan(labels[stale])])
     if replaced:
         notes += (_replaced_note(key.loc[sorted(replaced)]),)
+    if doubted:
+        notes += (_doubted_note(key.loc[sorted(doubted)]),)
     if unused := int(((found < 0) & sheet.frame[list(columns)].notna().any(axis=1)).sum()):
         notes += (f"Labels whose id is not that of a drawn run are not used ({unused:,} in all).",)
     return replace(table, frame=table.frame.assign(**joined), files=table.files + sheet.files, notes=notes)
+
+
+def _doubtful(rows: pd.DataFrame, unchanged: Bools, weak: list[int]) -> Bools:
+    """The weakly tied rows that look unchanged, in an arm where a run changed after their sheet was made.
+
+    If the arm was run again, keeping their labels would correct the new judge's scores with the old runs' truth.
+    `rows` has each row's `arm`, and the `number` in its id.
+    """
+    latest_change = rows["arm"].map(rows[~unchanged].groupby("arm")["number"].max())
+    return unchanged & (rows["number"].isin(weak) & (rows["number"] <= latest_change)).to_numpy()
+
+
+def _doubted_note(runs: pd.DataFrame) -> str:
+    return (
+        f"The other labels of {listed(runs['arm'].unique().tolist())} are not used either ({len(runs):,} in all): the "
+        "results have nothing that shows whether those runs were replaced too. `sapkit label` lists them again."
+    )
 
 
 def _replaced_note(runs: pd.DataFrame) -> str:

@@ -159,6 +159,31 @@ def test_a_replaced_run_loses_its_label_and_is_listed_again(folder, capsys, colu
     assert not study.table.notes
 
 
+def test_an_arm_that_is_run_again_keeps_no_label_that_is_tied_to_a_pass_or_fail_alone(folder):
+    def label(name, value):
+        assert main(["label", "-o", name, "--key", f"key-{name}"]) == 0
+        pd.read_csv(name).assign(checked=value).to_csv(name, index=False)
+        return pd.read_csv(f"key-{name}")
+
+    def run_again(task):
+        runs.loc[(runs.task == task) & (runs.arm == "long"), "correct"] ^= 1
+        runs.to_csv("cells.csv", index=False)
+
+    def labels():
+        study = sapkit.open_study("plan.yaml", None, ["labels=[labels.csv, again.csv]"])
+        return study.runs.groupby("arm")["checked"].agg(["count", "sum"]).to_numpy().tolist(), study.table.notes
+
+    runs, drawn = pd.read_csv("cells.csv"), label("labels.csv", 1).task.unique()
+    run_again(drawn[0])
+    counts, notes = labels()
+    assert counts == [[0, 0], [60, 60]]
+    assert "'long' are not used either (59 in all)" in notes[-1]
+    assert label("again.csv", 0).arm.tolist() == ["long"] * 60
+    assert labels() == ([[60, 0], [60, 60]], ())
+    run_again(drawn[1])
+    assert labels()[0] == [[0, 0], [60, 60]]
+
+
 def test_labels_outlast_another_format_a_new_endpoint_and_changes_to_other_runs(folder, capsys):
     sheet, runs = filled(), pd.read_csv("cells.csv")
     sheet.to_csv("labels.csv", index=False)
