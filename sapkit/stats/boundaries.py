@@ -52,16 +52,45 @@ def critical_values(alpha: float, fractions: tuple[float, ...], spending: str = 
     """
     total, steps = _log_spent(alpha, np.array(fractions), spending), np.sqrt(np.diff(fractions, prepend=0))
     fresh = total + np.log1p(-np.exp(-np.diff(total, prepend=-np.inf)))
-    scores, mass, values = np.zeros(1), np.ones(1), []
+    (scores, mass), values = _at_the_start(), []
     for look, (root, step) in enumerate(zip(np.sqrt(fractions), steps, strict=True)):
         values.append(_critical(scores, mass, root, step, total[look], fresh[look]))
         if look + 1 < len(fractions):
-            bound = values[-1] * root
-            nodes, weights = _quadrature(16 * (2 + int(bound / min(step, steps[look + 1]) / 4)))
-            moves = (bound * nodes[:, None] - scores) / step
-            density = np.exp(-(moves**2) / 2) @ mass / (step * math.sqrt(2 * math.pi))
-            scores, mass = bound * nodes, bound * weights * density
+            scores, mass = _not_crossed(scores, mass, values[-1] * root, step, steps[look + 1])
     return tuple(values)
+
+
+def _at_the_start() -> tuple[Floats, Floats]:
+    """The score is zero, for certain."""
+    return np.zeros(1), np.ones(1)
+
+
+def _not_crossed(scores: Floats, mass: Floats, bound: float, step: float, next_step: float) -> tuple[Floats, Floats]:
+    """The scores that lie within the bound after one more step, and their chances."""
+    nodes, weights = _quadrature(16 * (2 + int(bound / min(step, next_step) / 4)))
+    moves = (bound * nodes[:, None] - scores) / step
+    density = np.exp(-(moves**2) / 2) @ mass / (step * math.sqrt(2 * math.pi))
+    return bound * nodes, bound * weights * density
+
+
+def overstatement(alpha: float, fractions: tuple[float, ...], spending: str, power: float) -> float:
+    """The share by which studies that stop for a gain at the last of these looks overstate it, on average.
+
+    The true effect is the one that the whole study would detect with this power, if it had no looks.
+
+    >>> round(overstatement(0.05, (0.5,), "obrien_fleming", 0.8), 2)
+    0.76
+    """
+    drift, shares = special.ndtri(power) - special.ndtri(alpha / 2), np.diff(fractions, prepend=0)
+    bounds, steps = np.array(critical_values(alpha, fractions, spending)) * np.sqrt(fractions), np.sqrt(shares)
+    scores, mass = _at_the_start()
+    for look in range(len(fractions) - 1):
+        scores, mass = _not_crossed(scores + drift * shares[look], mass, bounds[look], *steps[look : look + 2])
+    centres = scores + drift * shares[-1]
+    beyond = (centres - bounds[-1]) / steps[-1]
+    crossing, density = special.ndtr(beyond), np.exp(-(beyond**2) / 2) / math.sqrt(2 * math.pi)
+    mean = mass @ (centres * crossing + steps[-1] * density) / (mass @ crossing)
+    return float(mean / (drift * fractions[-1]) - 1)
 
 
 @lru_cache

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from sapkit.stats.boundaries import critical_values, level_at, repeated_p, spent
+from sapkit.stats.boundaries import critical_values, level_at, overstatement, repeated_p, spent
 
 DESIGNS = json.loads(Path(__file__).with_name("rpact_values.json").read_text())["designs"]
 
@@ -37,3 +37,15 @@ def test_the_repeated_p_is_the_alpha_whose_level_is_p(fractions, spending):
 
 def test_a_look_added_later_leaves_the_earlier_levels_alone():
     assert critical_values(0.05, (0.5, 0.75, 0.9, 1))[:2] == pytest.approx(critical_values(0.05, (0.5, 0.75, 1))[:2])
+
+
+@pytest.mark.parametrize("spending", ["obrien_fleming", "pocock"])
+def test_the_overstatement_at_each_look_is_that_of_simulated_studies(spending):
+    fractions, drift = (0.5, 0.75, 0.9), stats.norm.isf(0.025) + stats.norm.ppf(0.8)
+    shares = np.diff(fractions, prepend=0)
+    scores = np.random.default_rng(0).normal(drift * shares, np.sqrt(shares), (200_000, 3)).cumsum(axis=1)
+    crossed = np.abs(scores / np.sqrt(fractions)) >= critical_values(0.05, fractions, spending)
+    for look, fraction in enumerate(fractions):
+        stopped = crossed[:, look] & ~crossed[:, :look].any(axis=1) & (scores[:, look] > 0)
+        simulated = scores[stopped, look].mean() / fraction / drift - 1
+        assert overstatement(0.05, fractions[: look + 1], spending, 0.8) == pytest.approx(simulated, abs=0.005)

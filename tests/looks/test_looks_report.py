@@ -27,7 +27,7 @@ def after(tasks, factor):
 def test_before_the_first_look_only_counts_are_shown(read):
     found = read(after(11, 0.3))
     text = found.text("summary")
-    assert "The first of 3 looks takes 48 runs, and 44 are in" in text
+    assert "The first of 3 looks at the results takes 48 runs, and 44 are in" in text
     assert f"Look 1 needs 4 more runs, on the task {TASKS[11]}" in text
     shown = {block.label for block in found.blocks() if hasattr(block, "label")}
     assert "tbl-look-next" in shown
@@ -43,7 +43,7 @@ def test_an_open_study_says_what_to_run_and_not_that_tasks_are_missing(read):
 def test_an_early_stop_gives_one_adjusted_p_in_every_chapter(read):
     found = read(study := after(12, 0.3))
     assert study.results.verdict == "supported"
-    assert "overstate" in found.text("summary")
+    assert re.search(r"overstates it by about 7[05]%", found.text("summary"))
     printed = re.search(r"significantly better \(adjusted p = ([\d.]+)\)", found.text("findings"))[1]
     assert all(printed in found.text(chapter) for chapter in ("looks", "corrections", "claims"))
     assert not re.search(r"\bnan\b|<NA>|\d\.\d{8}", found.text())

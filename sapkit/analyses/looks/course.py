@@ -13,6 +13,9 @@ from sapkit.data.runs import Runs, cells_of, is_empty
 from sapkit.decision.evidence import Evidence
 from sapkit.decision.verdict import Decision
 from sapkit.plan import Plan, PlanLike, as_plan
+from sapkit.stats import boundaries
+
+USUAL_POWER = 0.8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +37,9 @@ class Course:
     """The `task`, `seed` and `arm` of each run that the next look still needs. It is empty once the study has ended."""
     unused: pd.DataFrame
     """The same for the runs that no estimate reads because of the looks, with `why`."""
+    overstatement: float | None
+    """For a stop with a gain at this look, the share by which the estimate is too large on average, if the true
+    effect is one that the whole study detects with `USUAL_POWER`."""
 
     @property
     def final(self) -> bool:
@@ -91,9 +97,17 @@ def to_course(
     counts = progress.counts.assign(count=progress.looks.counts(plan))[["look", "count", "runs", "made"]]
     give_up = is_open and look > 0 and _hopeless(plan, findings)
     needed = progress.lacking(look + 1 if is_open else 0)
-    return Course(
-        counts, look, verdict, bool(recorded), bool(findings["harm_at"].count()), give_up, needed, _unused(plan, runs)
-    )
+    overran, unused = bool(findings["harm_at"].count()), _unused(plan, runs)
+    excess = _overstatement(plan, look) if verdict == "supported" and 0 < look < len(counts) else None
+    return Course(counts, look, verdict, bool(recorded), overran, give_up, needed, unused, excess)
+
+
+def _overstatement(plan: Plan, number: int) -> float | None:
+    """A plan that only asks for no loss has no gain to overstate."""
+    if not plan.looks or plan.rules.success == "non_inferior":
+        return None
+    look = plan.looks.schedule(plan)[number - 1]
+    return boundaries.overstatement(plan.first_step(plan.confirmatory[0]), look.fractions, look.spending, USUAL_POWER)
 
 
 def _hopeless(plan: Plan, findings: pd.DataFrame) -> bool:

@@ -1,14 +1,16 @@
 """Interim looks in sentences, which the report and the terminal share."""
 
+import math
+
 import pandas as pd
 
-from sapkit.analyses.looks.course import Course
+from sapkit.analyses.looks.course import USUAL_POWER, Course
 from sapkit.data.cells import PAST_END
 from sapkit.plan import Plan
 from sapkit.present import show
 from sapkit.present.blocks import Prose, literal
 from sapkit.words import terms
-from sapkit.words.numbers import chance, count, name, series, verb, when
+from sapkit.words.numbers import chance, count, name, percent, series, verb, when
 from sapkit.words.rules import looks_rule
 
 _MOST_NAMED = 5
@@ -40,16 +42,16 @@ def standing(plan: Plan, course: Course) -> str:
     if not course.look:
         first = looks.loc[1]
         return (
-            f"The first of {len(looks)} looks takes {count(first['runs'], 'run')}, and {first['made']:,} "
-            f"{verb(first['made'], 'is', 'are')} in. No result is shown until all are."
+            f"The first of {len(looks)} looks at the results takes {count(first['runs'], 'run')}, and "
+            f"{first['made']:,} {verb(first['made'], 'is', 'are')} in. No result is shown until all are."
         )
     size = f"{looks.loc[course.look, 'count']:,} of the {looks['count'].iloc[-1]:,} {by}"
     if course.stopped_early:
         return f"The study stops at look {course.look} of {len(looks)}, a planned check of the results after {size}."
     if course.look < len(looks):
-        return f"This is look {course.look} of {len(looks)}, after {size}."
+        return f"This is look {course.look} of {len(looks)}, a planned check of the results after {size}."
     lacking = looks["runs"].iloc[-1] - looks["made"].iloc[-1]
-    return f"This is the last of {len(looks)} looks, so the study has ended." + when(
+    return f"This is the last of {len(looks)} looks at the results, so the study has ended." + when(
         lacking, f" It lacks {count(lacking, 'run')}, which the plan tolerates."
     )
 
@@ -69,12 +71,17 @@ def what_next(plan: Plan, course: Course) -> str | None:
 
 
 def early_stop(course: Course) -> str | None:
-    if course.stopped_early and course.verdict in ("supported", "against"):
-        return (
-            "A study stops early when its results happen to look strong, so its estimate tends to overstate the "
-            "effect: by about a third, if the true effect is the one planned for."
-        )
-    return None
+    if not (course.stopped_early and course.verdict in ("supported", "against")):
+        return None
+    text = "A study stops early when its results happen to look strong, so its estimate tends to overstate the effect."
+    if (excess := course.overstatement) is None or not math.isfinite(excess):
+        return text
+    size = "more than 100%" if excess > 1 else f"about {percent(round(20 * excess) / 20)}"
+    return (
+        f"{text} If the true effect is one that the whole study had a chance of {percent(USUAL_POWER)} to detect, a "
+        f"stop at this point overstates it {f'by {size} on average' if excess >= 0.05 else 'little, if at all'}. "
+        "A smaller effect is overstated more."
+    )
 
 
 def unused(plan: Plan, course: Course) -> list[str]:
