@@ -35,6 +35,9 @@ plan = study.plan
 first_page.question(plan)
 
 # %%
+contract.question(plan)
+
+# %%
 # The Findings chapter explains these steps. The box shows the recorded verdict, if the plan has one.
 runs = study.runs
 findings = sapkit.correct(plan, sapkit.test(plan, runs))
@@ -75,6 +78,9 @@ next_study
 
 # %%
 first_page.to_settle_it(plan, verdict, next_study)
+
+# %%
+first_page.described(plan, arms)
 
 # %%
 None if plan.findings or plan.leaderboard else figures.arms(plan, arms, "fig-answer")  # it only describes its arms

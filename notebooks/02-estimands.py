@@ -54,20 +54,19 @@ estimands.diagram(plan)
 Prose(f"**In this study:** {rules.unit_rule(plan).sentence}")
 
 # %% [markdown] tags=["if-by-task"]
-# Runs of one task resemble each other, and say little about other tasks. So when the unit is the task, each arm is
-# first reduced to one value a task, and tasks weigh equally [@miller2024]. A claim can then reach beyond the tasks that
-# were run, as far as they stand for their kind.
+# When the unit is the task, repeats add no units: runs of one task resemble each other, and say little about other
+# tasks [@miller2024]. A claim can reach beyond the tasks that were run, as far as they stand for their kind.
 
 # %% [markdown] tags=["if-tasks", "unless-by-task", "unless-design-runs"]
-# Two arms' runs with the same task and seed make a *pair*. When the unit is the pair there are many units, at a price:
-# the claim is about the tested tasks only, and says nothing of others.
+# When the unit is the *pair*, two arms' runs with the same task and seed, there are many units, at a price: the claim
+# is about the tested tasks only, and says nothing of others.
 
 # %% [markdown] tags=["if-design-runs"]
 # When the unit is the run, the tasks are taken as fixed, and only the variation between runs of one task and arm
 # counts. The arms may have different numbers of runs. The claim is about the tested tasks, and says nothing of others.
 
 # %% [markdown] tags=["if-unpaired"]
-# In an unpaired comparison the arms share nothing, and each arm's units are an independent sample.
+# When a comparison is unpaired, the arms share nothing, and each arm's units are an independent sample.
 
 # %% [markdown]
 # ## What is compared
@@ -88,7 +87,8 @@ estimands.comparisons(plan, compared)
 estimands.arms(plan)
 
 # %% [markdown] tags=["if-pockets"]
-# A *pocket* is a subset of the tasks, named in the plan so that it cannot be chosen after the results are seen.
+# When a finding is about a subset of the tasks, a *pocket*, the plan names that subset so that it cannot be chosen
+# after the results are seen.
 
 # %%
 estimands.pockets(plan)

@@ -51,8 +51,9 @@ show.sentences(*obstacles(check_plan(plan)))
 # %% [markdown] tags=["if-curves"]
 # ## The power of one test
 #
-# For a signed-rank or t test, an effect is measured in standard deviations (SD) of the values that the test reads. Its
-# power curves are a best case: they assume that every unit has a value, and that no other rule stands in the way.
+# When the test is a signed-rank or t test, an effect is measured in standard deviations (SD) of the values that the
+# test reads. Its power curves are a best case: they assume that every unit has a value, and that no other rule stands
+# in the way.
 
 # %%
 curves = power_curves(plan, effects=[0.5, 0.8, 1])  # effect, units, level, power
@@ -75,7 +76,7 @@ words.audit(audit)
 # %% [markdown]
 # ## The power of the whole plan
 #
-# A verdict needs more than one significant test: every rule of the plan must be met at once. So its chance is found by
+# A significant test is not enough for a verdict: every rule of the plan must be met at once. So its chance is found by
 # simulating whole studies under stated *scenarios* [@blair2019].
 
 # %%
@@ -91,9 +92,10 @@ scenarios.table(plan, assumptions) or words.no_scenario(assumptions)
 words.confounding(assumptions)
 
 # %% [markdown] tags=["if-simulation"]
-# Each simulated study is judged by the same code that judges real results. A chance is the share $\hat\pi$ of the $S$
-# studies that ended in some way, and its *Monte Carlo error* is $\sqrt{\hat\pi(1 - \hat\pi)/S}$. A supported study with
-# tasks also has a *scope*: its evidence speaks for tasks in general, or only for those tested.
+# When the plan has scenarios, each simulated study is judged by the same code that judges real results. A chance is the
+# share $\hat\pi$ of the $S$ studies that ended in some way, and its *Monte Carlo error* is
+# $\sqrt{\hat\pi(1 - \hat\pi)/S}$. A supported study with tasks also has a *scope*: its evidence speaks for tasks in
+# general, or only for those tested.
 
 # %%
 simulation = sapkit.simulate(plan, assumptions)
@@ -112,7 +114,7 @@ chances = simulation.to_frame()  # the same shares, one row for each scenario
 tables.verdicts(plan, chances)
 
 # %% [markdown] tags=["if-simulation"]
-# Each finding's own chances show which rule holds a plan back.
+# When a verdict reads several findings, their own chances show which rule holds a plan back.
 
 # %%
 tables.decisive_findings(plan, simulation.power)
@@ -123,8 +125,8 @@ tables.other_findings(plan, simulation.power)
 # %% [markdown] tags=["if-simulation"]
 # ## What another design would buy
 #
-# One scenario is simulated again with other numbers of tasks and seeds. A design's price is its runs, times the mean
-# cost of a run where the scenario has one.
+# When the plan has scenarios, one is simulated again with other numbers of tasks and seeds. A design's price is its
+# runs, times the mean cost of a run where the scenario has one.
 
 # %%
 designs = sapkit.compare_designs(plan, assumptions, simulation)  # tasks, seeds, runs, tokens, money, success
@@ -137,8 +139,8 @@ designs
 words.advice(plan, designs)
 
 # %% [markdown] tags=["if-simulation"]
-# Turned round, the simulation finds the effect that the planned design can detect. One endpoint's effect is moved, with
-# the others at zero, until its finding has the wanted power.
+# Given a scenario, the simulation can be turned round to find the effect that the planned design can detect. One
+# endpoint's effect is moved, with the others at zero, until its finding has the wanted power.
 
 # %%
 effects = sapkit.detectable_effects(plan, assumptions)

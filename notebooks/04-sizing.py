@@ -43,9 +43,9 @@ words.source(plan, manifest, strata)
 tables.strata(plan, strata)
 
 # %% [markdown] tags=["if-clusters"]
-# Items that share a template form a *cluster*. They tend to be right or wrong together, so they tell less than as many
-# separate items would. The *design effect* is the factor by which this widens a rate's variance. For clusters of sizes
-# $m_i$, and a correlation $\rho$ between results within one, it is
+# When items share a template, they form a *cluster*. They tend to be right or wrong together, so they tell less than as
+# many separate items would. The *design effect* is the factor by which this widens a rate's variance. For clusters of
+# sizes $m_i$, and a correlation $\rho$ between results within one, it is
 #
 # $$D = 1 + \left(\frac{\sum m_i^2}{\sum m_i} - 1\right) \rho.$$
 #
@@ -55,16 +55,16 @@ tables.strata(plan, strata)
 # %% [markdown] tags=["if-questions"]
 # ## Items for each question
 #
-# A *question* compares two systems on one stratum. It names the *baseline*, the rate $p_1$ expected of the comparator,
-# and each *difference* $\delta$ that it should detect. *Power*, $1 - \beta$, is the chance that a test at level
-# $\alpha$ finds a difference that is really there.
+# When the plan has *questions*, each compares two systems on one stratum. It names the *baseline*, the rate $p_1$
+# expected of the comparator, and each *difference* $\delta$ that it should detect. *Power*, $1 - \beta$, is the chance
+# that a test at level $\alpha$ finds a difference that is really there.
 
 # %%
 tables.questions(plan, questions)
 
 # %% [markdown] tags=["if-questions"]
-# With $p_2 = p_1 + \delta$, and $z_q$ the normal quantile that leaves $q$ above it, the normal approximation for two
-# independent rates [@fleiss2003] requires each system to answer
+# For such a question, let $p_2 = p_1 + \delta$, and let $z_q$ be the normal quantile that leaves $q$ above it. The
+# normal approximation for two independent rates [@fleiss2003] requires each system to answer
 #
 # $$n = \frac{(z_{\alpha/2} + z_{\beta})^2 \, \left[p_1 (1 - p_1) + p_2 (1 - p_2)\right]}{\delta^2}$$
 #
@@ -77,7 +77,7 @@ alone = sapkit.size_questions(plan, strata, questions.assign(comparisons=1))
 tables.counts(alone, "The items needed and held, before any correction.", "tbl-counts")
 
 # %% [markdown] tags=["if-corrected-counts"]
-# A question that makes $k$ comparisons has $k$ chances of a false finding. To hold the overall risk at $\alpha$,
+# When a question makes $k$ comparisons, it has $k$ chances of a false finding. To hold the overall risk at $\alpha$,
 # each is sized at the *corrected level* $\alpha / k$ [@dunn1961], which is also the first step of Holm's method
 # [@holm1979]. This is the count that such a question must meet.
 
@@ -87,8 +87,8 @@ corrected = counts.query("comparisons > 1")
 tables.counts(corrected, "The items needed and held, at the corrected level.", "tbl-corrected-counts")
 
 # %% [markdown] tags=["if-questions"]
-# Halving a difference takes about four times the items, so a stratum that is ample for one difference can be far short
-# for a smaller one.
+# If a difference is halved, it takes about four times the items. So a stratum that is ample for one difference can be
+# far short for a smaller one.
 
 # %%
 caption = "The items needed, after any correction. A mark right of the upright bar needs more than the stratum holds."
@@ -100,9 +100,9 @@ show.sentences(*words.counts(counts))
 # %% [markdown] tags=["if-paired-counts"]
 # ## When both systems answer the same items
 #
-# The results can then be analysed in pairs by McNemar's test, which looks only at items on which one system is right
-# and the other wrong [@mcnemar1947]. The share $\psi$ of such items is the *disagreement*. The more alike the systems
-# are, the fewer items it takes:
+# When the results are to be compared item by item, they are analysed by McNemar's test, which looks only at items on
+# which one system is right and the other wrong [@mcnemar1947]. The share $\psi$ of such items is the *disagreement*.
+# The more alike the systems are, the fewer items it takes:
 #
 # $$n = \frac{\left(z_{\alpha/2} \sqrt{\psi} + z_{\beta} \sqrt{\psi - \delta^2}\right)^2}{\delta^2}.$$
 #
@@ -138,7 +138,8 @@ show.prose(words.precision(plan, precision))
 tables.widths(sapkit.size_rates(plan))
 
 # %% [markdown] tags=["if-grid"]
-# Crossing two factors divides the items again, so a benchmark that is large overall can be thin in a corner.
+# When the plan crosses two factors, the items are divided again, so a benchmark that is large overall can be thin in a
+# corner.
 
 # %%
 grid = sapkit.to_precision(plan, sapkit.to_grid(plan, manifest))
@@ -160,8 +161,8 @@ observed = sapkit.to_observed_rates(plan, scores)
 tables.observed(plan, observed)
 
 # %% [markdown] tags=["if-observed-rates"]
-# The differences stay the planned ones. Power at an observed difference is never given, because it only restates that
-# difference's p-value [@hoenig2001].
+# When results replace those guesses, the differences stay the planned ones. Power at an observed difference is never
+# given, because it only restates that difference's p-value [@hoenig2001].
 
 # %%
 next_version = sapkit.size_next_version(plan, scores, strata, questions)
@@ -173,8 +174,8 @@ show.prose(words.next_version(plan, next_version))
 # %% [markdown] tags=["if-stated-sizes"]
 # ## Audit of stated figures
 #
-# A *stated* figure is one that the plan gives as already published or promised. Each is computed again from the plan's
-# inputs by the formulas above. It *agrees* if it is within 1% of the result or within one item, or if it is a
+# When the plan gives figures as already published or promised, each such *stated* figure is computed again from the
+# plan's inputs by the formulas above. It *agrees* if it is within 1% of the result or within one item, or if it is a
 # half-width that was rightly rounded. A conclusion *flips* if the two figures lead to different answers. The audit
 # shows where they differ, and not why.
 #

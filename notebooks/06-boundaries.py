@@ -30,14 +30,14 @@ plan = study.plan
 # excluded, or kept for description. Rows of other arms are no part of the study. A blank value is missing, and is never
 # read as zero. Two included rows for one run stop the analysis, unless the plan says which counts.
 
-# %% [markdown] tags=["if-tasks"]
+# %% [markdown] tags=["if-listed-tasks"]
 # Where the plan lists its tasks, only those count.
 
 # %% [markdown] tags=["if-boundaries"]
 # ## Segments
 #
-# When the instrument changes, earlier and later runs measure different things. Each version is a *segment*. Only one is
-# analysed, and segments are never pooled.
+# When the plan records a change of instrument, earlier and later runs measure different things. Each version is a
+# *segment*. Only one is analysed, and segments are never pooled.
 
 # %%
 boundaries.segments(plan)
@@ -45,7 +45,8 @@ boundaries.segments(plan)
 # %% [markdown] tags=["if-inclusion"]
 # ## Inclusion
 #
-# A run is analysed only if it meets all of the plan's conditions. One that does not still counts as attempted.
+# When the plan sets conditions for inclusion, a run is analysed only if it meets them all. One that does not still
+# counts as attempted.
 
 # %%
 boundaries.inclusion(plan)
@@ -53,10 +54,10 @@ boundaries.inclusion(plan)
 # %% [markdown] tags=["if-conditional"]
 # ## Selection by success
 #
-# An endpoint that exists only for successful runs is observed in a group that the treatment helps to select. Success is
-# a *collider*: both the arm and the difficulty of the run cause it, and conditioning on it links the two [@cole2010]. A
-# better arm also solves harder runs, and can look dearer for that reason alone. The attrition rule limits this bias,
-# and does not remove it.
+# When an endpoint exists only for successful runs, it is observed in a group that the treatment helps to select.
+# Success is a *collider*: both the arm and the difficulty of the run cause it, and conditioning on it links the two
+# [@cole2010]. A better arm also solves harder runs, and can look dearer for that reason alone. The attrition rule
+# limits this bias, and does not remove it.
 
 # %%
 boundaries.collider(plan)

@@ -33,8 +33,8 @@ show.table(definitions, "The endpoints.", "tbl-endpoints")
 # %% [markdown] tags=["if-budget"]
 # ## Budget
 #
-# Without a budget, an arm could buy success with unlimited effort. A run that spends exactly the budget is within it. A
-# success whose spending is blank has no value.
+# When an endpoint has a budget, an arm cannot buy success with unlimited effort. A run that spends exactly the budget
+# is within it. A success whose spending is blank has no value.
 
 # %%
 runs = study.runs
@@ -44,8 +44,9 @@ endpoints.budgets(plan, over_budget)
 # %% [markdown] tags=["if-tokens"]
 # ## What tokens count
 #
-# Tokens read from a cache cost little and mostly reflect the length of a conversation, so a count of work done should
-# leave them out. Some harnesses fold them into the input count, from which they must be taken off.
+# When an endpoint counts tokens as work done, it should leave out those read from a cache, which cost little and mostly
+# reflect the length of a conversation. Some harnesses fold them into the input count, from which they must be taken
+# off.
 
 # %%
 endpoints.tokens(plan, runs.columns)
@@ -53,8 +54,8 @@ endpoints.tokens(plan, runs.columns)
 # %% [markdown] tags=["if-confirmatory"]
 # ## What counts against the treatment
 #
-# A plan that no result could contradict tests nothing. Any one of these outcomes would give the verdict *against*,
-# whatever else is found.
+# When a plan gives a verdict, some result must be able to contradict it. Any one of these outcomes would give the
+# verdict *against*, whatever else is found.
 
 # %%
 endpoints.against(plan, sapkit.test(plan, runs))

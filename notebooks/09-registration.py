@@ -38,9 +38,9 @@ words.state(study)
 # %% [markdown] tags=["if-shakedown"]
 # ## The shakedown
 #
-# A *shakedown* is a set of runs that test the instrument, and not the hypothesis. Where a plan has one, its *exit
-# conditions* form a gate: the study's runs count as data only when every one is met. A condition that the runs can
-# answer is computed from them. Any other is met only when it has been recorded so, with its evidence.
+# When a plan has a *shakedown*, a set of runs that test the instrument and not the hypothesis, its *exit conditions*
+# form a gate: the study's runs count as data only when every one is met. A condition that the runs can answer is
+# computed from them. Any other is met only when it has been recorded so, with its evidence.
 
 # %%
 show.paragraphs(plan.shakedown and plan.shakedown.description)
@@ -92,8 +92,8 @@ words.control_table(study, frames.control_files(record))
 # %% [markdown] tags=["if-frozen"]
 # ## Amendments
 #
-# A frozen plan changes only by an *amendment*: a new, dated version with its reason, its differences, and a declaration
-# of whether results had been seen. An amendment made after they were seen ends the study's registration.
+# Once a plan is frozen, it changes only by an *amendment*: a new, dated version with its reason, its differences, and a
+# declaration of whether results had been seen. An amendment made after they were seen ends the study's registration.
 
 # %%
 changes = frames.changes(record)
@@ -105,9 +105,8 @@ words.amendments_reading(entries)
 # %% [markdown] tags=["if-frozen"]
 # ## Recorded verdicts
 #
-# A study's verdict is recorded once, with the digest of the runs that it was reached on, and stands from then on.
-# Whatever amended rules or other runs would give is *post hoc*: it is shown beside the recorded verdict, and never in
-# its place.
+# Once a verdict is recorded, with the digest of the runs that it was reached on, it stands from then on. Whatever
+# amended rules or other runs would give is *post hoc*: it is shown beside the recorded verdict, and never in its place.
 
 # %%
 decisions = frames.decisions(record)

@@ -39,7 +39,8 @@ cited_lines(study)
 # %% [markdown] tags=["if-confirmatory"]
 # ## The decision
 #
-# The verdict reads the *confirmatory* findings alone. The questions are asked in order, and the first "yes" decides.
+# When a plan has *confirmatory* findings, the verdict reads those alone. The questions are asked in order, and the
+# first "yes" decides.
 
 # %%
 runs = study.runs

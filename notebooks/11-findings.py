@@ -30,8 +30,9 @@ runs = study.runs  # one row for each run. Edit it here, and run the rest again
 runs.head()
 
 # %% [markdown] tags=["if-experiment"]
-# A *finding* compares two arms on one measure, or *endpoint*. The runs are first joined into *units*, the independent
-# pieces of evidence. Each gives one difference, treatment minus comparator: $d_i = t_i - c_i$.
+# A *finding* compares two of the systems under study, or *arms*, on one measure, or *endpoint*. The runs are first
+# joined into *units*, the independent pieces of evidence. Each gives one difference, treatment minus comparator:
+# $d_i = t_i - c_i$.
 
 # %% [markdown] tags=["if-experiment", "if-tasks"]
 # When the unit is the task, each arm is reduced to one value within a task: its rate, its mean or, for a rank test, its
@@ -58,7 +59,7 @@ findings[["family", "endpoint", "estimate", "p_alone", "p_dominance", "p_lost", 
 # %% [markdown] tags=["if-confirmatory"]
 # ## Confirmatory findings
 #
-# These are the findings that the verdict reads.
+# When a finding is *confirmatory*, the verdict reads it.
 
 # %%
 confirmatory = findings.query("role == 'confirmatory'")
@@ -80,56 +81,10 @@ show.sentences(*said.loc[~first_page.leading(said), "text"])  # the first few ar
 # %%
 figures.forest(plan, confirmatory, units, "fig-confirmatory")
 
-# %% [markdown] tags=["if-parts"]
-# ### Part by part
-#
-# When a plan has a second factor, benchmarks or clusters, a finding sums over them, and can hide how they differ.
-
-# %%
-parts = sapkit.to_parts(plan, runs)
-part_words.tables(plan, findings, parts)
-
-# %%
-part_words.forest(plan, findings, parts)
-
-# %% [markdown] tags=["if-guards"]
-# ### Lost runs
-#
-# A run is *lost* if an arm owes it and it has no value. A gain counts only if it survives the worst reading of these.
-
-# %% tags=["notebook-only"]
-lost.groupby(["endpoint", "arm", "why"]).size().to_frame("runs")
-
-# %%
-tables.lost_runs(plan, findings)
-
-# %% [markdown] tags=["if-bounded"]
-# ### Tasks in general
-#
-# A sample of tasks can miss a rare kind that the treatment breaks. For a difference of rates, the limits for tasks in
-# general allow for one more task of that kind [@gaffke2005].
-
-# %%
-tables.general_limits(plan, findings)
-
-# %% [markdown] tags=["if-tasks", "if-paired"]
-# ## Task by task
-#
-# A task is *fixed* if the comparator never succeeds on it and the treatment always does, and *broken* in the opposite
-# case. One task's change is a description, and not a test.
-
-# %% [markdown] tags=["if-design-judged"]
-# Where a judge scores an endpoint, a single task's or unit's values are the judge's, here and below. Only a finding's
-# estimate and its arms' means are corrected (@sec-judge).
-
-# %%
-tasks = sapkit.to_tasks(plan, runs)
-task_table.explorer(plan, tasks, runs)
-
 # %% [markdown] tags=["if-exploratory"]
 # ## Exploratory findings
 #
-# These suggest what to test next. They have no say in a verdict.
+# When a finding is *exploratory*, it suggests what to test next, and has no say in a verdict.
 
 # %%
 exploratory = findings.query("role == 'exploratory'")
@@ -144,7 +99,7 @@ figures.forest(plan, exploratory, units, "fig-exploratory")
 # %% [markdown] tags=["if-descriptive"]
 # ## Descriptive findings
 #
-# These are estimated and not tested.
+# When a finding is *descriptive*, it is estimated and not tested.
 
 # %%
 descriptive = findings.query("role == 'descriptive'")
@@ -153,11 +108,59 @@ tables.families(plan, descriptive)
 # %%
 figures.forest(plan, descriptive, units, "fig-descriptive")
 
+# %% [markdown] tags=["if-parts"]
+# ## Part by part
+#
+# When a plan has a second factor, benchmarks or clusters, a finding sums over them, and can hide how they differ.
+
+# %%
+parts = sapkit.to_parts(plan, runs)
+part_words.tables(plan, findings, parts)
+
+# %%
+part_words.forest(plan, findings, parts)
+
+# %% [markdown] tags=["if-guards"]
+# ## Lost runs
+#
+# Unless the plan switches off its guards, a gain counts only if it survives the worst reading of the *lost* runs: those
+# that an arm owes, and that have no value.
+
+# %% tags=["notebook-only"]
+lost.groupby(["endpoint", "arm", "why"]).size().to_frame("runs")
+
+# %%
+tables.lost_runs(plan, findings)
+
+# %% [markdown] tags=["if-bounded"]
+# ## Tasks in general
+#
+# When rates are compared task by task, the sample can miss a rare kind of task that the treatment breaks. The limits
+# for tasks in general allow for one more task of that kind [@gaffke2005].
+
+# %%
+tables.general_limits(plan, findings)
+
+# %% [markdown] tags=["if-task-by-task"]
+# ## Task by task
+#
+# When the arms share their tasks, one is *fixed* if the comparator never succeeds on it and the treatment always does,
+# and *broken* in the opposite case. One task's change is a description, and not a test.
+
+# %% [markdown] tags=["if-design-judged"]
+# Where a judge scores an endpoint, a single task's or unit's values are the judge's, throughout this chapter. Only a
+# finding's estimate and its arms' means are corrected (@sec-judge).
+
+# %%
+tasks = sapkit.to_tasks(plan, runs)
+task_table.explorer(plan, tasks, runs)
+
 # %% [markdown] tags=["if-experiment", "if-paired"]
 # ## From units to estimates
 #
-# A difference of rates or of means is the mean of the $d_i$. A typical difference is the median of all the averages
-# $(d_i + d_j)/2$. An arm's figure in the Summary is always a mean: over the finding's units, of its runs in each.
+# When the arms are paired, a difference of rates or of means is the mean of the $d_i$, and a typical difference is the
+# median of all the averages $(d_i + d_j)/2$. An arm's figure in the Summary is always a mean: over the finding's units,
+# of its runs in each.
 
 # %% [markdown] tags=["if-design-benchmarks"]
 # When benchmarks weigh equally, each of these means is taken within a benchmark first.
@@ -183,12 +186,15 @@ first.groupby(["comparison", "endpoint", "pocket"], sort=False).agg(
 # %% [markdown]
 # ## Each arm on its own
 #
-# These figures use all of an arm's runs, where a finding uses only what both arms have. Whether two of their intervals
-# overlap is not a test of a difference.
+# These figures use all of an arm's runs.
+
+# %% [markdown] tags=["if-experiment"]
+# A paired finding uses only what both arms have, so its figures can differ. Whether two arms' intervals overlap is not
+# a test of a difference.
 
 # %%
 arms = sapkit.to_arms(plan, runs)
 arm_tables.details(plan, arms)
 
 # %%
-figures.cost_against_success(plan, arms) or figures.arms(plan, arms, "fig-arms")
+figures.arms_compared(plan, arms)

@@ -35,7 +35,7 @@ runs.head()
 # %% [markdown] tags=["if-variations"]
 # ## Other reasonable choices
 #
-# The confirmatory analysis is run again with one thing changed at a time.
+# When a plan gives a verdict, its analysis is run again with one thing changed at a time.
 
 # %%
 findings = sapkit.correct(plan, sapkit.test(plan, runs))
@@ -51,7 +51,7 @@ alternatives = other_rules(plan, findings, variations)
 words.what_if(alternatives)
 
 # %% [markdown] tags=["if-variations"]
-# A verdict is fragile if a small part of the results could change it.
+# If a small part of the results could change a verdict, it is fragile.
 
 # %% tags=["notebook-only"]
 without = fragility.leave_one_out(plan, runs)
@@ -67,18 +67,18 @@ words.flips(plan, verdict, fewest)
 # %% [markdown] tags=["if-selection"]
 # ## The cost of success, and of failure
 #
-# A comparison among successes leaves out all that was spent on failures. The pairs fall into four *strata*, by which
-# arms succeeded [@frangakis2002].
+# When a cost is compared among successes, that leaves out all that was spent on failures. The pairs fall into four
+# *strata*, by which arms succeeded [@frangakis2002].
 
 # %%
 strata = selection.success_strata(plan, runs)
 words.strata(plan, strata)
 
 # %% [markdown] tags=["if-selection"]
-# Two measures need no selection: the mean over all runs, and the total spent for each success. *Trimming bounds*
-# [@lee2009] bracket the mean difference among runs that would succeed in either arm. They drop the better arm's surplus
-# successes, first as its dearest and then as its cheapest, and assume that it would also solve whatever the other
-# solves.
+# For such a cost, two measures need no selection: the mean over all runs, and the total spent for each success.
+# *Trimming bounds* [@lee2009] bracket the mean difference among runs that would succeed in either arm. They drop the
+# better arm's surplus successes, first as its dearest and then as its cheapest, and assume that it would also solve
+# whatever the other solves.
 
 # %%
 costs = selection.costs_three_ways(plan, runs)
@@ -91,9 +91,9 @@ words.budget_curve(plan, curve)
 # %% [markdown] tags=["if-pass-k"]
 # ## Repeated attempts
 #
-# *pass\@k* is the chance that at least one of $k$ runs of a task succeeds, and *pass\^k* is the chance that all $k$ do.
-# For a task with $c$ successes in $n$ runs they are $1 - \binom{n-c}{k} / \binom{n}{k}$ and $\binom{c}{k} /
-# \binom{n}{k}$, and tasks are then averaged.
+# When tasks are run several times, *pass\@k* is the chance that at least one of $k$ runs succeeds, and *pass\^k* is the
+# chance that all $k$ do. For a task with $c$ successes in $n$ runs they are $1 - \binom{n-c}{k} / \binom{n}{k}$ and
+# $\binom{c}{k} / \binom{n}{k}$, and tasks are then averaged.
 
 # %%
 arms = sapkit.to_arms(plan, runs)

@@ -49,8 +49,8 @@ claims = sapkit.judge_claims(plan, findings, arms, verdict)
 tables.overview(claims)
 
 # %% [markdown] tags=["if-stated-numbers"]
-# A stated number *agrees* if it is within 1% of the computed one, or is that number rounded to two or more digits.
-# Rates and relative improvements are stated as shares, so five points is 0.05.
+# When a claim states a number, that *agrees* if it is within 1% of the computed one, or is that number rounded to two
+# or more digits. Rates and relative improvements are stated as shares, so five points is 0.05.
 
 # %%
 numbers = sapkit.audit_numbers(plan, findings, arms)
@@ -70,9 +70,9 @@ tables.cards(plan, claims, numbers, sizes, sentences)
 # %% [markdown] tags=["if-tests"]
 # ## Multiplicity
 #
-# Splitting comparisons into small families makes each correction milder. So here all comparisons on one *test set*,
-# which is one endpoint on the same data, are corrected together [@holm1979; @dunn1961]. An exploratory result that
-# loses its significance is worded as a trend. A confirmatory family keeps the correction that the plan gives it.
+# When tested comparisons are split into small families, each correction is milder. So here all comparisons on one *test
+# set*, which is one endpoint on the same data, are corrected together [@holm1979; @dunn1961]. An exploratory result
+# that loses its significance is worded as a trend. A confirmatory family keeps the correction that the plan gives it.
 
 # %%
 together = sapkit.correct_together(plan, findings)

@@ -10,7 +10,8 @@
 # # Leaderboard {#sec-leaderboard}
 #
 # Any list of scores can be sorted. This chapter says how much of the order would survive another sample of tasks. It
-# tests every pair of arms, and gives each arm the ranks that those tests leave open. A leaderboard has no verdict.
+# tests every pair of the ranked systems, or *arms*, and gives each arm the ranks that those tests leave open. A
+# leaderboard has no verdict.
 
 # %%
 import sapkit
@@ -57,10 +58,11 @@ tables.lost_runs(plan, scores)
 # [@holm1979]. An arm *beats* another if the adjusted p is at most the plan's level.
 
 # %% [markdown] tags=["if-ranked-means"]
-# For a measurement, two checks can raise a pair's p. If the arm that is ahead has lost values, the guards repeat the
-# test on all the tasks, with each lost value of either arm at the worst that was seen. If one arm has over a quarter
-# more values than the other, a test that only counts which runs are better must agree. Neither check protects an arm
-# whose values are far more skewed than another's: a sample that misses its tail misjudges its mean.
+# When the score is a measurement and not a rate, two checks can raise a pair's p. If the arm that is ahead has lost
+# values, the guards repeat the test on all the tasks, with each lost value of either arm at the worst that was seen. If
+# one arm has over a quarter more values than the other, a test that only counts which runs are better must agree.
+# Neither check protects an arm whose values are far more skewed than another's: a sample that misses its tail misjudges
+# its mean.
 
 # %%
 pairs = sapkit.compare_pairs(plan, runs)
@@ -94,9 +96,10 @@ tables.ranking(plan, ranks)
 # %% [markdown] tags=["if-ranked-parts"]
 # ## The parts of a score
 #
-# With a second factor, such as the prompt, an arm's value on a task is the mean over the factor's levels, and the task
-# stays the unit. Where benchmarks weigh equally, a score is the mean of the benchmarks' means, and the tests weigh the
-# tasks to match. The parts only describe the arms: an order that changes from one to another is not shown to differ.
+# When a plan has a second factor, such as the prompt, an arm's value on a task is the mean over the factor's levels,
+# and the task stays the unit. Where benchmarks weigh equally, a score is the mean of the benchmarks' means, and the
+# tests weigh the tasks to match. The parts only describe the arms: an order that changes from one to another is not
+# shown to differ.
 
 # %%
 part_scores = sapkit.to_part_scores(plan, runs)
@@ -105,9 +108,9 @@ tables.by_part(plan, part_scores)
 # %% [markdown] tags=["if-frontier"]
 # ## Score against cost
 #
-# An arm is on the *frontier* if no other is at least as good and at least as cheap, and better in one of the two. Its
-# cost is the mean over all the runs that it attempted, since failed and excluded runs are paid for too. The frontier
-# reads the estimates, and is not a test.
+# When the leaderboard has a cost, an arm is on the *frontier* if no other is at least as good and at least as cheap,
+# and better in one of the two. Its cost is the mean over all the runs that it attempted, since failed and excluded runs
+# are paid for too. The frontier reads the estimates, and is not a test.
 
 # %%
 captions.frontier(plan, ranks)
@@ -118,9 +121,10 @@ words.frontier(plan, ranks)
 # %% [markdown] tags=["if-ranked-means"]
 # ## Other summaries
 #
-# A few tasks with large values can decide a mean. The *median* of the task means and the *interquartile mean*, of the
-# middle half of all runs, are less easily moved. A *performance profile* gives the share of an arm's runs that pass
-# each value [@agarwal2021]. These describe the arms, and the tests stay those of the mean.
+# When the score is a measurement, a few tasks with large values can decide its mean. The *median* of the task means and
+# the *interquartile mean*, of the middle half of all runs, are less easily moved. A *performance profile* gives the
+# share of an arm's runs that pass each value [@agarwal2021]. These describe the arms, and the tests stay those of the
+# mean.
 
 # %%
 tables.summaries(plan, ranks)
@@ -133,9 +137,9 @@ profiles = sapkit.to_profiles(plan, runs)
 captions.profiles(plan, profiles)
 
 # %% [markdown] tags=["if-ranked-means"]
-# An arm's *mean rank* is the mean of its places on the single tasks. The usual diagram joins arms whose mean ranks lie
-# within a critical difference [@demsar2006], but that depends on which other arms took part, and can separate two arms
-# that split the tasks evenly [@benavoli2016]. Here the bars come from the tests of the pairs.
+# For a measurement, an arm's *mean rank* is the mean of its places on the single tasks. The usual diagram joins arms
+# whose mean ranks lie within a critical difference [@demsar2006], but that depends on which other arms took part, and
+# can separate two arms that split the tasks evenly [@benavoli2016]. Here the bars come from the tests of the pairs.
 
 # %%
 captions.mean_ranks(plan, ranks, pairs)
@@ -143,9 +147,10 @@ captions.mean_ranks(plan, ranks, pairs)
 # %% [markdown] tags=["if-ranked-repeats"]
 # ## Repeated runs
 #
-# If $c$ of a task's $n$ runs pass, then $k$ of them drawn at random all pass with chance $\binom{c}{k} / \binom{n}{k}$,
-# and at least one does with chance $1 - \binom{n-c}{k} / \binom{n}{k}$. Over the tasks these average to *pass\^k*,
-# which matters when every attempt must work, and *pass\@k*, which matters when a success can be picked out.
+# When pass-or-fail tasks are repeated, and $c$ of a task's $n$ runs pass, $k$ of them drawn at random all pass with
+# chance $\binom{c}{k} / \binom{n}{k}$, and at least one does with chance $1 - \binom{n-c}{k} / \binom{n}{k}$. Over the
+# tasks these average to *pass\^k*, which matters when every attempt must work, and *pass\@k*, which matters when a
+# success can be picked out.
 
 # %%
 tables.pass_rates(plan, ranks)

@@ -106,8 +106,9 @@ tables.path(plan, path)
 # %% [markdown] tags=["if-simulation"]
 # ## What the looks save
 #
-# The simulated studies of @sec-power go through the looks one by one, and stop where a real study would. From halfway,
-# giving up is advised when nothing leans in favour. That changes no level, so a study is free to go on.
+# When the plan has scenarios, the simulated studies of @sec-power go through the looks one by one, and stop where a
+# real study would. From halfway, giving up is advised when nothing leans in favour. That changes no level, so a study
+# is free to go on.
 
 # %%
 assumptions = sapkit.to_assumptions(plan)

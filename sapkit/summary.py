@@ -58,14 +58,14 @@ def answer(study: Study) -> Callout:
         body = when(results.post_hoc_verdict, "*As recorded:* ") + body
         body += f" {first_page.scope(plan, analysis.frame, results.scope)}" if analysis else ""
         if unsound := claims.unsound(study.claims):
-            body += f" But {unsound:,} of the paper's claims cannot stand as written."
+            body = f"{body.rstrip()} But {unsound:,} of the paper's claims cannot stand as written."
             tone = "caution" if tone == "good" else tone
     elif study.standings:
         title, body = leaderboard.answer(plan, study.standings.ranks)
     elif study.contract:
         title, body = "No verdict yet", contract.waiting(study.contract.axes)
     elif study.table:
-        title, body = "No verdict", literal(results.reason)
+        title, body = "No verdict", f"{first_page.only_result(plan, study.arms)} {literal(results.reason)}".lstrip()
     elif plan.endpoints or plan.contract:
         title, body = "Analysis plan", "There are no results yet. This document says how they will be judged."
     else:

@@ -73,7 +73,7 @@ def units_to_clear(margin: float, alpha: float) -> int:
 def registered_units(plan: Plan, spec: FindingSpec) -> tuple[int | None, str]:
     """The most units that a finding can have, if the plan says, and what they are called."""
     pocket = plan.pocket(spec.pocket)
-    seeds, pair = spec.seeds, "pairs" if spec.paired else "runs an arm"
+    seeds, pair = spec.seeds, "pairs" if spec.paired else "runs a side"
     if not plan.has_tasks:
         return seeds, pair
     if spec.design == "clusters":
@@ -81,7 +81,7 @@ def registered_units(plan: Plan, spec: FindingSpec) -> tuple[int | None, str]:
         return len(clusters) if isinstance(clusters, tuple) else clusters, "clusters"
     if spec.unit == "run":
         seeds = min(plan.registered_seeds(spec.pocket, arm) for arm in (spec.treatment, spec.comparator))
-        return (pocket.task_count or 0) * seeds or None, "runs an arm"
+        return (pocket.task_count or 0) * seeds or None, "runs a side"
     if plan.unit == "task" and spec.test != "two_proportions":  # there, repeats may count for more than their task
         return pocket.task_count, "tasks" if pocket.task_count or plan.pockets else f"units (tasks, or {pair} if none)"
     if not (pocket.task_count and seeds):
@@ -160,7 +160,7 @@ def _idle_for_margins(plan: Plan, schedule: tuple[Look, ...]) -> Iterator[Obstac
     for look, spec in product(schedule, (spec for spec in plan.confirmatory if spec.binary)):
         units, noun = _units_at(plan, spec, look)
         if spec.margin and units and units < (needed := units_to_clear(spec.margin, at_look(spec, look).alpha)):
-            fault = f"even two flawless arms fail to clear the margin on {spec.endpoint} with {units} {noun}"
+            fault = f"even two flawless systems fail to clear the margin on {spec.endpoint} with {units} {noun}"
             yield Obstacle("looks.at", f"At look {look.number}, {fault}: at its level that takes {needed}.")
 
 
@@ -182,11 +182,11 @@ def _margin_needs(plan: Plan, spec: FindingSpec) -> Iterator[tuple[str, bool]]:
         needed = math.ceil(needed / len(plan.benchmarks))
     clear = f"to clear the {-100 * spec.margin:g}-point margin on {spec.endpoint}"
     if units is None:
-        yield f"Two equal arms need at least {needed} {noun} {clear}, and more if runs disagree.", False
+        yield f"Two equal systems need at least {needed} {noun} {clear}, and more if runs disagree.", False
     elif units < needed:
         rule = "success rule" if plan.rules.success == "non_inferior" else "veto"
         message = (
-            f"With {units} {noun}, even two flawless arms fail {clear}: that takes {needed} {noun}. "
+            f"With {units} {noun}, even two flawless systems fail {clear}: that takes {needed} {noun}. "
             f"Only a treatment that does visibly better on it can pass the {rule}."
         )
         yield message, True

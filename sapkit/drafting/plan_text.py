@@ -75,7 +75,7 @@ def draft_plan(names: Sequence[Path], folder: Path, layout: Layout, told: Mappin
     title = (
         next(iter(comparisons))
         if len(arms) == 2
-        else f"Results of {arms[0] if len(arms) == 1 else f'{len(arms)} arms'}"
+        else f"Results of {arms[0] if len(arms) == 1 else f'{len(arms)} systems'}"
     )
     lines = [
         f"# Drafted from the results. {NOT_REGISTERED}",

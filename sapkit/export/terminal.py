@@ -45,6 +45,7 @@ def _first_page(study: Study) -> list[Block | Blocks | None]:
             blocks.append(first_page.to_settle_it(plan, verdict, size_next_study(plan, findings, study.arms)))
     blocks.insert(len(blocks) if study.plan.confirmatory else 1, ranking)
     blocks.append(claims.summary(study.claims))
+    blocks.append(contract.question(study.plan))
     blocks.append(contract.summary(study.plan, study.contract, post_hoc=bool(study.results.post_hoc_verdict)))
     return [*blocks, sizing.summary(study.sizing)]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from sapkit.errors import InputError
 from sapkit.present.blocks import Block, Table, cell_text
 
-CHANGES = ("broken", "fixed", "worse", "better", "same")
+CHANGES = ("broken", "fixed", "worse", "better", "not compared", "same")
 """What a treatment did to a task, in the order in which tasks are listed."""
 
 MOST_PRINTED = 30

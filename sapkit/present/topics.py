@@ -67,6 +67,11 @@ TOPICS: dict[str, Topic] = {
     # How it is analysed.
     "tasks": lambda s: s.plan.has_tasks,
     "by-task": lambda s: s.plan.endpoints and s.plan.counted_unit == "task",
+    "listed-tasks": lambda s: any(s.plan.pocket(key).task_ids for key in ("all", *s.plan.pockets)),
+    "task-by-task": lambda s: any(
+        f.paired and s.plan.has_tasks and not f.between for f in s.plan.decisive or s.plan.findings
+    ),
+    "scope": lambda s: any(f.unit == "task" and DESIGNS[f.design].generalises for f in s.plan.confirmatory),
     "guards": lambda s: s.plan.rules.guards and s.plan.decisive,
     "binary": _some_finding(binary=True),
     "continuous": _some_finding(binary=False),

@@ -26,7 +26,7 @@ _TERMS = (
     ("Power", "tests", "The chance of a significant result when an assumed effect is real."),
     ("Registered", "registration", "Frozen before the results, and unchanged since."),
     ("Run", "endpoints", "One attempt by one arm."),
-    ("Scope", "by-task", "Whether support is for tasks in general, or for the tested tasks."),
+    ("Scope", "scope", "Whether support is for tasks in general, or for the tested tasks."),
     ("Segment", "boundaries", "Runs made with one version of the instrument."),
     ("Shakedown", "shakedown", "Trial runs that test the instrument and do not count as data."),
     ("Stratum", "sizing", "A named subset of a benchmark's items."),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sapkit.methods.designs import DESIGNS
 from sapkit.plan import Plan
 from sapkit.plan.contract import Contract
 from sapkit.present.blocks import literal
@@ -42,7 +43,8 @@ def looks_rule(plan: Plan) -> str:
     taken = f"tasks, in an order drawn with seed {looks.seed}" if looks.by == "tasks" else "seeds"
     spending = {"obrien_fleming": "O'Brien–Fleming", "pocock": "Pocock"}[looks.spending]
     return (
-        f"The results are analysed after {at} {taken}. The level is shared among these looks by {spending} spending. "
+        f"The results are analysed after {at} {taken}. These looks share the tolerated chance of a false result, "
+        f"by the {spending} rule. "
         "The study stops early for clear harm, or for support while nothing leans harmful, and is never extended."
     )
 
@@ -55,26 +57,26 @@ def decisive_rules(plan: Plan) -> Iterator[Rule]:
     gate = plan.rules.success == "non_inferior"
     if gate:
         success = (
-            "Every margin must be cleared, and no gain is needed. A significant loss on an endpoint with a margin "
-            "counts against only if its whole interval lies beyond that."
+            "Any loss must be within what the plan tolerates, and no gain is needed. Where some loss is tolerated, a "
+            "clear one counts against only if its whole interval lies beyond that."
         )
     elif len(specs) == 1:
-        success = f"The one confirmatory finding must be significant in favour at level {levels}."
+        success = f"The one deciding result must be clearly in favour, which means significant at {levels}."
     else:
         some = "At least one" if plan.rules.success == "any" else "Every one"
         success = (
-            f"{some} of the {len(specs):,} confirmatory findings must be significant in favour at level {levels} after "
-            "correction, and none against."
+            f"{some} of the {len(specs):,} deciding results must be clearly in favour, and none clearly against. "
+            f"“Clearly” means significant at {levels}, after correction for their number."
         )
     yield Rule("rules.success", "Success", success)
     order = [rule.endpoint for rule in plan.rules.margins]
     for spec in {spec.endpoint: spec for spec in specs if spec.margin is not None}.values():
-        evidence = "its estimate is" if spec.reads == "estimate" else "it is shown to be"
+        evidence = "estimated" if spec.reads == "estimate" else "shown"
         yield Rule(
             "rules.non_inferiority" + when(len(plan.rules.margins) > 1, f".{order.index(spec.endpoint)}"),
             f"Margin on {terms.endpoint(plan, spec.endpoint)}" if gate or len(plan.rules.margins) > 1 else "Veto",
-            f"There is no support unless {name(terms.endpoint(plan, spec.endpoint))} is non-inferior: {evidence} less "
-            f"than {literal(terms.margin(plan, spec))} worse, or it is significantly better.",
+            f"There is no support unless {name(terms.endpoint(plan, spec.endpoint))} is {evidence} to be less "
+            f"than {literal(terms.margin(plan, spec))} worse, or is clearly better.",
         )
     if plan.looks:
         yield Rule("looks", "Looks", looks_rule(plan))
@@ -181,20 +183,23 @@ def leaderboard_rule(plan: Plan) -> Rule:
     assert plan.leaderboard
     key, listed = plan.leaderboard.endpoint, plan.pocket("all").task_ids
     endpoint, binary = plan.endpoints[key], plan.endpoints[key].kind == "binary"
-    arms = terms.arms_named(plan, plan.leaderboard.arms, 8) or "every arm that is not retired"
+    arms = terms.arms_named(plan, plan.leaderboard.arms, 8) or "every system" + when(
+        plan.retired_arms, " that is not retired"
+    )
     tasks = f"the {count(len(listed), 'listed task')}" if listed else "every task that any of them attempts"
     tasks += when(plan.columns.factor, f", with every {name(plan.columns.factor)} weighing equally")
     tasks += when(plan.columns.benchmark, ", with every benchmark weighing equally")
-    lost = "Only the tasks that every ranked arm has count"
+    lost = "Only the tasks that all the ranked systems have count"
     if not plan.rules.guards:
         lost += ", and the checks for lost runs are switched off"
     elif binary:
-        lost = f"A lost run counts as {'a failure' if endpoint.better == 'higher' else 'the bad outcome'}"
+        lost = f"A run without a result counts as {'a failure' if endpoint.better == 'higher' else 'the bad outcome'}"
     sentence = (
         f"The plan ranks {arms} by the {when(endpoint.scale == 'ratio', 'geometric ')}mean of "
-        f"{name(terms.endpoint(plan, key))}, where {endpoint.better} is better, over {tasks}. An arm that lacks more "
-        f"than {exact(100 * plan.repetitions.tolerance)}% of them is not ranked. {lost}. Every two arms get a paired "
-        f"test of that mean, with Holm's correction, so the ranks hold together with {level(plan.alpha)} confidence."
+        f"{name(terms.endpoint(plan, key))}, where {endpoint.better} is better, over {tasks}. A system that lacks more "
+        f"than {exact(100 * plan.repetitions.tolerance)}% of them is not ranked. {lost}. Every two are compared "
+        "task by task, with a correction for the number of pairs, "
+        f"so the ranks hold together with {level(plan.alpha)} confidence."
     )
     return Rule("leaderboard", "Leaderboard", sentence)
 
@@ -212,13 +217,14 @@ def experiment_rules(plan: Plan) -> Iterator[Rule]:
     if plan.shakedown:
         yield Rule("shakedown", "Shakedown", "Runs count as data only once every exit condition is met.")
     yield from decisive_rules(plan)
-    if plan.confirmatory and plan.counted_unit == "task" and not plan.columns.benchmark:
+    if plan.confirmatory and plan.counted_unit == "task":
         sentence = (
             "Support is for tasks in general only if the rules are still met "
             f"when one more {terms.independent_noun(plan.confirmatory[0])}, on which the treatment "
             "always loses, is allowed for. Otherwise it is for the tested tasks."
         )
-        yield Rule("scope", "Scope", sentence)
+        general = any(DESIGNS[spec.design].generalises for spec in plan.confirmatory)
+        yield Rule("scope", "Scope", sentence if general else "Support is for the tested tasks only.")
 
 
 def usable_band(contract: Contract) -> str:

@@ -116,11 +116,11 @@ def independent_noun(spec: FindingSpec) -> str:
 
 
 def unit_count(spec: FindingSpec, units: float, others: float | None = None) -> str:
-    """`12 tasks`; for unpaired arms `5 runs an arm`, or `5 against 40 runs` if the comparator has `others`."""
+    """`12 tasks`; for unpaired arms `5 runs a side`, or `5 against 40 runs` if the comparator has `others`."""
     if spec.paired and spec.unit != "run":
         return count(units, unit_noun(spec))
     if others in (None, units):
-        return f"{count(units, unit_noun(spec))} an arm"
+        return f"{count(units, unit_noun(spec))} a side"
     return f"{units:,.0f} against {others:,.0f} {unit_noun(spec)}s"
 
 
@@ -133,7 +133,7 @@ def units_of(plan: Plan, key: str) -> str:
 def with_units(plan: Plan, key: str) -> str:
     """An endpoint as the title of an axis or a column of arms' values."""
     units = "%" if plan.endpoints[key].kind == "binary" else units_of(plan, key)
-    return endpoint(plan, key) + when(units and units != endpoint(plan, key), f" ({units})")
+    return endpoint(plan, key) + when(units and units.casefold() != endpoint(plan, key).casefold(), f" ({units})")
 
 
 def runs_where(plan: Plan, given: str) -> str:
@@ -224,7 +224,7 @@ def definition(plan: Plan, key: str) -> str:
     text = f"the column {key}" if text == key else text
     text += when(measured.within, f", and {budget(plan, key)}")
     if reference := measured.reference:
-        text += f", by a judge that labels on {count(reference.tasks, 'drawn task')} correct"
+        text += f", as scored by a judge and corrected with labels on {count(reference.tasks, 'drawn task')}"
     return text + (f", only where {endpoint(plan, measured.given)} holds" if measured.given else "")
 
 

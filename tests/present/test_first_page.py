@@ -2,10 +2,12 @@
 
 import re
 
+import boards
 import numpy as np
 import pandas as pd
 import pypandoc
 import pytest
+from scipy import stats
 from studies import VETO, agent_cells, agent_plan, case, plan, seeds
 
 import sapkit
@@ -18,7 +20,7 @@ from sapkit.present.blocks import literal, unmarked
 from sapkit.present.terminal import tidy
 from sapkit.words.numbers import interval, number, p_value, percent
 
-JARGON = r"(?i)\b(cells?|pockets?|estimands?|endpoints?|famil(y|ies)|confirmatory|attrition|units?|disposition)\b"
+JARGON = r"(?i)\b(?:arm|tier|cell|pocket|estimand|endpoint|family|familie|confirmatory|attrition|unit|disposition)s?\b"
 
 
 def said(study):
@@ -33,7 +35,7 @@ def said(study):
     ("name", "phrases"),
     [
         ("five-pairs", ["With 5 pairs, no result on score could have been clear: the smallest possible p is 0.0625"]),
-        ("identical-arms", ["The arms were identical on reliability", "not tested, the results rule out"]),
+        ("identical-arms", ["The two sides were identical on reliability", "not tested, the results rule out"]),
         ("ranks-against-mean", ["the mean points the other way"]),
         ("tango-published", ["excludes zero, yet the result is unclear"]),
         ("ten-tasks-in-general", ["about others, the verdict would be supported", "as much as 27.8 points"]),
@@ -168,5 +170,41 @@ def test_rounding_never_misleads(shown, wanted):
 
 def test_tasks_that_only_one_arm_ran_are_counted_out():
     study = sapkit.open_study(agent_plan(), agent_cells().query("arm == 'old' or task not in ('t1', 't2', 't3')"))
-    assert "leaves out 3 tasks for which only one arm has a value" in said(study)
+    assert "leaves out 3 tasks for which only one side has a value" in said(study)
     assert set(leave_one_out(study.plan, study.runs)["tasks"]) == {9}
+
+
+RANKED = boards.plan({"kind": "binary"})
+KINDS = {
+    "a verdict": lambda: (agent_plan(rules=VETO), agent_cells()),
+    "a gate": lambda: (agent_plan(rules=VETO | {"success": "non_inferior"}), agent_cells(factor=1)),
+    "unpaired": lambda: (plan(paired=False), seeds(range(8), range(1, 9))),
+    "nothing tested": lambda: (plan(), seeds([3], [2])),
+    "only leads": lambda: (agent_plan(family={"role": "exploratory"}), agent_cells()),
+    "a plan": lambda: (agent_plan(tasks=40, repetitions={"confirmatory": 2}, rules=VETO), None),
+    "a ranking": lambda: (RANKED, agent_cells().rename(columns={"success": "y"}).iloc[1:]),
+    "a ranking to come": lambda: (RANKED, None),
+    "a description": lambda: ({"endpoints": {"tokens": {"better": "lower"}}}, agent_cells()),
+    **{
+        name: lambda name=name: (sapkit.example(name), None)
+        for name in ("interim-looks", "model-judge", "stop-contract", "benchmark-sizing")
+    },
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_first_page_needs_the_glossary(read, kind):
+    first = read(sapkit.open_study(*KINDS[kind]()), "summary")
+    assert not re.findall(JARGON, first.text())
+
+
+def test_a_contract_is_explained_before_its_verdict_names_it(read):
+    text = read(sapkit.open_study(sapkit.example("stop-contract")), "summary").text()
+    assert text.index("contract is its rule for going on") < text.index("Verdict")
+
+
+def test_a_study_of_one_arm_opens_with_its_result(read):
+    runs = seeds([1, 2, 3, 4, 5], [])
+    text = read(sapkit.open_study({"endpoints": {"score": {"distribution": "normal"}}}, runs), "summary").text()
+    low, high = stats.ttest_1samp(runs["score"], 0).confidence_interval()
+    assert f"Over 5 runs, new averages 3.000 (95% interval {low:.3f} to {high:.3f}) on score" in text

@@ -23,18 +23,22 @@ def text(plan, arms):
     ("endpoint", "arms", "sentence"),
     [
         (RATE, {"a": STEPS > 0, "b": STEPS > 3, "c": STEPS > 4}, "a ranks first"),
-        (RATE, {"a": STEPS > 0, "b": STEPS < 6, "c": STEPS > 5}, "Either of two arms may be the best: b and a"),
-        (RATE, {"a": STEPS > 2, "b": STEPS < 4}, "No arm is shown to be better than another"),
+        (RATE, {"a": STEPS > 0, "b": STEPS < 6, "c": STEPS > 5}, "Either of two systems may be the best: b and a"),
+        (RATE, {"a": STEPS > 2, "b": STEPS < 4}, "No system is shown to be better than another"),
         (
             RATE,
             {"a": [1] * 5, "b": [0] * 5},
-            "With 5 tasks no arm could beat another, whatever the results. That takes 6",
+            "With 5 tasks no system could beat another, whatever the results. That takes 6",
         ),
         (RATE, {"a": STEPS > 0, "b": STEPS[:30] > 0}, "b is not ranked, since it lacks 10 of the 40 tasks"),
-        (RATE, {"a": STEPS > 0, "b": STEPS[:39] > 0}, "b lost 1 of its 40 runs, which counts as a failure"),
+        (
+            RATE,
+            {"a": STEPS > 0, "b": STEPS[:39] > 0},
+            "b has no result for 1 of its 40 runs, which counts as a failure",
+        ),
         (MEAN, {"a": STEPS, "b": STEPS[:39] ** 2}, "The scores leave out 1 of the 40 tasks"),
         (MEAN, {"a": STEPS + 1, "b": STEPS}, "a and b differ by the same amount on every task"),
-        (MEAN, {"a": STEPS}, "There is no ranking The results have only the arm a"),
+        (MEAN, {"a": STEPS}, "There is no ranking The results have only a"),
     ],
 )
 def test_sentences(endpoint, arms, sentence):

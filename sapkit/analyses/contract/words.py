@@ -55,18 +55,24 @@ def waiting(axes: pd.DataFrame) -> str:
     return f"A trial run found a level worth testing on {found}. It decides nothing, and the tests have not been run."
 
 
-def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False) -> Blocks | None:
-    """The first page: what the contract asks, how each axis ended and why, and up to three remarks."""
+def question(plan: Plan) -> Prose | None:
+    """What the contract asks. It goes above the verdict, whose words it explains."""
     if not (contract := plan.contract):
         return None
-    asks = (
+    return Prose(
         f"The benchmark has {count(len(contract.axes), 'way')} of making its items harder, called *axes*. An axis is "
         "*measurable* if the model clearly beats guessing on two separate sets of new items, and its accuracy drops by "
-        f"at least {least_drop(contract)} from an easier level to a harder one. The work goes ahead if at least "
-        f"{count(contract.required_axes, 'axis is', 'axes are')} measurable."
+        f"at least {least_drop(contract)} from an easier level to a harder one. The plan's *contract* is its rule for "
+        f"going on: the work goes ahead if at least {count(contract.required_axes, 'axis is', 'axes are')} measurable."
     )
+
+
+def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False) -> Blocks | None:
+    """The first page: how each axis ended and why, and up to three remarks."""
+    if not (contract := plan.contract):
+        return None
     if not result:
-        return Blocks(Prose(asks), _to_be_tested(contract), show.sentences(_out_of_reach(contract, None)))
+        return Blocks(_to_be_tested(contract), show.sentences(_out_of_reach(contract, None)))
     axes, untested = result.axes, result.axes["outcome"].isin(["no_candidate", "failed_closed"])
     remarks = [
         _out_of_reach(contract, axes),
@@ -80,7 +86,7 @@ def summary(plan: Plan, result: ContractResult | None, *, post_hoc: bool = False
     ]
     caption = f"How each axis ended{when(post_hoc, ', post hoc: the recorded verdict stands')}."
     table = show.rows(rows, caption, "tbl-contract-summary", data=axes)
-    return Blocks(Prose(asks), table, show.sentences(*remarks, lead="**Also**"))
+    return Blocks(table, show.sentences(*remarks, lead="**Also**"))
 
 
 def _to_be_tested(contract: Contract) -> Table | None:

@@ -52,14 +52,14 @@ def details(plan: Plan, arms: pd.DataFrame) -> Blocks:
     """A table for each endpoint, in the pocket of the first deciding finding. Many arms are ranked by their means."""
     tables = []
     for index, (key, frame) in enumerate(list(first_pocket(arms).groupby("endpoint", sort=False))[:_MOST_TABLES], 1):
-        endpoint, units = plan.endpoints[key], Scale.of(plan, key).units
+        endpoint, label, units = plan.endpoints[key], terms.endpoint(plan, key), Scale.of(plan, key).units
         ranked = (
             frame.sort_values("mean", ascending=endpoint.better == "lower", kind="stable") if len(frame) > 2 else frame
         )
         rows = [arm_row(plan, arm) for arm in ranked.head(_MOST_ARMS).itertuples()]
         which = f"The best {len(rows)} of {len(frame):,} arms" if len(rows) < len(frame) else "Each arm"
         caption = (
-            f"{which} on {name(terms.endpoint(plan, key))}{when(units, f' ({literal(units)})')}"
+            f"{which} on {name(label)}{when(units and units != label.casefold(), f' ({literal(units)})')}"
             f"{when(key in plan.references, ', by the judge alone')}{in_pocket(plan, frame)}."
         )
         tables.append(
@@ -119,5 +119,7 @@ def variance_shares(plan: Plan, arms: pd.DataFrame) -> Table | None:
         row = rows.setdefault(arm.arm, {"Arm": terms.arm(plan, arm.arm)})
         row[f"{terms.endpoint(plan, arm.endpoint)} "] = percent(arm.task_share)
     caption = "The share of the variance between an arm's runs that is due to the tasks. The rest is due to the seeds."
-    note = "From a one-way analysis of variance within each arm. A dash means that nothing varied."
+    note = "From a one-way analysis of variance within each arm"
+    note += when(plan.columns.factor, " and level, averaged over the levels") + "."
+    note += when(any(ABSENT in row.values() for row in rows.values()), " A dash means that nothing varied.")
     return Table(list(rows.values())[: _MOST_ARMS // 2], caption, "tbl-variance", note, data=frame) if rows else None

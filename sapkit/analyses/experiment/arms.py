@@ -48,7 +48,7 @@ def to_arms(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     - `mean`, `median`, `p90`, `sd`, `minimum`, `maximum`: of those units.
     - `ci_low`, `ci_high`, `method`: the mean's interval, and how it was made.
     - `total`: for a continuous endpoint, the sum over all included runs, whatever its `given`.
-    - `task_share`: the share of the runs' variance that lies between tasks.
+    - `task_share`: the share of the runs' variance that lies between tasks; with a factor, its mean over the levels.
     - `pass_at`, `pass_all`: for a binary endpoint, pass@k and pass^k for k = 1, 2 and so on.
 
     Examples
@@ -96,7 +96,7 @@ def _figures(plan: Plan, key: tuple[str, str, str], runs: ArmRuns, grid: Grid) -
         "runs": size,
         "units": len(values),
         "over": "tasks" if by_task else "runs",
-        "task_share": between_share(runs.values)[0],
+        "task_share": arrays.mean(between_share(by_level.swapaxes(0, 1))[None])[0],
         **(pass_rates(runs.values[0]) if repeated else {"pass_at": (), "pass_all": ()}),
     }
     if len(values):

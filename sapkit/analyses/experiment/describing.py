@@ -156,12 +156,14 @@ def _why_untested(reading: Reading, limit: Limit) -> str | None:
     plan, spec, design = reading.plan, reading.spec, design_of(reading.units)
     match limit:
         case Limit.UNDER_TWO_UNITS if design.noun:
-            return f"fewer than two {design.noun}s have a value in both arms"
+            return f"fewer than two {design.noun}s have a value on both sides"
         case Limit.UNDER_TWO_UNITS if len(reading.units.sample.levels) > 1:
-            return "fewer than two tasks have a value in both arms at every level"
+            return "fewer than two tasks have a value on both sides at every level"
         case Limit.UNDER_TWO_UNITS:
             return (
-                f"fewer than two {spec.unit}s have a value in both arms" if spec.paired else "an arm has too few values"
+                f"fewer than two {spec.unit}s have a value on both sides"
+                if spec.paired
+                else "one side has too few values"
             )
         case Limit.DESCRIPTIVE_FAMILY:
             return "its family is descriptive"
@@ -171,10 +173,12 @@ def _why_untested(reading: Reading, limit: Limit) -> str | None:
             return f"its test needs {method_of(spec).fewest_units} {spec.unit}s, and it has {reading.units.size[0]}"
         case Limit.INCOMPLETE:
             lacking, allowed = 100 * reading.shortfall[0], 100 * plan.repetitions.tolerance
-            return f"an arm lacks {lacking:.3g}% of its registered runs, and {allowed:g}% is tolerated"
+            return f"one side lacks {lacking:.3g}% of its registered runs, and {allowed:g}% is tolerated"
         case Limit.ATTRITION:
             gap, allowed = 100 * reading.units.attrition_gap[0], 100 * plan.rules.attrition
-            return f"the arms' shares of runs with a value differ by {gap:.3g} points, and the limit is {allowed:g}"
+            return (
+                f"the two sides' shares of runs with a value differ by {gap:.3g} points, and the limit is {allowed:g}"
+            )
         case Limit.UNLABELLED | Limit.NO_VARIATION if why := design.why_undefined():
             return why
         case Limit.NO_VARIATION:

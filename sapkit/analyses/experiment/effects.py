@@ -71,7 +71,7 @@ def reading(finding: Finding) -> str:
     if finding.spec.between and finding.outcome:
         return "larger gain" if finding.outcome == "better" else "smaller gain"
     if finding.outcome == "worse" and finding.non_inferior and not finding.harms:
-        return "worse, within the margin"
+        return "worse, but tolerated"
     return finding.outcome or ("no worse" if finding.non_inferior else "unclear")
 
 
@@ -208,6 +208,8 @@ def lost_sentence(plan: Plan, finding: Finding) -> str:
         key=lambda text: text.endswith("none"),
     )
     text = ", and ".join(arms) + "."
+    if spec.given:
+        text += f" Only {literal(terms.runs_where(plan, spec.given))} can have one."
     if not plan.rules.guards:
         return f"{text} The plan switches off the checks for lost runs."
     if spec.binary and finding.filled_estimate is not None:

@@ -35,7 +35,7 @@ def for_forest(plan: Plan, findings: pd.DataFrame) -> pd.DataFrame:
     factor = [Scale.of(plan, spec.endpoint).factor for spec in specs]
     margins = [terms.margin_limits(spec) for spec in specs]
     treatments = {terms.arm(plan, spec.treatment) for spec in specs}
-    favoured = treatments.pop() if len(treatments) == 1 else "the first arm"
+    favoured = treatments.pop() if len(treatments) == 1 else "the first named"
     frame = findings.assign(
         label=[terms.finding_name(plan, spec, with_endpoint=False) for spec in specs],
         panel=[_axis(plan, spec, favoured) for spec in specs],
@@ -105,6 +105,8 @@ def forest(plan: Plan, findings: pd.DataFrame, units: pd.DataFrame | None, label
 
 def what_decided(plan: Plan, findings: pd.DataFrame, tasks: pd.DataFrame) -> Figure | None:
     """The first figure: every task by name, where one comparison on a few tasks decides; or else the differences."""
+    if plan.leaderboard and not plan.confirmatory:  # the ranking has the first figure
+        return None
     chosen = deciding(findings)
     tasks = tasks.merge(chosen[KEY]) if len(tasks) else tasks
     one_question = len(chosen[["comparison", "pocket"]].drop_duplicates()) == 1 and len(chosen) <= _MOST_PANELS
@@ -123,9 +125,8 @@ def what_decided(plan: Plan, findings: pd.DataFrame, tasks: pd.DataFrame) -> Fig
         order=-tasks["task"].map(order).astype(float),
     ).sort_values(["place", "order"], kind="stable")
     arms = terms.arm(plan, first["treatment"]), terms.arm(plan, first["comparator"])
-    caption = (
-        f"Each task in both arms, with the largest gain on {name(terms.endpoint(plan, first['endpoint']))} at the top."
-    )
+    caption = f"Each task, with the largest gain on {name(terms.endpoint(plan, first['endpoint']))} at the top."
+    caption += when(frame["difference"].isna().any(), " A lone mark means that the other has no value there.")
     return show.figure(plot.by_task(frame, arms), caption, "fig-answer")
 
 
@@ -153,11 +154,19 @@ def arms(plan: Plan, summaries: pd.DataFrame, label: str) -> Figure | None:
     ]
     shown = pd.concat(part[(part["label"].str.len() // 30 + 1).cumsum() <= 30 // len(keys)] for part in parts)
     shown["panel"] = shown["endpoint"].map(lambda key: terms.with_units(plan, key))
-    which = f"The best {shown['arm'].nunique()} arms'" if len(shown) < sum(map(len, parts)) else "Each arm's"
-    interval = when(shown["ci_low"].notna().any(), f" and {level(plan.alpha)} interval")
-    caption = f"{which} mean{interval}{in_pocket(plan, frame)}."
+    which = f"The best {shown['arm'].nunique()} means, each" if len(shown) < sum(map(len, parts)) else "Each mean"
+    which = "The mean" if len(shown) == 1 else which
+    interval = f" with its {level(plan.alpha)} interval" if shown["ci_low"].notna().any() else " as a dot"
+    caption = f"{which}{interval}{in_pocket(plan, frame)}."
     caption += when(plan.references.keys() & keys, " A judge's scores are not corrected here.")
     return show.figure(plot.arms(shown), caption, label)
+
+
+def arms_compared(plan: Plan, summaries: pd.DataFrame) -> Figure | None:
+    """Success against cost, or else the means. A leaderboard's chapter has drawn these, and one arm needs neither."""
+    if plan.leaderboard or summaries["arm"].nunique() < 2:
+        return None
+    return cost_against_success(plan, summaries) or arms(plan, summaries, "fig-arms")
 
 
 def cost_against_success(plan: Plan, summaries: pd.DataFrame) -> Figure | None:

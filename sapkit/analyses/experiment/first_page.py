@@ -1,10 +1,12 @@
 """The first page of a comparison, for a colleague who has two minutes and has not read the manual."""
 
 import math
+import re
 
 import pandas as pd
 
 from sapkit.analyses.experiment import effects, reasons
+from sapkit.analyses.experiment.arms import first_pocket
 from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
 from sapkit.analyses.experiment.ordering import deciding, weightiest
 from sapkit.decision.feasibility import Feasibility
@@ -39,7 +41,7 @@ def _question(plan: Plan) -> str | None:
     relation = "equivalent to" if all(spec.equivalence for spec in specs) else "better than"
     relation = "no worse than" if plan.rules.success == "non_inferior" else relation
     if len(comparators) > 1 and len(treatments) > 1:
-        return f"Which of {count(len(treatments | comparators), 'arm')} is {relation} which, on {on}?"
+        return f"Which of {count(len(treatments | comparators), 'system')} is {relation} which, on {on}?"
     some = "each" if joined == "and" else "any"
     first, second = (
         f"{some} of {len(arms)} others" if len(arms) > 3 else terms.arms_named(plan, arms, last=joined)
@@ -101,14 +103,13 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
                 "Result": Markdown(link(effects.reading(finding), "finding", "/".join(finding.spec.key))),
             }
         )
-    which = (
-        (f"The {len(chosen)} results that count most towards the verdict, of {len(every):,}")
-        if len(frame) < len(every)
-        else "The results"
-    )
+    decides = first.role == "confirmatory"
+    most = f"The {len(chosen)} results that count most{when(decides, ' towards the verdict')}, of {len(every):,}"
+    which = most if len(frame) < len(every) else "The results"
     if all(finding.spec.between for finding in chosen):  # a change in the gap has no one figure for each arm
         rows = [{key: value for key, value in row.items() if not isinstance(key, Markdown)} for row in rows]
-    return Table(rows, f"{which}{_basis(plan, chosen)}.", "tbl-answer", _note(plan, chosen), whole=True, data=frame)
+    caption = f"{which}{_basis(plan, chosen)}." + when(not decides, " They are leads to follow up, and settle nothing.")
+    return Table(rows, caption, "tbl-answer", _note(plan, chosen), whole=True, data=frame)
 
 
 def _basis(plan: Plan, chosen: list[Finding]) -> str:
@@ -176,6 +177,43 @@ def _note(plan: Plan, chosen: list[Finding]) -> str:
     return " ".join(filter(None, notes))
 
 
+def described(plan: Plan, arms: pd.DataFrame) -> Table | None:
+    """From `to_arms`: the first means, where the plan neither compares nor ranks."""
+    if plan.findings or plan.leaderboard or len(every := first_pocket(arms)) < 2:
+        return None
+    frame, rows = every.head(_MOST_ROWS), []
+    for arm in frame.itertuples():
+        scale = Scale.of(plan, arm.endpoint)
+        mean, low, high = (scale.level(value, arm.mean) for value in (arm.mean, arm.ci_low, arm.ci_high))
+        rows.append(
+            {
+                "System": terms.arm(plan, arm.arm),
+                "Measure": terms.endpoint(plan, arm.endpoint) + when(scale.units, f" ({scale.units})"),
+            }
+            | {
+                "Runs": arm.runs,
+                "Mean": mean,
+                f"{level(plan.alpha)} interval": ABSENT if low == ABSENT else f"{low} to {high}",
+            }
+        )
+    which = f"The first {len(frame)} of the {len(every):,} results" if len(frame) < len(every) else "The results"
+    return Table(rows, f"{which}.", "tbl-answer", data=frame)
+
+
+def only_result(plan: Plan, arms: pd.DataFrame) -> str:
+    """Markdown: the first endpoint of a study of one arm, from `to_arms`."""
+    if plan.findings or arms["arm"].nunique() != 1 or not (arm := next(arms.itertuples())).runs:
+        return ""
+    scale = Scale.of(plan, arm.endpoint)
+    mean, low, high, sd = (scale.level(value, arm.mean) for value in (arm.mean, arm.ci_low, arm.ci_high, arm.sd))
+    limits = when(low != ABSENT, f" ({level(plan.alpha)} interval {low} to {high})")
+    basis = count(arm.runs, "run") + when(arm.over == "tasks", f" of {count(arm.units, 'task')}")
+    spread = when(sd != ABSENT and not scale.binary, f" The standard deviation between {arm.over} is {literal(sd)}.")
+    value = literal(f"{mean} {scale.units}".rstrip() + limits)
+    on = name(terms.endpoint(plan, arm.endpoint)) + when(arm.endpoint in plan.references, ", by the judge alone")
+    return f"Over {basis}, {name(terms.arm(plan, arm.arm))} averages {value} on {on}.{spread}"
+
+
 def leading(remarks: pd.DataFrame) -> pd.Series:
     """Which remarks follow the verdict. The others stand with the findings."""
     weighty = remarks["weighty"].astype(bool)
@@ -199,7 +237,7 @@ def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Pros
     size = f"a factor of {number(math.exp(row['effect']))}" if spec.ratio else scale.size(row["effect"])
     size = terms.margin(plan, spec) if row["aim"] == "margin" and spec.margin and not spec.equivalence else size
     on = f"{literal(size)} on {terms.outcome_named(plan, spec)}"
-    aim = f"rule out a loss of {on} in equal arms" if row["aim"] == "margin" else f"detect a gain of {on}"
+    aim = f"rule out a loss of {on} when there is none" if row["aim"] == "margin" else f"detect a gain of {on}"
     aim = f"detect gains that differ by {on}" if spec.between else aim
     price = ""
     if money := plan.counting("money"):
@@ -243,8 +281,8 @@ def plan_at_a_glance(plan: Plan, findings: pd.DataFrame) -> Table | None:
         "Compares": series(contrasts, most=4),
         "Measures": "; ".join(endpoints),
         "Claim is about": literal("; ".join(terms.population(plan, pocket) for pocket in pockets)),
-        "Size of each arm": literal("; ".join(terms.size(plan, pocket) for pocket in pockets)),
-    } | {rule.title: rule.sentence for rule in rules.decisive_rules(plan)}
+        "Size, on each side": literal("; ".join(terms.size(plan, pocket) for pocket in pockets)),
+    } | {re.sub("^Veto|^Margin", "Tolerated loss", rule.title): rule.sentence for rule in rules.decisive_rules(plan)}
     if others := [key for key, family in plan.families.items() if family.role != specs[0].role]:
         rows["Also reported"] = f"{names(others)}, without a say in the verdict"
     shown = [{"Item": key, "The plan": Markdown(capital(text).rstrip(".") + ".")} for key, text in rows.items()]

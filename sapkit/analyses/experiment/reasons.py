@@ -11,8 +11,9 @@ from sapkit.words.numbers import capital, count, name, series, verb, when
 
 NO_RESULTS = "There are no results yet."
 NO_LOOK = "The first look has not been reached."
+NOTHING_COMPARED = "The plan describes the results and compares nothing, so it gives no verdict."
 NOTHING_CONFIRMATORY = "The plan marks no comparison as deciding, so it gives no verdict."
-ONLY_RANKS = "A leaderboard ranks its arms, and gives no verdict."
+ONLY_RANKS = "A leaderboard gives a ranking, and no verdict."
 
 _MOST_NAMED = 3
 _MOST_LETTERS = 260
@@ -52,7 +53,7 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
                 f"{capital(_veto(plan, unproven, findings))}." if unproven else "No margin applies to this comparison."
             )
         case "lost_runs" | "hidden_harm" if gate:
-            gain = "every margin is cleared"
+            gain = "no loss exceeds what the plan tolerates"
         case "supported" if gate:
             return _no_worse(plan, findings, gain)
     match decided_by:
@@ -72,9 +73,7 @@ def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
             return f"{capital(gain)}. But it leans worse on {leaning}, and it is too early to dismiss that."
         case "hidden_harm":
             hidden = _subjects(plan, where(lambda finding: finding.hides_harm), findings)
-            return (
-                f"{capital(gain)}. But it looks worse on {hidden}, where the arms' runs were too uneven to settle it."
-            )
+            return f"{capital(gain)}. But it looks worse on {hidden}, where the runs were too uneven to settle it."
     cleared = where(lambda finding: finding.non_inferior and finding.outcome != "better")
     within = _by_margin(plan, cleared, findings, "less than {} worse, if at all, on {}", "and")
     return capital(gain) + when(cleared, f", and {within}") + "."
@@ -122,7 +121,7 @@ def statement(plan: Plan, chosen: Sequence[Finding], relation: str, among: Seque
     clauses += [interaction(plan, finding.spec, f"is {size}") for finding in chosen if finding.spec.between]
     if len(clauses) <= 1 or (len(clauses) <= _MOST_NAMED and len("".join(clauses)) <= _MOST_LETTERS):
         return "; ".join(clauses)
-    return f"in {len(chosen):,} of the {len(among):,} deciding results, the first arm is {relation} the second"
+    return f"in {len(chosen):,} of the {len(among):,} deciding results, the first named is {relation} the second"
 
 
 def interaction(plan: Plan, spec: FindingSpec, relation: str) -> str:
@@ -165,12 +164,10 @@ def rests_on_few(finding: Finding) -> bool:
 
 def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
     if all(finding.spec.equivalence for finding in findings):
-        return (
-            "The results are too uncertain to show that the arms are equivalent. That does not show that they differ."
-        )
+        return "The results are too uncertain to show equivalence. That does not show that there is a difference."
     first = findings[0]
     arms = (
-        "the arms"
+        "the systems"
         if "comparison" in plan.varies[first.role]
         else terms.arms_named(plan, (first.treatment, first.comparator))
     )
@@ -190,7 +187,7 @@ def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
         if not significant(nearest.p_lost or 0, nearest.level):
             return f"{did_better} not clearly so once the runs without a result are counted."
         if not significant(nearest.p_dominance or 0, nearest.level):
-            return f"{did_better} the arms' uneven numbers of runs could explain that."
+            return f"{did_better} their uneven numbers of runs could explain that."
         return f"{did_better} with {len(findings):,} results to choose from, chance could explain that."
     if rests_on_few(nearest):
         few = f"{nearest.units_better} of the {count(nearest.units, 'task')}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
 
-from sapkit.analyses.experiment import effects
+from sapkit.analyses.experiment import effects, explaining
 from sapkit.analyses.experiment.finding import Finding, rows_of
 from sapkit.analyses.experiment.reasons import rests_on_few
 from sapkit.decision.feasibility import fewest_units, smallest_p
@@ -91,8 +91,8 @@ class _Remarks:
             for arm, runs in rows.groupby("arm", sort=False)
         ]
         return (
-            f"Missing runs decide {self._on(finding)}: {series(absent)}, so they count as lost. If they were never "
-            "meant to be run, list `tasks` by id in the plan, or write out the seeds."
+            f"Missing runs decide {self._on(finding)}: {series(absent)}, so they count as bad outcomes. If they "
+            "were never meant to be run, list `tasks` by id in the plan, or write out the seeds."
         )
 
     def judge(self, finding: Finding) -> str | None:
@@ -163,16 +163,9 @@ class _Remarks:
         )
 
     def mean_against_shift(self, finding: Finding) -> str | None:
-        null, mean, shift = effects.null_value(finding), finding.mean_difference, finding.estimate
-        if mean is None or shift is None or (mean - null) * (shift - null) >= 0:
-            return None
         if len(self.findings) > _MOST_NAMED and not finding.significant:
             return None
-        scale = effects.scale_of(self.plan, finding)
-        return (
-            f"On {self._on(finding)} the mean points the other way: it is {literal(scale.difference(mean))}, where the "
-            f"typical result is {literal(scale.bare(shift))}. A few large differences go against the rest."
-        )
+        return explaining.mean_against_estimate(self.plan, finding)
 
     def too_few(self, finding: Finding) -> str | None:
         spec, step = finding.spec, self.plan.first_step(finding.spec)
@@ -198,7 +191,7 @@ class _Remarks:
         if not (finding.units and finding.units_better == finding.units_worse == 0):
             return None
         spec, single = finding.spec, finding.pairs == finding.units and not finding.uneven
-        what = "arms" if single else f"arms' {'rate' if spec.binary else spec.reduce}s"
+        what = "two sides" if single else f"two sides' {'rate' if spec.binary else spec.reduce}s"
         what = "gains at the two levels" if spec.between else what
         return f"The {what} were identical on {self._on(finding)} in every {terms.row_noun(spec)}."
 
@@ -214,7 +207,7 @@ class _Remarks:
         if finding.spec.given or finding.unmatched <= _MANY_UNMATCHED * _rows(finding):
             return None
         what = count(finding.unmatched, "run" if finding.spec.unit == "pair" else "task")
-        lacking = "that lack an arm at some level" if finding.levels else "for which only one arm has a value"
+        lacking = "that lack a side at some level" if finding.levels else "for which only one side has a value"
         return f"The estimate for {self._on(finding)} leaves out {what} {lacking}."
 
     def few_tasks(self, finding: Finding) -> str | None:
@@ -248,6 +241,8 @@ class _Remarks:
             low, high = min(low, finding.ci_low), max(high, finding.ci_high)
         if finding.bound is not None and spec.reads == "bound" and spec.binary:
             low, high = (min(low, finding.bound), high) if spec.sign > 0 else (low, max(high, -finding.bound))
+        if not low <= effects.null_value(finding) <= high:  # the test, which decides, does not rule that out
+            return None
         untested = when(general, ", allowing for kinds of task that were not tested,")
         opening = f"On {self._on(finding)}{untested} the results rule out"
         typical = when(finding.cliffs_delta is not None, "typical ")

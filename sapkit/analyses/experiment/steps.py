@@ -91,9 +91,10 @@ def to_units(plan: PlanLike, runs: Runs, role: str | None = None) -> pd.DataFram
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=UNIT_COLUMNS)
 
 
-def unit_rows(samples: Samples, spec: FindingSpec) -> pd.DataFrame:
-    """One finding's rows of `to_units`."""
-    grid, units = samples.grid(spec), Units(spec, samples.of(spec))
+def unit_rows(samples: Samples, spec: FindingSpec, *, paired: bool = True) -> pd.DataFrame:
+    """One finding's rows of `to_units`. Unless `paired`, each arm's units have rows of their own."""
+    grid, sample, spec = samples.grid(spec), samples.of(spec), replace(spec, paired=spec.paired and paired)
+    units = Units(spec, sample)
     (a, b), (m, n) = (reduced[0] for reduced in units.reduced), (counts[0] for counts in units.counts)
     if spec.paired:
         place = np.flatnonzero(m)
@@ -293,8 +294,9 @@ def verdict_of(plan: Plan, findings: pd.DataFrame, unmet: tuple[str, ...] = ()) 
     confirmatory = findings[findings["role"] == "confirmatory"]
     if len(findings) and len(_whole_families(plan, confirmatory)) != len(plan.confirmatory):
         raise InputError("a verdict reads every confirmatory finding, and the frame lacks some. Keep them all.")
+    why_none = reasons.NOTHING_CONFIRMATORY if plan.findings else reasons.NOTHING_COMPARED
     rows: list[tuple[str | None, ...]] = [
-        ("", "none", None, None, reasons.ONLY_RANKS if plan.leaderboard else reasons.NOTHING_CONFIRMATORY)
+        ("", "none", None, None, reasons.ONLY_RANKS if plan.leaderboard else why_none)
     ]
     if plan.findings and findings.empty:
         rows = [("", "none", None, None, reasons.NO_LOOK if plan.looks else reasons.NO_RESULTS)]

@@ -4,7 +4,7 @@ from itertools import count as counter
 
 import pandas as pd
 
-from sapkit.analyses.experiment import effects
+from sapkit.analyses.experiment import effects, explaining
 from sapkit.analyses.experiment.finding import KEY, Finding, rows_of
 from sapkit.analyses.experiment.ordering import deciding, weightiest
 from sapkit.methods import method_of
@@ -17,7 +17,6 @@ from sapkit.words.numbers import (
     capital,
     count,
     exact,
-    interval,
     level,
     name,
     number,
@@ -99,6 +98,7 @@ def _methods(plan: Plan, chosen: list[Finding]) -> str:
             when(not spec.binary, method_of(spec).effect_size(spec)),
         ]
         notes.append(f"{name(terms.endpoint(plan, endpoint))}: {literal('; '.join(filter(None, parts)))}.")
+    notes += filter(None, [explaining.table_note(plan, chosen)])
     untested = [finding for finding in chosen if finding.reason and finding.role != "descriptive"]
     notes += [f"{name(terms.finding_name(plan, f.spec))} is not tested, because {f.reason}." for f in untested[:4]]
     return " ".join(notes) + when(len(untested) > 4, " The reasons for the rest are in `results.json`.")
@@ -111,14 +111,18 @@ def sentences(plan: Plan, findings: pd.DataFrame) -> Prose | None:
     tally = f"{len(shown) or 'None'} of the {len(every):,} findings {verb(len(shown) or 1, 'is', 'are')} significant."
     if len(shown) > _MOST_SENTENCES or (every and not shown):
         return Prose(tally)
-    read = (
-        (
-            f"{copyable(effects.sentence(plan, each))} {effects.split_sentence(plan, each)} "
-            f"{effects.margin_sentence(plan, each)}"
-        ).rstrip()
-        for each in shown
-    )
-    return show.sentences(*read, lead=when(len(shown) < len(every), tally))
+    return show.sentences(*(_read(plan, each) for each in shown), lead=when(len(shown) < len(every), tally))
+
+
+def _read(plan: Plan, finding: Finding) -> str:
+    parts = [
+        copyable(f"{effects.sentence(plan, finding)} {explaining.raised_p(finding)}".rstrip()),
+        effects.split_sentence(plan, finding),
+        explaining.count_against_estimate(plan, finding),
+        when(finding.role != "confirmatory", explaining.mean_against_estimate(plan, finding)),  # or it is a remark
+        effects.margin_sentence(plan, finding),
+    ]
+    return " ".join(filter(None, parts))
 
 
 def verdict_sentence(verdict: pd.DataFrame) -> Prose | None:
@@ -152,9 +156,7 @@ def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
             "Finding": terms.finding_name(plan, finding.spec),
             "As estimated": effects.limits(plan, finding),
             "p": p_value(finding.p, finding.level),
-            "Tasks in general": interval(
-                100 * (finding.general_low or 0), 100 * (finding.general_high or 0), 1, signed=True
-            ),
+            "Tasks in general": f"{_limit(finding.general_low or 0)} to {_limit(finding.general_high or 0)}",
             "p ": p_value(finding.general_p, finding.level),
         }
         for finding in rows_of(plan, frame)
@@ -163,6 +165,13 @@ def general_limits(plan: Plan, findings: pd.DataFrame) -> Table | None:
     caption = "Each difference of rates, in points: its interval and p, "
     caption += f"and the same with one more, worst, {noun} allowed for."
     return Table(rows, caption, "tbl-general", data=frame) if rows else None
+
+
+def _limit(share: float) -> str:
+    """In points. Its side of zero decides the scope, so rounding must not hide that."""
+    if 0 < abs(share) < 5e-4:
+        return f"just {'above' if share > 0 else 'below'} 0"
+    return number(100 * share, 1, signed=True)
 
 
 def first_units(plan: Plan, units: pd.DataFrame) -> Table | None:
@@ -193,6 +202,6 @@ def first_units(plan: Plan, units: pd.DataFrame) -> Table | None:
     caption += when(
         spec.unit != "pair",
         f" Each value is the {'rate' if spec.binary else spec.reduce} of an arm's runs on the task"
-        f"{literal(terms.between(spec, ' at {}, less that at {}'))}.",
+        f"{when(spec.between, ' ')}{literal(terms.between(spec, 'at {}, less that at {}'))}.",
     )
     return Table(rows, caption + when(spec.ratio, " The values are logarithms."), "tbl-worked", data=every)

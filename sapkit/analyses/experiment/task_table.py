@@ -10,8 +10,7 @@ from sapkit.present import show
 from sapkit.present.blocks import Prose
 from sapkit.present.explorer import TaskExplorer
 from sapkit.words import terms
-from sapkit.words.numbers import count, name, names
-from sapkit.words.scale import Scale
+from sapkit.words.numbers import count, name, names, when
 
 _MOST_ROWS = 10_000
 _MOST_RUNS = 60_000
@@ -41,12 +40,13 @@ def explorer(plan: Plan, tasks: pd.DataFrame, runs: Runs) -> TaskExplorer | None
         values = rows.drop_duplicates(["comparison", "task"]).set_index(["comparison", "task"])[
             ["treatment", "comparator"]
         ]
-        values = values * Scale.of(plan, key).factor
+        values = (100 * values).round(1) if spec_of[key].binary else values
         values.columns = [f"{terms.task_value(plan, spec_of[key])}, {side}" + " " * at for at, side in enumerate(sides)]
         table = table.join(values, on=["comparison", "task"])
     versus = {spec.comparison: terms.versus(plan, spec) for spec in plan.findings}
     which = f"The {len(table):,} tasks that changed most" if len(table) < len(first) else "Each task"
     caption = f"{which}, and how {name(terms.endpoint(plan, spec.endpoint))} changed on it."
+    caption += when(table.isna().any(axis=None), " A blank means that the arm has no value there.")
     table = table.assign(comparison=table["comparison"].map(versus))
     return TaskExplorer(table, _runs(cells, tasks["comparison"].unique(), table["task"]), caption, "tbl-tasks")
 

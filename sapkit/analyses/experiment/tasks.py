@@ -46,6 +46,7 @@ def to_tasks(plan: PlanLike, runs: Runs, findings: pd.DataFrame | None = None) -
     A ratio is not in logarithms here, and
     its `difference` is the ratio. `gain` is the difference, signed so that positive favours the treatment. `change` is
     `better`, `worse` or `same`; or `fixed` or `broken`, where a binary endpoint goes from never to always, or back.
+    A task on which only one arm has a value has that value, no difference, and the change `not compared`.
 
     Examples
     --------
@@ -68,13 +69,19 @@ def to_tasks(plan: PlanLike, runs: Runs, findings: pd.DataFrame | None = None) -
 
 
 def _task_rows(samples: Samples, spec: FindingSpec) -> pd.DataFrame:
-    rows = unit_rows(samples, replace(spec, unit="task"))
+    spec = replace(spec, unit="task")
+    rows = unit_rows(samples, spec)
+    if len(rows) < samples.grid(spec).shape[1]:
+        apart = unit_rows(samples, spec, paired=False).dropna(subset=["treatment", "comparator"], how="all")
+        lone = apart[~apart["task"].isin(rows["task"])].drop_duplicates("task", keep=False)
+        rows = pd.concat([rows, lone], ignore_index=True)
     gain = spec.sign * rows["difference"]
     changes = {
         "fixed": spec.binary & (gain == 1),
         "broken": spec.binary & (gain == -1),
         "better": gain > 0,
         "worse": gain < 0,
+        "not compared": gain.isna(),
     }
     if spec.ratio:
         rows[["treatment", "comparator", "difference"]] = np.exp(rows[["treatment", "comparator", "difference"]])

@@ -48,7 +48,7 @@ def designs(plan: Plan, frame: pd.DataFrame) -> Figure | None:
             "Tasks": "" if pd.isna(row.tasks) else f"{row.tasks:,}",
             "Seeds": f"{row.seeds:,}",
             "success": row.success,
-            "text": f"{chance(row.success)}\n"
+            "text": f"{chance(min(row.success, 0.999))}\n"
             + (f"{count(row.runs, 'run')}\n{spend(plan, row, short=True)}".rstrip() if roomy else f"{row.runs:,}"),
             "outlined": row.cheapest,
         }

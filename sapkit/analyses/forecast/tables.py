@@ -23,6 +23,8 @@ def minimums(plan: Plan, frame: pd.DataFrame) -> Table | None:
     caption = "The fewest units with which each test can reach its level."
     note = "The strictest level is the one that a finding must reach when it is the only effect in its family."
     note += when(plan.columns.cluster, " Here the units are clusters.")
+    note += when(plan.looks, " These are for the last look; an earlier one has its own level.")
+    note += when(plan.references, " For a judge's test, the units are the labelled tasks.")
     distinct = {tuple(row.values()): row for row in rows}.values()
     return Table(distinct, caption, "tbl-minimums", note, data=frame) if rows else None
 

@@ -35,7 +35,7 @@ def outlook(plan: Plan, simulation: "Simulation") -> Prose | None:
             f"The chance of support for tasks in general, beyond those tested, is {chance(first.general)}"
             f"{when(len(hoped) > 1, ' in the first')}."
         )
-    sentences += [f"If the arms do not differ, {goal(plan)} has a chance of {chance(s)}." for s in null["success"]]
+    sentences += [f"If there is no real difference, {goal(plan)} has a chance of {chance(s)}." for s in null["success"]]
     return Prose(" ".join(sentences))
 
 

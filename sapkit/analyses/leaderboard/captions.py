@@ -37,7 +37,7 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, name: str 
     arms = for_drawing(plan, ranks)
     shown = arms.iloc[:most]
     caption = (
-        f"Each arm's score with its {level(plan.alpha)} interval, and its possible ranks. Blue arms may be the best."
+        f"Each score with its {level(plan.alpha)} interval, and its possible ranks. Those in blue may be the best."
     )
     return show.figure(figures.ranking(shown), caption + part(len(shown), len(arms)), name)
 

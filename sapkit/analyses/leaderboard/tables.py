@@ -17,7 +17,7 @@ _ARMS_ACROSS, _MOST_LOSERS = 7, 10
 _ALL_TASKS, _SOME_TASKS = 60, 25
 
 
-def part(shown: int, of: int, what: str = "The first {} of {} arms") -> str:
+def part(shown: int, of: int, what: str = "The first {} of {}") -> str:
     """For a caption: how much is shown, unless it is everything."""
     return when(shown < of, f" {what.format(f'{shown:,}', f'{of:,}')}.")
 
@@ -29,7 +29,7 @@ def heading(plan: Plan, endpoint: str) -> str:
 
 
 def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, label: str = "tbl-ranking") -> Table | None:
-    """Each arm's score, rank interval and tier; or those of the first `most` arms."""
+    """Each arm's score, rank interval and tier; or, for the first page, the first `most` without tiers."""
     if ranks.empty:
         return None
     scale, cost, shown, rows = scale_of(plan), block_of(plan).cost, ranks.iloc[:most], []
@@ -40,20 +40,22 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, label: str
         text, leads = scale.level(score), arm["ranked"] and arm["tier"] == 1
         cells = [
             ("Place", str(arm["place"]) if arm["ranked"] else ABSENT),
-            ("Arm", terms.arm(plan, arm["arm"])),
+            ("System", terms.arm(plan, arm["arm"])),
             (heading(plan, block_of(plan).endpoint), Markdown(f"**{literal(text)}**") if leads else text),
             (f"{level(plan.alpha)} interval", limits if pd.notna(arm["ci_low"]) else ABSENT),
             ("Possible ranks", f"{best}{when(worst > best, f' to {worst}')}" if arm["ranked"] else "not ranked"),
-            ("Tier", str(arm["tier"]) if arm["ranked"] else ABSENT),
         ]
+        cells += [("Tier", str(arm["tier"]) if arm["ranked"] else ABSENT)] * (most is None)
         cells += [(heading(plan, cost), priced.level(arm["cost"]))] if cost and priced else []
-        rows.append(cells + [("Lost runs", f"{arm['lost']:,}")] * any_lost)
+        rows.append(cells + [("No result", f"{arm['lost']:,}")] * any_lost)
     frame = pd.DataFrame([[cell for _, cell in row] for row in rows], columns=[title for title, _ in rows[0]])
     better, tasks = plan.endpoints[block_of(plan).endpoint].better, ranks["tasks_counted"].iloc[0]
-    caption = f"The arms by {name(score_name(plan))} over {count(tasks, 'task')}; {better} is better."
+    caption = f"The ranking by {name(score_name(plan))} over {count(tasks, 'task')}; {better} is better."
     note = (
-        f"The possible ranks hold for all arms together, with {level(plan.alpha)} confidence. Nothing clearly beats "
-        f"a score in bold.{when(cost, ' The cost is the mean for a run.')}"
+        f"Nothing clearly beats a score in bold. The possible ranks all hold together, with {level(plan.alpha)} "
+        "confidence. They come from comparing task by task, so a small, steady lead can be clear where a larger, "
+        f"erratic one is not.{when(cost, ' The cost is the mean for a run.')}"
+        + when(any_lost, " The last column counts runs.")
     )
     return Table(frame, caption + part(len(shown), len(ranks)), label, note, data=ranks)
 
@@ -149,6 +151,6 @@ def forecast(plan: Plan, sizes: pd.DataFrame, label: str = "tbl-ranking-sizes") 
     rows: dict[float, dict[str, object]] = {}
     for size in sizes.to_dict("records"):
         gap = gap_text(plan, size["gap"], in_sds=size["sd_from"] == "unknown")
-        rows.setdefault(size["gap"], {"True gap": gap})[f"Tasks, with {size['arms']:,} arms"] = size["tasks"]
-    caption = f"The tasks that separate a given pair of arms, with a chance of {percent(sizes['power'].iloc[0])}."
+        rows.setdefault(size["gap"], {"True gap": gap})[f"Tasks, with {size['arms']:,} systems"] = size["tasks"]
+    caption = f"The tasks that separate two given systems, with a chance of {percent(sizes['power'].iloc[0])}."
     return Table(rows.values(), caption, label, data=sizes)

@@ -56,19 +56,20 @@ def answer(plan: Plan, ranks: pd.DataFrame) -> tuple[str, str]:
     first, leaders, others = arms.iloc[0], arms["arm"][arms["tier"] == 1], len(arms) - 1
     leader, beaten = terms.arms_named(plan, [first["arm"]]), len(arms) - first["rank_worst"]
     if len(leaders) == len(arms):
-        title = "No arm is shown to be better than another"
+        title = "No system is shown to be better than another"
     elif len(leaders) > 1:
         which = "Either of two" if len(leaders) == 2 else f"Any of {len(leaders):,}"
-        title = f"{which} arms may be the best: {terms.arms_named(plan, leaders, 5)}"
+        title = f"{which} systems may be the best: {terms.arms_named(plan, leaders, 5)}"
     else:
         title = f"{leader} ranks first"
-    rivals = "the other arm" if others == 1 else f"all {others:,} other arms"
-    rivals = rivals if beaten == others else f"{beaten:,} of the {others:,} other arms"
+    rivals = "the other" if others == 1 else f"all {others:,} others"
+    rivals = rivals if beaten == others else f"{beaten:,} of the {others:,} others"
+    wins = f", and clearly beats {rivals}" if beaten else ", but clearly beats no other"
     shared = when((arms["place"] == 1).sum() > 1, "joint ")
     body = (
         f"On {name(score_name(plan))} over {count(first['tasks_counted'], 'task')}, {leader} has the {shared}best "
-        f"score, {literal(scale_of(plan).level(first['score']))}{when(beaten, f', and beats {rivals}')}. "
-        + when(len(leaders) == 1 and beaten < others, "Each of the rest is beaten by some arm. ")
+        f"score, {literal(scale_of(plan).level(first['score']))}{wins}. "
+        + when(len(leaders) == 1 and beaten < others, "Each of the rest is beaten by another. ")
         + when(len(leaders) > 1, "The leaders are too close to rank, which does not show that they are equal.")
     )
     return title, body.rstrip()
@@ -84,11 +85,11 @@ def beside_a_verdict(plan: Plan, ranks: pd.DataFrame) -> Prose | None:
 
 def _why_no_ranking(plan: Plan, ranks: pd.DataFrame) -> str:
     if len(ranks) == 1:
-        return f"The results have only the arm {terms.arms_named(plan, ranks['arm'])}."
+        return f"The results have only {terms.arms_named(plan, ranks['arm'])}."
     if ranks["tasks_counted"].iloc[0] == 0 and ranks["complete"].sum() > 1:
-        return "No task has a value in every arm. Lower `repetitions.tolerance`, or list fewer arms."
+        return "No task has a value for every system. Lower `repetitions.tolerance`, or rank fewer."
     return (
-        "Fewer than two arms have enough of the tasks. To rank the arms on those that they share, list these under "
+        "Fewer than two systems have enough of the tasks. To rank them on those that they share, list these under "
         "`tasks`."
     )
 
@@ -108,7 +109,9 @@ def _too_few(plan: Plan, ranks: pd.DataFrame) -> str:
     arms, tasks = len(ranked(ranks)), ranks["tasks_counted"].iloc[0]
     if arms < 2 or tasks >= (fewest := tasks_to_separate(plan, arms)):
         return ""
-    return f"With {count(tasks, 'task')} no arm could beat another, whatever the results. That takes {fewest} or more."
+    return (
+        f"With {count(tasks, 'task')} no system could beat another, whatever the results. That takes {fewest} or more."
+    )
 
 
 def _unranked(plan: Plan, ranks: pd.DataFrame) -> str:
@@ -131,7 +134,7 @@ def _fewer_tasks(plan: Plan, ranks: pd.DataFrame) -> str:
         ),
         when(
             0 < counted < tasks,
-            f"The scores leave out {tasks - counted:,} of the {tasks:,} tasks, on which some ranked arm has no value.",
+            f"The scores leave out {tasks - counted:,} of the {tasks:,} tasks, on which a ranked system has no value.",
         ),
     ]
     return " ".join(filter(None, sentences))
@@ -141,8 +144,8 @@ def _held_back(plan: Plan, pairs: pd.DataFrame) -> str:
     if (held := pairs[pairs["held_back"].astype(bool)]).empty:
         return ""
     return (
-        f"The checks for lost values and uneven repeats keep {count(len(held), 'pair')} from being separated. The "
-        f"{verb(held['ahead'].nunique(), 'arm that is', 'arms that are')} ahead there: "
+        f"Missing values or uneven repeats keep {count(len(held), 'pair')} from being separated. The "
+        f"{verb(held['ahead'].nunique(), 'one that is', 'ones that are')} ahead there: "
         f"{terms.arms_named(plan, held['ahead'])}."
     )
 
@@ -154,9 +157,9 @@ def _lost(plan: Plan, ranks: pd.DataFrame) -> str:
     who, bad = terms.arms_named(plan, [worst["arm"]]), "failure" if pair_spec(plan).sign > 0 else "bad outcome"
     effect = when(fills_lost_runs(plan), f", which {verb(lost, f'counts as a {bad}', f'count as {bad}s')}")
     if len(losers) == 1:
-        return f"{who} lost {lost:,} of its {count(worst['runs'], 'run')}{effect}."
-    most = f"{who} lost the most, {worst['lost']:,} of {worst['runs']:,}"
-    return f"{len(losers):,} ranked arms lost {count(lost, 'run')} in all{effect}. {most}."
+        return f"{who} has no result for {lost:,} of its {count(worst['runs'], 'run')}{effect}."
+    most = f"{who} lacks the most, {worst['lost']:,} of {worst['runs']:,}"
+    return f"{len(losers):,} ranked systems have no result for {count(lost, 'run')} in all{effect}. {most}."
 
 
 def _untested(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
@@ -230,12 +233,12 @@ def forecast(plan: Plan, sizes: pd.DataFrame) -> Prose | None:
     scale = scale_of(plan)
     sd = f"{first['sd']:.2g} in logarithms" if scale.ratio else literal(scale.size(first["sd"]))
     assumed = {
-        "plan": f"The plan gives {sd} as the SD across tasks of the difference between two arms.",
+        "plan": f"The plan gives {sd} as the SD across tasks of the difference between two systems.",
         "results": f"Between neighbours in this ranking, the difference typically has an SD of {sd} across tasks.",
-        "independent": "These counts suppose single runs of unrelated arms that succeed half the time, and most "
-        "studies need fewer. Give `leaderboard.sd` for a closer count.",
-        "unknown": "The gaps are in SDs of the difference between two arms across tasks. Give `leaderboard.sd` to "
-        "have them in the endpoint's units.",
+        "independent": "These counts suppose single runs of unrelated systems that succeed half the time, and "
+        "most studies need fewer. Give `leaderboard.sd` for a closer count.",
+        "unknown": "The gaps are in SDs of the difference between two systems across tasks. Give `leaderboard.sd` "
+        "to have them in the score's units.",
     }[first["sd_from"]]
     assumed += when(first["design_effect"] > 1.001, " The benchmarks are taken to keep their present proportions.")
     if not planned or sizes["arms"].nunique() > 1:
@@ -257,7 +260,7 @@ def to_settle(plan: Plan, ranks: pd.DataFrame, sizes: pd.DataFrame) -> Prose | N
         return None
     row = larger.loc[larger["gap"].idxmax()]
     return Prose(
-        f"**For a sharper ranking:** about {count(row['tasks'], 'task')} would separate two arms truly "
-        f"{literal(gap_text(plan, row['gap']))} apart, with a chance of {percent(row['power'])}. Half the gap takes "
-        "about four times as many."
+        f"**For a sharper ranking:** about {count(row['tasks'], 'task')} would separate two systems whose true "
+        f"scores differ by {literal(gap_text(plan, row['gap']))}, with a chance of {percent(row['power'])}. Half the "
+        "gap takes about four times as many."
     )

@@ -84,15 +84,17 @@ def _counted_steps(tally: pd.DataFrame) -> list[tuple[str, str, list[str]]]:
     return steps
 
 
-def flow(plan: Plan, tally: pd.DataFrame, findings: pd.DataFrame) -> Figure | None:
+def flow(plan: Plan, tally: pd.DataFrame, findings: pd.DataFrame) -> Figure | Prose | None:
     """Every row's way to its disposition, and on to the first findings' units.
 
     `tally` counts the rows, with the disposition and its reason as the index and a column for each arm.
     """
     if not plan.endpoints:
         return None
-    drawing, axes = sheet()
     steps = [step for step in (_planned_steps(plan) if tally.empty else _counted_steps(tally)) if step[2]]
+    if not (steps or plan.findings):  # the figure would be one box
+        return Prose(f"No row {'will be' if tally.empty else f'of the {tally.sum(axis=None):,} is'} set aside.")
+    drawing, axes = sheet()
     left = 0 if steps else 1.55
     read = "Rows read" if tally.empty else f"{count(tally.sum(axis=None), 'row')} of the plan's arms"
     last = box(axes, left + 0.5, 0, 2.4, title=read, colour=BLUE)

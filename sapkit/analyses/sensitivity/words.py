@@ -64,6 +64,8 @@ def variations(plan: Plan, verdict: pd.DataFrame, varied: pd.DataFrame) -> Prose
     actual, given = verdict["verdict"].iloc[0], varied.groupby("variation", sort=False)["verdict"].first()
     if verdict["decided_by"].iloc[0] == "shakedown":
         return None
+    if varied.empty and verdict["decided_by"].notna().iloc[0]:
+        return Prose("None of the choices that are tried, such as another unit, applies to this study.")
     items = [
         f"{_choice(plan, variation)}: the verdict would be **{terms.verdict_name(other)}**."
         for variation, other in given[given != actual].items()

@@ -191,7 +191,7 @@ def audit(frame: pd.DataFrame) -> Table | None:
     rows = []
     for row in records(frame):
         stated, computed = audited_values(row)
-        flipped = Markdown(f"**{row['conclusion']}, not {row['stated_conclusion']}**")
+        flipped = Markdown(f"**{row['conclusion']}** (stated: {row['stated_conclusion']})")
         rows.append(
             {"Of": row["of"], "Figure": FIGURES[row["kind"]] + audited_at(row), "Stated": stated, "On": row["date"]}
             | {"Computed": computed, "Agrees": "yes" if row["agrees"] else Markdown("**no**")}

@@ -143,7 +143,8 @@ def _consequence(row: dict[str, Any]) -> str:
         case "items":
             return f"{subject} has {computed} items, not the stated {stated}."
         case "half_width":
-            return f"A rate of {rate(row['at'])} on {name(row['of'])} is known to {computed} points, not {stated}."
+            known = f"A rate of {rate(row['at'])} on {name(row['of'])} is known to {computed} points, not {stated}"
+            return f"{known}, which makes it {row['conclusion']}."
     return (
         f"{subject} cannot have {stated} items in each of its {exact(row['at'])} parts, which would take "
         f"{exact(row['at'] * row['stated'])}. The smallest has {computed}."
@@ -176,7 +177,7 @@ def answer(found: BenchmarkSizing) -> tuple[str, str, Tone]:
         title = f"The benchmark has {'enough' if enough else 'too few'} items to detect {which}"
     wanted = series(map(rate, sized["wanted_power"].unique()), "or")
     text = (
-        f"With enough items, a real difference between two systems is found at least {wanted} of the time. Two "
+        f"With enough items, a real difference of that size is found at least {wanted} of the time. Two "
         f"equal systems seem to differ {rate(plan.alpha)} of the time. The counts rest on the rates that the plan "
         "assumes, and do not say which system is better."
     )

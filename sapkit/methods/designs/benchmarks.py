@@ -101,4 +101,4 @@ class Benchmarks(Design):
         if labels is None or self.sizes.min() > 1:
             return None
         name = labels.categories[self._named][self.sizes[0].argmin()]
-        return f"the benchmark {name} has fewer than two tasks with a value in both arms"
+        return f"the benchmark {name} has fewer than two tasks with a value on both sides"

@@ -84,5 +84,5 @@ class IndependentRuns(Design):
 
     def why_undefined(self) -> str | None:
         if self.units.spec.test == "iqm" and (np.minimum(*self.units.counts) == 1).any():
-            return "its test needs two runs of each arm on every task"
+            return "its test needs two runs on each side of every task"
         return "the values do not vary within tasks, so its test is undefined"
