@@ -29,7 +29,7 @@ runs = study.runs  # one row for each run. Edit it here, and run the rest again
 runs.head()
 
 # %% [markdown]
-# This chapter asks how far the results can be trusted. Nothing in it is registered, and nothing in it changes the
+# This chapter asks how far the results can be trusted. Nothing in it is registered, and nothing in it changes a
 # verdict.
 
 # %% [markdown] tags=["if-variations"]

@@ -34,8 +34,8 @@ provenance.environment()
 
 # %% [markdown]
 # The report's folder holds the plan, any results, and each chapter as a notebook that runs alone. This command, run
-# there, builds it again. Add `--notebooks DIR` for chapters of your own, or `--set KEY=VALUE` and another `-o` to try a
-# different rule.
+# there, builds it again. Add `--notebooks DIR` for chapters of your own, or `--set KEY=VALUE` and another output folder
+# to try a different rule.
 #
 # ```sh
 # sapkit report plan.yaml -o .

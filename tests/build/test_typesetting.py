@@ -96,6 +96,7 @@ def test_every_page_has_its_number_and_the_contents_follow_the_summary(render, p
     assert all(f"{number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
     assert ["Contents" in page for page in pages].index(True) + 1 == second
     assert re.search(rf"Three[ .\u2060]+{len(pages)}\n", pages[second - 1])
+    assert pages[1].splitlines()[0].split()[-1] == ("Two" if paragraphs < 30 else "One")  # the running head
 
 
 def _pages(report):

@@ -35,7 +35,7 @@ def for_forest(plan: Plan, findings: pd.DataFrame) -> pd.DataFrame:
     factor = [Scale.of(plan, spec.endpoint).factor for spec in specs]
     margins = [terms.margin_limits(spec) for spec in specs]
     treatments = {terms.arm(plan, spec.treatment) for spec in specs}
-    favoured = treatments.pop() if len(treatments) == 1 else "the first named"
+    favoured = treatments.pop() if len(treatments) == 1 else "the first"
     frame = findings.assign(
         label=[terms.finding_name(plan, spec, with_endpoint=False) for spec in specs],
         panel=[_axis(plan, spec, favoured) for spec in specs],

@@ -108,7 +108,7 @@ def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
     which = most if len(frame) < len(every) else "The results"
     if all(finding.spec.between for finding in chosen):  # a change in the gap has no one figure for each arm
         rows = [{key: value for key, value in row.items() if not isinstance(key, Markdown)} for row in rows]
-    caption = f"{which}{_basis(plan, chosen)}." + when(not decides, " They are leads to follow up, and settle nothing.")
+    caption = f"{which}{_basis(plan, chosen)}." + when(not decides, " They only suggest what to test next.")
     return Table(rows, caption, "tbl-answer", _note(plan, chosen), whole=True, data=frame)
 
 

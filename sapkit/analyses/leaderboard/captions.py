@@ -53,7 +53,7 @@ def who_beats_whom(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Figu
         reverse = 1 / gaps if scale.ratio else -gaps
         pairs = pairs.assign(text=gaps.map(scale.bare), text_reversed=reverse.map(scale.bare))
         caption += f" Each number is the row's score {'over' if scale.ratio else 'minus'} the column's"
-        caption += f"{when(scale.binary, ', in points')}."
+        caption += f"{when(scale.binary, ', in points')}. A small, steady gap can be clear where a larger one is not."
     return show.figure(figures.who_beats_whom(pairs, arms), caption, "fig-who-beats-whom")
 
 

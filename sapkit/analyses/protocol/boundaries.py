@@ -93,7 +93,8 @@ def flow(plan: Plan, tally: pd.DataFrame, findings: pd.DataFrame) -> Figure | Pr
         return None
     steps = [step for step in (_planned_steps(plan) if tally.empty else _counted_steps(tally)) if step[2]]
     if not (steps or plan.findings):  # the figure would be one box
-        return Prose(f"No row {'will be' if tally.empty else f'of the {tally.sum(axis=None):,} is'} set aside.")
+        rows = "Every row will be" if tally.empty else f"Every row, {tally.sum(axis=None):,} in all, is"
+        return Prose(f"{rows} analysed.")
     drawing, axes = sheet()
     left = 0 if steps else 1.55
     read = "Rows read" if tally.empty else f"{count(tally.sum(axis=None), 'row')} of the plan's arms"

@@ -39,6 +39,8 @@
     if here().page() > 1 {
       let started = query(heading.where(level: 1)).filter(it => it.location().page() <= here().page())
       let chapter = started.filter(it => it.location().page() < here().page() or it.location().position().y < 35mm)
+      let summary-over = query(<summary-end>).any(it => it.location().page() < here().page())
+      if summary-over and chapter.len() == 1 { chapter = started.slice(0, calc.min(2, started.len())) } // under the contents
       grid(columns: (1fr, auto), gutter: 2em, emph(shortened(title, 85)), chapter.last().body)
     }
   },
