@@ -13,12 +13,27 @@ import typst
 _NAMED = 5
 
 
+def fonts_for(texts: Iterable[str]) -> tuple[typst.Fonts, list[str]]:
+    """The fonts to print the texts in, and the first few characters that none has, which a PDF would show as boxes.
+
+    The system's fonts join only when they are needed, since its DejaVu would take the place of ours, and the PDF would
+    differ from one machine to the next.
+    """
+    letters = sorted(
+        {letter for text in texts for letter in set(text) if not letter.isascii() and letter.isprintable()}
+    )
+    if not letters or _can_print(letters, find_fonts(system=False)):
+        return find_fonts(system=False), []
+    return find_fonts(system=True), _lacking(letters, find_fonts(system=True), _NAMED)
+
+
 @cache
-def find_fonts() -> typst.Fonts:
-    """Typst's own fonts and the figures' DejaVu, with the system's for the scripts that those lack."""
-    return typst.Fonts(font_paths=[_figure_fonts()])
+def find_fonts(*, system: bool) -> typst.Fonts:
+    """Typst's own fonts and the figures' DejaVu, with or without the system's."""
+    return typst.Fonts(include_system_fonts=system, font_paths=[_figure_fonts()])
 
 
+@cache
 def _figure_fonts() -> Path:
     """A folder of matplotlib's fonts without Last Resort, which claims every character and draws each as a box.
 
@@ -32,14 +47,6 @@ def _figure_fonts() -> Path:
         if not font.name.startswith("LastResort"):
             shutil.copyfile(font, folder / font.name)
     return folder
-
-
-def unprintable(texts: Iterable[str], fonts: typst.Fonts) -> list[str]:
-    """The first few characters of the texts that no font has, and that a PDF would show as boxes."""
-    letters = sorted(
-        {letter for text in texts for letter in set(text) if not letter.isascii() and letter.isprintable()}
-    )
-    return _lacking(letters, fonts, _NAMED)
 
 
 def _lacking(letters: list[str], fonts: typst.Fonts, most: int) -> list[str]:

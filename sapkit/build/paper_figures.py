@@ -7,7 +7,7 @@ from pathlib import Path
 import typst
 
 from sapkit.build.chapters import Chapter
-from sapkit.build.fonts import find_fonts, unprintable
+from sapkit.build.fonts import fonts_for
 from sapkit.present.blocks import MIME
 
 
@@ -20,8 +20,9 @@ def write_paper_figures(chapter: Chapter, folder: Path) -> None:
             if narrow:
                 source = source.with_suffix(".column.svg")
                 source.write_text(narrow, encoding="utf-8", newline="")
-            if not unprintable([source.read_text("utf-8")], find_fonts()):  # typesetting names the missing font
-                target.write_bytes(_as_pdf(source))
+            fonts, lacking = fonts_for([source.read_text("utf-8")])
+            if not lacking:  # typesetting names the missing font
+                target.write_bytes(_as_pdf(source, fonts))
 
 
 def _drawn_narrow(chapter: Chapter) -> Iterator[tuple[str, str | None]]:
@@ -31,11 +32,11 @@ def _drawn_narrow(chapter: Chapter) -> Iterator[tuple[str, str | None]]:
                 yield parts["label"].removeprefix("fig-"), parts["narrow"]
 
 
-def _as_pdf(svg: Path) -> bytes:
+def _as_pdf(svg: Path, fonts: typst.Fonts) -> bytes:
     """Typst embeds the fonts, and unlike matplotlib finds one for any script that the machine has."""
     source = (
         f"#set document(date: none)\n#set page(width: auto, height: auto, margin: 0pt)\n#image({json.dumps(svg.name)})"
     )
-    pdf = typst.Compiler(root=svg.parent, font_paths=find_fonts()).compile(source.encode(), pdf_tags=False)
+    pdf = typst.Compiler(root=svg.parent, font_paths=fonts).compile(source.encode(), pdf_tags=False)
     assert isinstance(pdf, bytes)
     return pdf

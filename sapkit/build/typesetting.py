@@ -13,7 +13,7 @@ import pypandoc
 import typst
 
 from sapkit.build.errors import BuildError, MissingFontError
-from sapkit.build.fonts import find_fonts, unprintable
+from sapkit.build.fonts import find_fonts, fonts_for
 from sapkit.build.page import write_pages
 
 ASSETS = Path(__file__).with_name("assets")
@@ -53,17 +53,17 @@ def typeset(document: Document, folder: Path) -> None:
     try:
         with ThreadPoolExecutor() as pool:
             html = pool.submit(_pandoc, document, folder, "html.lua", _HTML)
-            fonts = pool.submit(find_fonts)
             source = _pandoc(document, folder, "typst.lua", _TYPST)
-            lacking = _lacking_fonts(source, folder, fonts.result())
+            figures = (path.read_text("utf-8", errors="replace") for path in folder.glob("figures/*.svg"))
+            fonts, lacking = fonts_for([source.decode(), *figures])
             pages = pool.submit(lambda: _pages(document, html.result(), folder, with_pdf=not lacking))
-            pdf = _pdf(source, folder, fonts.result())
+            pdf = _pdf(source, folder, fonts)
             pages.result()
     except _RejectedError as error:
         raise BuildError(_blamed(document, folder, str(error).rstrip("."))) from None
     if lacking:
         raise MissingFontError(
-            f"the report was written without its PDF, as no font on this machine has {lacking}. Install "
+            f"the report was written without its PDF, as no font on this machine has {' '.join(lacking)}. Install "
             "one that does, and build again. Noto Sans CJK covers Chinese, Japanese and Korean (on Debian and Ubuntu, "
             "`apt install fonts-noto-cjk`), and the other Noto fonts cover most scripts."
         )
@@ -110,7 +110,7 @@ def _pandoc(document: Document, folder: Path, writer: str, options: Sequence[str
 
 def _blamed(document: Document, folder: Path, fault: str) -> str:
     """The fault, with the first chapter that the document cannot be typeset with."""
-    starts, fonts = list(_CHAPTER.finditer(document.markdown)), find_fonts()
+    starts, fonts = list(_CHAPTER.finditer(document.markdown)), find_fonts(system=False)
 
     def rejected(end: int) -> bool:
         part = replace(document, markdown=document.markdown[:end], brief=True)  # it may refer to later chapters
@@ -125,9 +125,3 @@ def _blamed(document: Document, folder: Path, fault: str) -> str:
     if not first:
         return f"the report could not be typeset: {fault}."
     return f"the chapter {json.loads(starts[first - 1][1])} could not be typeset: {fault}. Correct its Markdown."
-
-
-def _lacking_fonts(source: bytes, folder: Path, fonts: typst.Fonts) -> str:
-    """The characters of the text and the figures that no font has."""
-    figures = (path.read_text("utf-8", errors="replace") for path in folder.glob("figures/*.svg"))
-    return " ".join(unprintable([source.decode(), *figures], fonts))

@@ -6,19 +6,17 @@ import re
 import string
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-import typst
 from matplotlib.figure import Figure as Drawing
 from nbformat import v4
 
 import sapkit
 from sapkit.build import BuildError
 from sapkit.build.chapters import Chapter, select_chapters
-from sapkit.build.fonts import find_fonts
+from sapkit.build.fonts import find_fonts, fonts_for
 from sapkit.build.markup import Converter
 from sapkit.build.tables import fit
 from sapkit.build.typesetting import Document, typeset
@@ -178,9 +176,13 @@ def test_a_notebook_cites_each_work_as_pandoc_does(render):
         assert unmarked(for_jupyter(markdown)) in re.sub(r"(?<=\d{4})[a-z]\)", ")", report.text)
 
 
+def test_the_systems_fonts_are_used_only_for_what_ours_lack():
+    assert fonts_for(["é, ж and δ ≥ −1"]) == (find_fonts(system=False), [])
+    assert fonts_for(["é", "漢"])[0] is find_fonts(system=True)
+
+
 def test_text_that_no_font_has_stops_the_pdf(render, monkeypatch, tmp_path):
-    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
-    monkeypatch.setattr("sapkit.build.typesetting.find_fonts", find_fonts.__wrapped__)  # past its cache
+    monkeypatch.setattr("sapkit.build.fonts.find_fonts", lambda system: find_fonts(system=False))
     figure, axes = style.canvas(1)
     axes.set_title("あ")
     with pytest.raises(InputError, match=r"has あ 字 漢\. Install .* Noto Sans CJK"):
