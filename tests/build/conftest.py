@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import papermill
+import psutil
 import pytest
 from pypdf import PdfReader
 from traitlets.config import Config
@@ -114,6 +115,19 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def at_rest(started):
+    """Whether a command and its kernels only wait. Python can lose an interrupt that comes during an import."""
+    top = psutil.Process(started.pid)
+    try:
+        family = [top, *top.children(recursive=True)]
+        before = sum(sum(process.cpu_times()[:2]) for process in family)
+        time.sleep(0.5)
+        worked = sum(sum(process.cpu_times()[:2]) for process in family) - before
+        return worked < 0.035 and all(process.status() == psutil.STATUS_SLEEPING for process in family)
+    except psutil.NoSuchProcess:
+        return False
+
+
 @pytest.fixture
 def run_again(tmp_path_factory, monkeypatch):
     """Plain papermill. Its kernel uses socket files, since two that start at once can choose the same port."""
@@ -140,7 +154,13 @@ def read_report(folder):
 @pytest.fixture(scope="session")
 def tools():
     return SimpleNamespace(
-        run=run_report, write_study=write_study, read=read_report, wait_until=wait_until, title=TITLE, arms=ARMS
+        run=run_report,
+        write_study=write_study,
+        read=read_report,
+        wait_until=wait_until,
+        at_rest=at_rest,
+        title=TITLE,
+        arms=ARMS,
     )
 
 

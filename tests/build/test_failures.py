@@ -81,6 +81,7 @@ def test_an_interrupted_build_names_the_chapter_and_leaves_no_kernel(minimal, to
     with subprocess.Popen(command, cwd=minimal, env=environment, stderr=subprocess.PIPE, text=True) as build:
         tools.wait_until(lambda: started.exists() or build.poll() is not None)
         assert processes_under(scratch)
+        tools.wait_until(lambda: tools.at_rest(build))
         build.send_signal(number)
         errors = build.communicate(timeout=240)[1]
     assert build.returncode == status
@@ -139,7 +140,7 @@ def test_a_full_disk_gets_one_line(minimal, only_own_chapters, monkeypatch, caps
     def full(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    find_fonts()  # its first call copies files too
+    find_fonts(system=False)  # its first call copies files too
     monkeypatch.setattr(place, full)
     assert main(["report", str(minimal)]) == 2
     (line,) = [line for line in capsys.readouterr().err.splitlines() if not line.startswith("[")]

@@ -48,6 +48,7 @@ def watched(minimal, tools):
 
     with process:
         yield SimpleNamespace(get=get, settled=settled, port=port, first=settled({"change": -1}))
+        tools.wait_until(lambda: tools.at_rest(process))
         children = psutil.Process(process.pid).children(recursive=True)
         process.terminate()
     assert process.returncode == 0
