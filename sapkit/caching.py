@@ -6,7 +6,7 @@ import pickle
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 import pandas as pd
 
@@ -28,18 +28,16 @@ def once_in_a_build(step: Callable[P, R]) -> Callable[P, R]:
             return step(*arguments, **options)
         from filelock import FileLock
 
-        path = result_path(Path(prepared), step, *arguments, *sorted(options.items()))
+        digest = digest_of(*arguments, *sorted(options.items()))
+        path = Path(prepared).with_name(f"{step.__name__}-{digest[:32]}.pickle")
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                path.write_bytes(pickle.dumps(step(*arguments, **options), pickle.HIGHEST_PROTOCOL))
+                draft = path.with_suffix(".draft")  # a kernel may be killed as it writes, and a preview builds again
+                draft.write_bytes(pickle.dumps(step(*arguments, **options), pickle.HIGHEST_PROTOCOL))
+                draft.replace(path)
             return pickle.loads(path.read_bytes())
 
     return remembered
-
-
-def result_path(prepared: Path, step: Callable[..., Any], *arguments: object) -> Path:
-    """Where a build keeps a step's result for these arguments."""
-    return prepared.with_name(f"{step.__name__}-{digest_of(*arguments)[:32]}.pickle")
 
 
 def digest_of(*arguments: object) -> str:

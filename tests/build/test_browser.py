@@ -344,6 +344,7 @@ def test_axe_finds_nothing_serious(visit, width, theme, place):
     page = visit(width, place, color_scheme=theme)
     page.get_by_role("button", name="task-4000").click()
     page.evaluate("document.querySelectorAll('nav details, #sec-tools ~ details').forEach(part => part.open = true)")
+    page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
     violations = Axe().run(page).response["violations"]
     serious = [found for found in violations if found["impact"] in ("serious", "critical")]
     assert [(found["id"], found["nodes"][0]["html"]) for found in serious] == []

@@ -9,7 +9,7 @@ import pytest
 
 import sapkit
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.xdist_group("inspect")]
 
 CASES = (
     "plain",
