@@ -34,10 +34,6 @@ def pytest_configure():
     gc.set_threshold(100_000)
 
 
-def pytest_collection_finish():
-    gc.freeze()  # later collections need not search the libraries
-
-
 @dataclass
 class Read:
     """The chapters of a study, run in this process."""

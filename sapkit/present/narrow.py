@@ -85,7 +85,9 @@ def _rearranged(figure: Figure, tight: bool) -> Figure:
 
 def _copied(figure: Figure) -> Figure:
     """A bar's label finds its place by a function, which in a copy would still look at the original's bar."""
-    copy = deepcopy(figure)
+    # The copy shares the axes' categories, whose counter Python 3.14 cannot copy.
+    units = [axis.units for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) if axis.units is not None]
+    copy = deepcopy(figure, {id(each): each for each in units})
     for axes, copied in zip(figure.axes, copy.axes, strict=True):
         for text in copied.texts:
             if isinstance(text, Annotation) and callable(locate := text.xycoords):

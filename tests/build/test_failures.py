@@ -49,7 +49,8 @@ def processes_under(scratch):
 def no_process_is_left():
     before = set(psutil.Process().children())
     yield
-    assert set(psutil.Process().children()) <= before
+    left = [" ".join(process.cmdline()) for process in set(psutil.Process().children()) - before]
+    assert [command for command in left if "resource_tracker" not in command] == []  # tqdm's lock starts Python's own
 
 
 @pytest.mark.parametrize(
