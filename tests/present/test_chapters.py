@@ -10,9 +10,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from soundness import assert_sound
 from studies import COST, RELIABILITY, agent_cells, agent_plan, case, plan, seeds
+from worlds import AGENTS
 
 import sapkit
 from sapkit.plan import Plan
+from sapkit.plan.drawing import drawn_order
 from sapkit.resources import NOTEBOOKS
 from sapkit.study import dry_run_study
 
@@ -29,6 +31,17 @@ def test_studies_that_go_badly_still_make_a_sound_report(read, name):
     assert_sound(read(case(f"paired/{name}")))
 
 
+def judged_scores():
+    tasks = drawn_order([f"t{task}" for task in range(50)], 0)
+    runs = pd.DataFrame(itertools.product(tasks, ["new", "old", "other"]), columns=["task", "arm"])
+    truth, error = np.random.default_rng(0).normal(size=(2, len(runs)))
+    runs = runs.assign(score=truth + error / 2, checked=np.where(runs["task"].isin(tasks[:30]), truth, np.nan))
+    keys = {"arms": dict.fromkeys(["new", "old", "other"]), "comparisons": {"primary": {"each_against": "old"}}}
+    return plan({"score": {"reference": {"column": "checked", "tasks": 30}}}, **keys), runs
+
+
+DEARER = {"finding": {"endpoint": "cost"}, "quantity": "estimate", "comparison": "above", "number": 100}
+HOPED = {"scenarios": {"hoped": {"endpoints": AGENTS}}, "studies": 100, "grid": {"tasks": [12], "seeds": [4]}}
 SHAPES = {
     "unpaired": lambda: (agent_plan(paired=False), agent_cells()),
     "one arm": lambda: (
@@ -42,6 +55,12 @@ SHAPES = {
         agent_cells(),
     ),
     "descriptive": lambda: (agent_plan(family={"role": "descriptive"}), agent_cells()),
+    "a failure condition": lambda: (agent_plan(rules={"failure_conditions": {"dear": DEARER}}), agent_cells()),
+    "judged scores in two comparisons": judged_scores,
+    "looks by seeds, simulated and overrun": lambda: (
+        agent_plan(tasks=12, repetitions={"confirmatory": 4}, looks={"by": "seeds"}, power=HOPED),
+        agent_cells(repeats=6, factor=1),
+    ),
     "no data": lambda: (agent_plan(tasks=5, rules={"success": "all"}), None),
 }
 
