@@ -12,7 +12,7 @@ from sapkit.data.designs import check_design, groups_of_tasks, unregistered
 from sapkit.data.duplicates import superseded
 from sapkit.data.endpoints import endpoint_values, raw_values
 from sapkit.data.faults import fault_class
-from sapkit.data.filters import among, labels_of, matching
+from sapkit.data.filters import among, blanks, labels_of, matching
 from sapkit.data.looks import Progress
 from sapkit.errors import InputError
 from sapkit.plan import Plan
@@ -142,7 +142,7 @@ def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cel
     check_design(plan, table, labels, counted & arms.isin(list(filter(plan.uses_arm, arms.categories))))
     groups = groups_of_tasks(plan, table, tasks, counted)
     analysed = plan.analysed_pockets or ["all"]
-    unlabelled = any(np.asarray(part == "")[fate == 0].any() for part in (arms, tasks) if part is not None)
+    unlabelled = any(blanks(part)[fate == 0].any() for part in (arms, tasks) if part is not None)
     if not unlabelled:  # which is refused below, for its own reason
         set_aside(
             _DUPLICATE[plan.duplicates], superseded(plan, table, labels, [pockets[p] & (fate == 0) for p in analysed])

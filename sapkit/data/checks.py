@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sapkit.data.filters import blanks
 from sapkit.errors import InputError, listed, suggest
 from sapkit.plan import Plan
 from sapkit.plan.leaderboard import NEEDS_TASKS
@@ -44,7 +45,7 @@ def check_arms(plan: Plan, present: list[str], files: str) -> None:
 
 def _check_labels(plan: Plan, cells: "Cells", table: Table) -> None:
     for names, labels in (((plan.columns.arm,), cells.arms), (plan.columns.task, cells.tasks)):
-        if labels is not None and labels.categories[0] == "" and (blank := (labels.codes == 0) & cells.usable).any():
+        if labels is not None and (blank := blanks(labels) & cells.usable).any():
             raise InputError(f"{table.locate(int(blank.argmax()))}: the column {listed(names)} is blank. Fill it in.")
 
 

@@ -24,6 +24,11 @@ def labels_of(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, ["" if pd.isna(n) else _plain(str(n)) for n in numbers])
 
 
+def blanks(labels: pd.Categorical) -> Bools:
+    """The rows with no label. `labels == ""` would first hash every category."""
+    return np.asarray(labels.categories == "")[labels.codes]
+
+
 def among(column: pd.Series, values: Sequence[str], place: str) -> Bools:
     """Which rows hold one of the values. The plan's `true` and `false` match any usual word for them."""
     labels = labels_of(column)

@@ -141,7 +141,7 @@ class Grid:
         width = np.bincount(keys // span)
         seen, width = np.flatnonzero(width), width[width > 0]
         start = width.cumsum() - width
-        tasks, line = np.unique(seen // depth, return_inverse=True)
+        tasks, line = _distinct(seen // depth)
         widest = int(width.max(initial=1))
         shape = (1, max(len(tasks), 1), depth * widest)
         if shape[1] * shape[2] > max(MAX_PADDING, 10 * len(every)):
@@ -171,7 +171,7 @@ class Grid:
         """For each arm, the values of its kept rows at their places, and NaN elsewhere."""
         grids = []
         for rows, places in zip(self.rows, self.places, strict=True):
-            grid, chosen = np.full(self.shape, np.nan), kept[rows]
+            grid, chosen = np.full(self.shape, np.nan), slice(None) if kept.all() else kept[rows]
             grid.ravel()[places[chosen]] = values[rows[chosen]]
             grids.append(grid)
         return grids

@@ -13,7 +13,7 @@ from sapkit.analyses.judge import words as judge
 from sapkit.analyses.judge.steps import correct_judge, to_labels
 from sapkit.analyses.leaderboard import first_page as leaderboard
 from sapkit.analyses.leaderboard.forecast import size_leaderboard, to_gaps
-from sapkit.analyses.sensitivity.variations import vary
+from sapkit.analyses.sensitivity.variations import vary_for_remarks
 from sapkit.analyses.sizing import words as sizing
 from sapkit.present import show
 from sapkit.present.blocks import Block, Blocks, literal
@@ -29,7 +29,8 @@ def remarks_on(study: Study) -> pd.DataFrame:
     assert study.analysis and study.cells and study.table
     plan, runs, findings, verdict = study.plan, study.cells, study.analysis.frame, study.analysis.verdicts
     lost = to_lost_runs(plan, runs if findings["holes_decide"].any() else pd.DataFrame(), "confirmatory")
-    return remarks(plan, findings, verdict, vary(plan, runs), lost, task_register(plan, runs), study.table.alerts)
+    variations = vary_for_remarks(runs, findings)
+    return remarks(plan, findings, verdict, variations, lost, task_register(plan, runs), study.table.alerts)
 
 
 def _first_page(study: Study) -> list[Block | Blocks | None]:

@@ -84,8 +84,9 @@ def _by_integration(excess: Floats) -> float:
     step = 0.2 / np.sqrt(copies @ tilted**2 + saddle**-2)
     total, nodes = 0.5, np.arange(1, 65)
     while True:
-        heights = 1j * step * nodes
-        terms = np.exp(-np.log(1 - np.outer(heights, tilted)) @ copies) / (1 + heights / saddle)
+        slopes = np.outer(step * nodes, tilted)  # log(1 - i slope) in its two parts, as real logarithms are far quicker
+        logarithms = np.log1p(slopes**2) @ copies / 2 - 1j * (np.arctan(slopes) @ copies)
+        terms = np.exp(-logarithms) / (1 + 1j * step * nodes / saddle)
         total += terms.real.sum()
         if abs(terms[-1]) < 1e-13 or nodes[-1] >= _MOST_NODES:
             break

@@ -7,7 +7,7 @@ from studies import COST, RELIABILITY, VETO, agent_cells, agent_plan, plan
 import sapkit
 from sapkit.analyses.sensitivity.fragility import fewest_flips, leave_one_out
 from sapkit.analyses.sensitivity.selection import costs_three_ways, success_strata, trimming_bounds
-from sapkit.analyses.sensitivity.variations import other_rules
+from sapkit.analyses.sensitivity.variations import other_rules, vary_for_remarks
 
 
 def test_variations():
@@ -27,6 +27,17 @@ def test_variations():
         assert found[name][["estimate", "p"]].to_numpy() == pytest.approx(
             results.to_frame()[["estimate", "p"]].to_numpy()
         )
+
+
+@pytest.mark.parametrize("unit", ["task", "pair"])
+def test_the_variations_for_remarks_decide_as_the_whole_ones_do(unit):
+    cells, planned = agent_cells(1, tasks=25, repeats=4, factor=0.5), agent_plan(unit=unit, rules=VETO)
+    study = sapkit.open_study(planned, cells)
+    some = vary_for_remarks(study.cells, study.analysis.frame).set_index(["variation", "endpoint"])
+    whole = sapkit.vary(planned, cells).set_index(["variation", "endpoint"])
+    decisive = ["verdict", "p", "p_adjusted", "significant", "leans", "bound"]
+    assert some.loc["other unit", decisive].equals(whole.loc["other unit", decisive])
+    assert some.loc["all runs"].equals(whole.loc["all runs"])
 
 
 def test_other_margins_and_units_give_what_such_a_plan_would():

@@ -20,25 +20,33 @@ from sapkit.stats.arrays import agreed
 from sapkit.stats.corrections import significant
 
 ARMS = ("treatment", "comparator")
+_NO_EFFECTS = dict.fromkeys(
+    [
+        *("estimate", "ci_low", "ci_high", "filled_estimate", "general_low", "general_high"),
+        *("mean_difference", "relative_improvement"),
+        *(f"{what}_{arm}" for what in ("mean", "average") for arm in ARMS),
+    ]
+)
 
 
-def describe(weighed: Weighed) -> Finding:
-    """The finding before correction. It must have been weighed in `full`."""
+def describe(weighed: Weighed, *, effects: bool = True) -> Finding:
+    """The finding before correction. It must have been weighed in `full`.
+
+    Without `effects` it has all that decides, and no estimate, interval or summary, which take most of the time.
+    """
     spec, observed = weighed.spec, weighed.observed
     units, limit = observed.units, Limit(observed.limit[0])
     gain = "equivalent" if spec.equivalence else "better"
     dominance = agreed(observed.dominance, observed.alone._replace(p=0 * observed.alone.p))
     numbers = {
-        **dict(zip(("estimate", "ci_low", "ci_high"), weighed.interval, strict=True)),
         **{name: getattr(weighed, name) for name in ("p", "p_alone", "p_lost", "direction", "bound", "far_bound")},
         **{name: getattr(weighed, name) for name in ("filled_p", "filled_direction", "filled_bound", "general_p")},
         "p_repeated": repeated(spec, weighed.p) if spec.look else None,
         "p_dominance": dominance.p,
         "general_bound": weighed.general_bound if spec.unit == "task" else None,
-        "filled_estimate": weighed.interval.estimate if weighed.filled is observed else weighed.filled.fit.estimate(),
         "attrition_gap": units.attrition_gap,
-        **_general_limits(weighed),
-        **_summaries(observed),
+        **{f"observed_{arm}": share for arm, share in zip(ARMS, units.observed_shares, strict=True)},
+        **(_effects(weighed) if effects else _NO_EFFECTS),
     }
     return Finding(
         spec=spec,
@@ -61,6 +69,16 @@ def describe(weighed: Weighed) -> Finding:
     )
 
 
+def _effects(weighed: Weighed) -> dict[str, Any]:
+    observed = weighed.observed
+    return {
+        **dict(zip(("estimate", "ci_low", "ci_high"), weighed.interval, strict=True)),
+        "filled_estimate": weighed.interval.estimate if weighed.filled is observed else weighed.filled.fit.estimate(),
+        **_general_limits(weighed),
+        **_summaries(observed),
+    }
+
+
 def _general_limits(weighed: Weighed) -> dict[str, Any]:
     if not (generality.is_bounded(weighed.spec) and weighed.observed.independent[0] > 1):
         return {"general_low": None, "general_high": None}
@@ -74,8 +92,8 @@ def _summaries(reading: Reading) -> dict[str, Any]:
     units, spec = reading.units, reading.spec
     found: dict[str, Any] = reading.fit.effect_sizes()
     mean = design_of(units).mean
-    for arm, values, share in zip(ARMS, units.reduced, units.observed_shares, strict=True):
-        found[f"mean_{arm}"], found[f"observed_{arm}"] = mean(values), share
+    for arm, values in zip(ARMS, units.reduced, strict=True):
+        found[f"mean_{arm}"] = mean(values)
         if not spec.ratio:
             found[f"sd_{arm}"] = np.sqrt(arrays.variance(values))
     a, b = (units if spec.reduce == "mean" else Units(replace(spec, reduce="mean"), units.sample)).reduced

@@ -196,11 +196,16 @@ def test(plan: PlanLike, runs: Runs) -> pd.DataFrame:
 
 
 def test_samples(
-    plan: Plan, samples: Iterable[tuple[FindingSpec, Sample]], harms: Mapping[tuple[str, ...], int] | None = None
+    plan: Plan,
+    samples: Iterable[tuple[FindingSpec, Sample]],
+    harms: Mapping[tuple[str, ...], int] | None = None,
+    *,
+    effects: bool = True,
 ) -> pd.DataFrame:
-    """`test`, for samples from any source. `harms` is from `first_harms`."""
+    """`test`, for samples from any source. `harms` is from `first_harms`, and `effects` is as in `describe`."""
     rows = (
-        describe(Weighed(plan, spec, sample, full=True)).to_dict() | {"harm_at": (harms or {}).get(spec.key)}
+        describe(Weighed(plan, spec, sample, full=True), effects=effects).to_dict()
+        | {"harm_at": (harms or {}).get(spec.key)}
         for spec, sample in samples
     )
     return findings_frame(rows, [name for name in COLUMNS if name not in CORRECTED])

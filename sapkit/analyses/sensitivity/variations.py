@@ -1,6 +1,6 @@
 """The confirmatory findings and the verdict under other reasonable choices. Nothing here changes the verdict."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from sapkit import progress
 from sapkit.analyses.experiment import steps
-from sapkit.analyses.experiment.finding import findings_frame
+from sapkit.analyses.experiment.finding import findings_frame, rows_of
 from sapkit.caching import once_in_a_build
 from sapkit.data.cells import Cells
 from sapkit.data.runs import Runs, cells_of, is_empty
@@ -22,7 +22,8 @@ from sapkit.stats.arrays import Floats
 OTHER_MARGINS = (0.02, 0.05, 0.1, 0.2)
 """The losses, as shares, that a reader might have tolerated in place of the plan's."""
 
-Sampler = Callable[[FindingSpec], Sample]
+Variation = tuple[str, Plan, Callable[[FindingSpec], Sample]]
+"""Its name, its plan, and what gives each finding's sample."""
 
 
 @once_in_a_build
@@ -47,26 +48,53 @@ def vary(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     >>> sapkit.vary(study.plan, study.runs).query("variation == 'other unit'")["unit"].unique().tolist()
     ['task']
     """
-    frames = [findings_frame([]).assign(variation="", verdict="")]
-    if not is_empty(runs) and (plan := as_plan(plan)).confirmatory:
-        with progress.job("Varying the analysis", "findings"):
-            cells = cells_of(plan, runs)
-            harms = first_harms(cells)
-            for variation, varied, sample_of in _variations(cells):
-                samples = ((spec, sample_of(spec)) for spec in progress.counted(varied.confirmatory))
-                findings = steps.correct(varied, steps.test_samples(varied, samples, harms))
-                if (findings["units"] > 1).any():
-                    verdict = steps.verdict_of(varied, findings)["verdict"].iloc[0]
-                    frames.append(findings.assign(variation=variation, verdict=verdict))
-    frame = pd.concat(frames[1:] or frames, ignore_index=True)
+    if is_empty(runs) or not (plan := as_plan(plan)).confirmatory:
+        return _stacked([])
+    cells = cells_of(plan, runs)
+    return _stacked(_tested(cells, _variations(cells)))
+
+
+def vary_for_remarks(cells: Cells, findings: pd.DataFrame) -> pd.DataFrame:
+    """As much of `vary` as `remarks` reads: what the other unit decides, and how a conditional gain is on all runs."""
+    confirmatory = rows_of(cells.plan, findings[findings["role"] == "confirmatory"])
+    frames = _tested(cells, _other_unit(cells), effects=False) if cells.plan.confirmatory else []
+    if any(finding.spec.given and finding.outcome == "better" for finding in confirmatory):
+        frames += _tested(cells, _all_runs(cells))
+    return _stacked(frames)
+
+
+def _tested(cells: Cells, variations: Iterable[Variation], *, effects: bool = True) -> list[pd.DataFrame]:
+    frames = []
+    with progress.job("Varying the analysis", "findings"):
+        harms = first_harms(cells)
+        for variation, varied, sample_of in variations:
+            samples = ((spec, sample_of(spec)) for spec in progress.counted(varied.confirmatory))
+            findings = steps.correct(varied, steps.test_samples(varied, samples, harms, effects=effects))
+            if (findings["units"] > 1).any():
+                verdict = steps.verdict_of(varied, findings)["verdict"].iloc[0]
+                frames.append(findings.assign(variation=variation, verdict=verdict))
+    return frames
+
+
+def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    frame = pd.concat(frames or [findings_frame([]).assign(variation="", verdict="")], ignore_index=True)
     return frame[["variation", "verdict", *frame.columns[:-2]]]
 
 
-def _variations(cells: Cells) -> Iterator[tuple[str, Plan, Sampler]]:
-    plan, samples = cells.plan, Samples(cells)
+def _other_unit(cells: Cells) -> Iterator[Variation]:
     if _allows_other_unit(cells):
-        other = _with_tests_kept(plan).unchecked_copy(unit="pair" if plan.unit == "task" else "task")
+        other = _with_tests_kept(cells.plan).unchecked_copy(unit="pair" if cells.plan.unit == "task" else "task")
         yield "other unit", other, Samples(replace(cells, plan=other)).of
+
+
+def _all_runs(cells: Cells) -> Iterator[Variation]:
+    if values := _unconditional(cells):
+        yield "all runs", cells.plan, Samples(replace(cells, values=cells.values | values)).of
+
+
+def _variations(cells: Cells) -> Iterator[Variation]:
+    plan, samples = cells.plan, Samples(cells)
+    yield from _other_unit(cells)
     if plan.columns.group:
         ungrouped = plan.columns.model_copy(update={"cluster": None, "benchmark": None})
         other = _with_tests_kept(plan).unchecked_copy(columns=ungrouped)
@@ -74,8 +102,7 @@ def _variations(cells: Cells) -> Iterator[tuple[str, Plan, Sampler]]:
     failing = {spec: filled(spec, samples.of(spec)) for spec in plan.confirmatory if spec.binary}
     if any(failing.values()):
         yield "lost runs fail", plan, lambda spec: failing.get(spec) or samples.of(spec)
-    if values := _unconditional(cells):
-        yield "all runs", plan, Samples(replace(cells, values=cells.values | values)).of
+    yield from _all_runs(cells)
     if reads := _cache_reads(cells):  # a budget was set without them, so the successes stay as they are
         raw, values = ({name: old + reads.get(name, 0) for name, old in of.items()} for of in (cells.raw, cells.values))
         yield "cache reads", plan, Samples(replace(cells, raw=raw, values=values)).of
