@@ -40,7 +40,8 @@ def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     head = list(islice(io.StringIO(data[:_SAMPLE].decode(errors="ignore"), newline=""), SEARCHED))
     if not any(map(str.strip, head)):
         raise InputError(f"{path}: the file is empty. It needs a header and a row for each run.")
-    header = max((_header(head, mark, names) for mark in _SEPARATORS), key=lambda found: found.fit)
+    marks = [mark for mark in _SEPARATORS if any(mark in line for line in head)] or [","]
+    header = max((_header(head, mark, names) for mark in marks), key=lambda found: found.fit)
     if not header.fit[0] and len(head) > HEAD:
         mark = max(_SEPARATORS, key=lambda mark: (mark == header.separator and header.fit[1] > 1, head[-1].count(mark)))
         refuse_late_header(path, list(csv.reader(head, delimiter=mark)), names)
@@ -48,7 +49,7 @@ def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     if header.padded:
         data = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     data += b"\n" * (not data.endswith((b"\n", b"\r")))
-    lines = data.count(b"\n") or data.count(b"\r")
+    lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) or data.count(b"\r")
     check_size(str(path), lines, len(header.names))
     sheet = _parse(path, data, header._replace(separator=separator))
     if lines > header.line + len(sheet.rows):  # some value may span lines
@@ -99,7 +100,7 @@ def _parse(path: Path, data: bytes, header: _Header) -> Sheet:
             ),
             arrow_csv.ParseOptions(
                 delimiter=header.separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_odd_row,
             ),

@@ -27,9 +27,10 @@ MAX_EXPANSION = 500
 _ALWAYS_ALLOWED = 10**8
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
 _HELM_STATS = "per_instance_stats"
 LM_EVAL_DATE = r"\d{4}-\d\d-\d\dT[^_]+"
-_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".eval", *WORKBOOKS)
+_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", *PARQUET, ".eval", *WORKBOOKS)
 _BYSTANDERS = re.compile(r"[.~].*|.*\.(lock|archive)\.json|logs\.json|listing\.json|eval-set\.json")
 """Hidden and temporary files, sapkit's own records, and Inspect's indexes."""
 

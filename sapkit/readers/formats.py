@@ -1,9 +1,12 @@
 """From a DataFrame, or a file of any kind, to sheets."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -11,7 +14,7 @@ import pyarrow as pa
 
 from sapkit.errors import InputError
 from sapkit.readers.delimited import read_delimited
-from sapkit.readers.files import WORKBOOKS, parse_json, read_bytes
+from sapkit.readers.files import PARQUET, WORKBOOKS, parse_json, read_bytes
 from sapkit.readers.harness import harbor, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
 from sapkit.readers.harness.combining import combine
 from sapkit.readers.harness.logs import Log
@@ -58,7 +61,7 @@ def _read_file(path: Path, request: Request, alone: bool) -> Sequence[Sheet | Lo
         return harbor.read_job(path)
     if suffix == ".eval":
         return inspect_ai.read_archive(path, request)
-    if suffix == ".parquet":
+    if suffix in PARQUET or ".parquet" in path.suffixes:
         return _parquet(path)
     if suffix in (".json", ".jsonl", ".ndjson"):
         return _json(path, request, alone)
@@ -101,12 +104,19 @@ def _parquet(path: Path) -> Sequence[Sheet | Log]:
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
     columns = {name: _plain(column) for name, column in zip(table.column_names, table.columns, strict=True)}
+    columns = {name: pa.repeat(value, table.num_rows) for name, value in _partitions(path).items()} | columns
     flat = {
         name: column
         for name, column in columns.items()
         if not pa.types.is_nested(column.type) and "binary" not in str(column.type)
     }
     return [Sheet(path, pa.table(flat), np.arange(1, table.num_rows + 1))]
+
+
+def _partitions(path: Path) -> dict[str, str]:
+    """A partitioned table keeps some columns in its folders' names, as in `arm=new/seed=1`."""
+    folders = takewhile(bool, (re.fullmatch(r"(\w+)=(.*)", folder.name) for folder in path.absolute().parents))
+    return {part[1]: unquote(part[2]).replace("__HIVE_DEFAULT_PARTITION__", "") for part in folders if part}
 
 
 def from_frame(frame: pd.DataFrame) -> Sheet:
@@ -132,5 +142,7 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """One type for all the ways that Arrow holds text."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
-    textual = pa.types.is_large_string(column.type) or pa.types.is_string_view(column.type)
-    return column.cast(pa.string()) if textual else column
+    if str(column.type) in ("large_string", "string_view", "binary", "large_binary"):
+        with suppress(pa.ArrowInvalid):  # bytes that are no text
+            return column.cast(pa.string())
+    return column

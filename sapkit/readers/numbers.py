@@ -53,6 +53,22 @@ def rough_numbers(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     return values[distinct.codes], (0.5 * 10.0**-decimals)[distinct.codes]
 
 
+def rough_values(column: pa.ChunkedArray) -> np.ndarray:
+    """The values of `rough_numbers`, and sooner if they are all plain."""
+    plain = _plain(column)
+    return rough_numbers(column)[0] if plain is None else plain
+
+
+def _plain(column: pa.ChunkedArray) -> np.ndarray | None:
+    """The column as floats, if Arrow reads each value that is not blank as a finite one."""
+    if pa.types.is_string(column.type) and pc.any(blank := pc.equal(column, "")).as_py():
+        column = pc.if_else(blank, None, column)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        values = column.cast(pa.float64(), safe=False).to_numpy()
+        return None if np.isinf(values).any() else values
+    return None
+
+
 def numbers(column: pa.ChunkedArray, mark: str | None, separator: str, per_cent: bool = False) -> np.ndarray:
     """Floats, with NaN for a blank. `mark` is the file's decimal mark, for a column that does not show its own."""
     written = pa.types.is_string(column.type)
@@ -60,12 +76,8 @@ def numbers(column: pa.ChunkedArray, mark: str | None, separator: str, per_cent:
         plain = separator == "," or mark == "." or (mark is None and separator != ";")
     else:
         plain = pa.types.is_float64(column.type) or pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)
-    if plain:
-        with suppress(pa.ArrowInvalid):
-            gaps = written and pc.any(blank := pc.equal(column, "")).as_py()
-            values = (pc.if_else(blank, None, column) if gaps else column).cast(pa.float64(), safe=False).to_numpy()
-            if not np.isinf(values).any():
-                return values
+    if plain and (values := _plain(column)) is not None:
+        return values
     distinct = Distinct(column)
     return _spelt(distinct, mark if written else ".", separator, per_cent)[distinct.codes]
 

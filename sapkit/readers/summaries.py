@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sapkit.readers.arithmetic import coincidence
+from sapkit.readers.arithmetic import Arithmetic
 from sapkit.readers.sheet import Sheet
 from sapkit.readers.values import as_text, labels, truth
 
@@ -26,12 +26,12 @@ _HINT = (
     r"p[ -]?value|diff(erence)?|delta|improvement|n)($|[\W_])"
 )
 """Words that may be part of a summary's label, or of a real name."""
+_WORDY = r"^\D+$|\d\d%|(?i:(^|[\W_])(mean|average|avg|total|overall)([\W_]|$))"
+"""A label with no digit, or with a word that a summary's might have. Its place draws suspicion on no other."""
 _FOOTER = 8
 """The most labels that a footer is taken to have."""
 _SURE, _LIKELY = 1e-4, 0.02
 """How rarely a run would match the others' mean or sum so closely, for it to be set aside and to be mentioned."""
-_MOST_ROWS = 100_000
-"""In a longer table, only a summary's word draws suspicion."""
 _NAMED = 20
 
 
@@ -71,13 +71,13 @@ class Key:
         """For each label, whether it is a summary's word."""
         return self.matching(_SUMMARY)
 
-    @cached_property
-    def wordy(self) -> np.ndarray:
-        """For each label, whether it has no digit, or has a word that a summary's might. Only these are suspected."""
-        return self.matching(r"^\D+$|\d\d%|(?i:(^|[\W_])(mean|average|avg|total|overall)([\W_]|$))") | self.words
-
-    def matching(self, pattern: str) -> np.ndarray:
-        found = _matches(self.names, pattern)
+    def matching(self, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+        """For each label, whether it fits a pattern and is no real name. `among` has the codes of those to try."""
+        if among is None:
+            found = _matches(self.names, pattern)
+        else:
+            found = np.zeros(len(self.names), dtype=bool)
+            found[among] = _matches(self.names.take(among), pattern)
         return found & ~self.values.categories.isin(self.real_names) if found.any() else found
 
     def rows(self, marked: np.ndarray) -> np.ndarray:
@@ -186,27 +186,26 @@ def _by_evidence(
     hints at a summary; and then it is enough that its rows lie below an empty row, or lack their other keys.
     """
     found, unsure = np.zeros_like(dropped), np.zeros_like(dropped)
-    suspected = key.wordy if len(dropped) <= _MOST_ROWS else key.words
-    if not suspected.any():
+    if key.role == "arm" and not key.words.any():
         return found, unsure
     codes, count = key.values.codes, len(key.names)
-    present = np.bincount(codes[~dropped], minlength=count) > 0
+    present = np.bincount(codes[~dropped], minlength=count) > 0 if dropped.any() else np.ones(count, dtype=bool)
     order = np.flatnonzero(present)
-    ends = np.isin(np.arange(count), [*order[:1], *order[1:][-_FOOTER:]]) & (key.role != "arm")
-    suspects = np.flatnonzero(present & suspected & (key.words | ends))[-3 * _FOOTER :]
+    ends = key.matching(_WORDY, np.append(order[:1], order[1:][-_FOOTER:])) & (key.role != "arm")
+    suspects = np.flatnonzero(present & (key.words | ends))[-3 * _FOOTER :]
     if not suspects.size:
         return found, unsure
     plain = present & ~np.isin(np.arange(count), suspects)
     numbered = plain.sum() >= max(3, len(suspects)) and not key.matching(r"^\D+$")[plain].any()
-    hints, telling = key.matching(_HINT), key.matching(_LABEL.format(_PLAIN))
+    hints, telling = key.matching(_HINT, suspects), key.matching(_LABEL.format(_PLAIN), suspects)
     groups = [other.values for other in others]
     measures = [at for at in range(sheet.table.num_columns) if at not in (each.position for each in (key, *others))]
-    footer, in_footer = _below_last_gap(empty), False
-    for code in (*suspects[suspects > order[0]], *suspects[suspects == order[0]]):
+    arithmetic, footer, in_footer = Arithmetic(sheet, measures), _below_last_gap(empty), False
+    ordinary = ~(dropped | key.rows(key.words))
+    for code in [*suspects[suspects > order[0]].tolist(), *suspects[suspects == order[0]].tolist()]:
         rows = (codes == code) & ~dropped
-        earlier = (np.arange(count) < code) | (code == order[0]) | key.words[code]
-        runs = key.rows(earlier & ~key.words) & ~(dropped | found | rows)
-        chance = coincidence(sheet, measures, rows, runs, groups)
+        runs = ordinary & ~found & (~rows if code == order[0] or key.words[code] else codes < code)
+        chance = arithmetic.coincidence(rows, runs, groups)
         odd = hints[code] or numbered
         if key.role == "arm":
             is_summary = chance < _SURE
@@ -248,11 +247,11 @@ def _matches(texts: Iterable[str], pattern: str) -> np.ndarray:
 
 
 def _any(masks: Iterable[np.ndarray]) -> np.ndarray:
-    return np.logical_or.reduce(list(masks))
+    return reduce(np.logical_or, masks)
 
 
 def _every(masks: Iterable[np.ndarray]) -> np.ndarray:
-    return np.logical_and.reduce(list(masks))
+    return reduce(np.logical_and, masks)
 
 
 def _closing(runs: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -59,6 +59,8 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     text = column.cast(pa.string())
+    if pa.types.is_decimal(column.type):
+        text = pc.replace_substring_regex(text, r"\.0+$", "")
     return text.fill_null("") if text.null_count else text
 
 
@@ -119,7 +121,7 @@ def outcomes(column: pa.ChunkedArray) -> np.ndarray:
                 "Partial credit needs `kind: continuous`.",
             )
         values[code] = value
-    return values[distinct.codes]
+    return values.take(distinct.codes)
 
 
 def times(column: pa.ChunkedArray) -> pd.DatetimeIndex:

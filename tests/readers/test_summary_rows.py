@@ -116,3 +116,15 @@ def test_a_footer_of_a_long_table(footer, gap, write, read):
     runs = [f"{arm},{task},1,{len(task)}" for arm in "ab" for task in WORDS]
     table = read(write("c.csv", "\n".join(["arm,task,seed,score", *runs, gap, footer])))
     assert len(table.frame) == 16 and "row 19" in table.notes[0]
+
+
+@pytest.mark.parametrize("tasks", [30, 120_000])
+@pytest.mark.parametrize("summary", ["mean", "sum"])
+def test_a_summary_under_any_label_is_found_in_a_table_of_any_size(tasks, summary, read):
+    scores = pd.Series(np.random.default_rng(0).random(tasks).round(4))
+    frame = pd.DataFrame({"arm": "a", "task": "t" + scores.index.astype(str), "score": scores})
+    frame.loc[tasks] = ["a", "Gesamt", round(scores.agg(summary), 5)]
+    table = read(frame)
+    assert len(table.frame) == tasks and "'Gesamt'" in table.notes[0]
+    frame.loc[tasks, "score"] = 0.9
+    assert len(read(frame).frame) == tasks + 1
