@@ -207,4 +207,4 @@ def test_a_study_of_one_arm_opens_with_its_result(read):
     runs = seeds([1, 2, 3, 4, 5], [])
     text = read(sapkit.open_study({"endpoints": {"score": {"distribution": "normal"}}}, runs), "summary").text()
     low, high = stats.ttest_1samp(runs["score"], 0).confidence_interval()
-    assert f"Over 5 runs, new averages 3.000 (95% interval {low:.3f} to {high:.3f}) on score" in text
+    assert f"On score, new averages 3.000 (95% interval {low:.3f} to {high:.3f}) over 5 runs" in text

@@ -32,7 +32,8 @@ def raised_p(finding: Finding) -> str:
         check = "some tasks have more values in one arm, so it must agree with a count of which runs did better"
     result = "shows no lean the same way, which makes" if finding.p == 1 else "gives"
     alone, p = (p_equals(value, finding.level) for value in (finding.p_alone, finding.p))
-    return f"The test alone gives {alone}. But {check}. That check {result} {p}."
+    opening = "The" if finding.p == finding.p_adjusted else "Before the adjustment, the"
+    return f"{opening} test alone gives {alone}. But {check}. That check {result} {p}."
 
 
 def count_against_estimate(plan: Plan, finding: Finding) -> str:

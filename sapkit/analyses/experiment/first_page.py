@@ -211,7 +211,7 @@ def only_result(plan: Plan, arms: pd.DataFrame) -> str:
     spread = when(sd != ABSENT and not scale.binary, f" The standard deviation between {arm.over} is {literal(sd)}.")
     value = literal(f"{mean} {scale.units}".rstrip() + limits)
     on = name(terms.endpoint(plan, arm.endpoint)) + when(arm.endpoint in plan.references, ", by the judge alone")
-    return f"Over {basis}, {name(terms.arm(plan, arm.arm))} averages {value} on {on}.{spread}"
+    return f"On {on}, {name(terms.arm(plan, arm.arm))} averages {value} over {basis}.{spread}"
 
 
 def leading(remarks: pd.DataFrame) -> pd.Series:
