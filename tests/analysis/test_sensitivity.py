@@ -35,7 +35,7 @@ def test_the_variations_for_remarks_decide_as_the_whole_ones_do(unit):
     study = sapkit.open_study(planned, cells)
     some = vary_for_remarks(study.cells, study.analysis.frame).set_index(["variation", "endpoint"])
     whole = sapkit.vary(planned, cells).set_index(["variation", "endpoint"])
-    decisive = ["verdict", "p", "p_adjusted", "significant", "leans", "bound"]
+    decisive = ["verdict", "significant", "leans", "non_inferior"]
     assert some.loc["other unit", decisive].equals(whole.loc["other unit", decisive])
     assert some.loc["all runs"].equals(whole.loc["all runs"])
 

@@ -32,7 +32,8 @@ _NO_EFFECTS = dict.fromkeys(
 def describe(weighed: Weighed, *, effects: bool = True) -> Finding:
     """The finding before correction. It must have been weighed in `full`.
 
-    Without `effects` it has all that decides, and no estimate, interval or summary, which take most of the time.
+    Without `effects` it has all that decides, and no estimate, interval or summary, which take most of the time. Then
+    only a finding with a margin needs `full`, since a row cannot hold an infinite bound.
     """
     spec, observed = weighed.spec, weighed.observed
     units, limit = observed.units, Limit(observed.limit[0])

@@ -204,7 +204,7 @@ def test_samples(
 ) -> pd.DataFrame:
     """`test`, for samples from any source. `harms` is from `first_harms`, and `effects` is as in `describe`."""
     rows = (
-        describe(Weighed(plan, spec, sample, full=True), effects=effects).to_dict()
+        describe(Weighed(plan, spec, sample, full=effects or spec.margin is not None), effects=effects).to_dict()
         | {"harm_at": (harms or {}).get(spec.key)}
         for spec, sample in samples
     )
