@@ -30,6 +30,7 @@ from sapkit.readers.vocabulary import COSTS, OUTCOMES, ROLES, named_for, words_i
 MOST_LEVELS = 30
 """A column with more values than this is not taken for the arm, unless its name says so."""
 _SAMPLE = 10_000
+_REMARKS = ("remarks?|notes?|comments?",)
 _ROW_NAMES = ("id", "idx", "index", "#", "#1", "no", "no.", "unnamed:0")
 
 
@@ -145,10 +146,11 @@ def _sheets(files: Sequence[Path], layout: Layout) -> list[Sheet]:
 
 
 def _find_kinds(guess: Guess) -> None:
-    """Of a workbook's sheets, only those like the largest group with the same headers are kept."""
-    groups: dict[tuple[str, ...], list[Sheet]] = {}
+    """Of a workbook's sheets, only the largest group with the same headers, in any order, is kept."""
+    groups: dict[frozenset[str], list[Sheet]] = {}
     for sheet in (sheet for sheet in guess.sheets if sheet.tab):
-        groups.setdefault(tuple(map(fold, sheet.headers)), []).append(sheet)
+        titled = (header for header in sheet.headers if header and not words_in(header, _REMARKS))
+        groups.setdefault(frozenset(map(fold, titled)), []).append(sheet)
     if len(groups) > 1 and "sheet" not in guess.layout:
         kept = max(groups.values(), key=lambda group: sum(np.prod(sheet.table.shape) for sheet in group))
         tabs = dict.fromkeys(sheet.tab for sheet in kept)

@@ -172,3 +172,15 @@ def test_a_factor_that_some_arm_lacks_is_not_taken_for_a_learning_curve(drafted)
     assert found.plan.duplicates is None and list(found.plan.pockets) == ["edges kept"]
     assert [each["pairs"] for each in found.findings] == [5, 5]
     assert "both its arms in 'edges halved', 'edges rewired'" in found.said
+
+
+@pytest.mark.parametrize("change", ["order", "remarks", "offset"])
+def test_an_arms_sheet_may_be_laid_out_a_little_differently(change, draft, tmp_path):
+    old = pd.DataFrame({"question": list("pqrs"), "f1": [0.1, 0.2, 0.3, 0.4]})
+    new = old.assign(f1=old["f1"] + 0.5)
+    new = {"order": new[["f1", "question"]], "remarks": new.assign(Remarks="checked"), "offset": new}[change]
+    with pd.ExcelWriter(tmp_path / "r.xlsx") as book:
+        old.to_excel(book, sheet_name="old", index=False)
+        new.to_excel(book, sheet_name="new", index=False, startcol=int(change == "offset"))
+    (finding,) = draft(tmp_path / "r.xlsx").findings
+    assert (finding["units"], finding["estimate"]) == (4, pytest.approx(0.5))
