@@ -58,11 +58,16 @@ tables.lost_runs(plan, scores)
 # [@holm1979]. An arm *beats* another if the adjusted p is at most the plan's level.
 
 # %% [markdown] tags=["if-ranked-means"]
-# When the score is a measurement and not a rate, two checks can raise a pair's p. If the arm that is ahead has lost
+# When the score is a measurement and not a rate, three checks can raise a pair's p. If the arm that is ahead has lost
 # values, the guards repeat the test on all the tasks, with each lost value of either arm at the worst that was seen. If
 # one arm has over a quarter more values than the other, a test that only counts which runs are better must agree.
-# Neither check protects an arm whose values are far more skewed than another's: a sample that misses its tail misjudges
-# its mean.
+#
+# The third is for a *long tail*. A sample usually misses an arm's rare, far values, and so misjudges its mean. Arms of
+# one shape are misjudged alike, and a comparison is safe. So the guards compare shapes, by the L-skewness of each arm's
+# task means [@hosking1990]. If it differs by over 0.25, on the side where missed values would favour the arm that is
+# behind, the test must also hold with one more task: three times as far below the mean gain as the worst that was
+# seen. With $T$ tasks under 50, shapes are less certain, and the gap must be $50/T$ times as large. So on a few dozen
+# tasks the check misses most long tails, and a win over an arm that may have one deserves doubt.
 
 # %%
 pairs = sapkit.compare_pairs(plan, runs)

@@ -13,6 +13,7 @@ from scipy import stats
 
 import sapkit
 from sapkit.analyses.leaderboard import board as board_module
+from sapkit.stats import tails
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -105,6 +106,28 @@ def test_an_arm_cannot_win_by_losing_its_worst_tasks():
     (pair,) = sapkit.compare_pairs(boards.plan(), runs).itertuples()
     assert (pair.ahead, pair.p_alone < 1e-9, pair.beats, pair.held_back) == ("risky", True, False, True)
     assert sapkit.compare_pairs(boards.plan(rules={"guards": False}), runs)["beats"].all()
+
+
+@pytest.mark.parametrize(("better", "sign"), [("higher", 1), ("lower", -1)])
+def test_a_win_over_an_arm_with_a_long_tail_must_survive_an_unseen_task(better, sign):
+    rng = np.random.default_rng(0)
+    quantiles = stats.norm.ppf((np.arange(100) + 0.5) / 102)  # the far end is missing
+    tailed, steady = np.exp(1.3 * quantiles) - np.exp(1.3**2 / 2), 0.3 * rng.permutation(quantiles) + 0.2
+    gains = steady - tailed
+    unseen = gains.mean() - 3 * (gains.mean() - gains.min())
+    plan, runs = boards.plan({"better": better}), boards.runs({"tailed": sign * tailed, "steady": sign * steady})
+    (pair,) = sapkit.compare_pairs(plan, runs).itertuples()
+    assert (pair.p_alone, pair.p) == pytest.approx([stats.ttest_1samp(d, 0).pvalue for d in (gains, [*gains, unseen])])
+    assert (pair.ahead, pair.beats, pair.held_back, pair.long_tail) == ("steady", False, True, True)
+    # A missed tail can only add to the lead of the arm that has it.
+    ahead = boards.runs({"tailed": sign * (tailed + 1.5), "steady": sign * steady})
+    assert sapkit.compare_pairs(plan, ahead)[["beats", "long_tail"]].to_numpy().tolist() == [[True, False]]
+
+
+def test_l_skewness_is_scipys():
+    values = np.random.default_rng(0).lognormal(size=(4, 60)) * [[1], [-1], [1e6], [1e-6]]
+    assert tails.l_skewness(values) == pytest.approx(stats.lmoment(values, 3, axis=1))
+    assert tails.l_skewness(np.full((1, 60), 0.1)) == 0
 
 
 def test_nearly_equal_arms_keep_their_digits():

@@ -12,11 +12,11 @@ from sapkit.decision import lost_values
 from sapkit.decision.reading import Reading
 from sapkit.methods import method_of
 from sapkit.plan import PlanLike
-from sapkit.stats import all_pairs, arrays
+from sapkit.stats import all_pairs, arrays, tails
 from sapkit.stats.arrays import Bools, Floats, Ints, Test, agreed
 from sapkit.stats.corrections import adjust, significant
 
-COLUMNS = ["ahead", "behind", "difference", "p_alone", "p", "p_adjusted", "beats", "held_back"]
+COLUMNS = ["ahead", "behind", "difference", "p_alone", "p", "p_adjusted", "beats", "held_back", "long_tail"]
 
 _BATCH_VALUES = 200_000
 
@@ -37,9 +37,10 @@ def compare_pairs(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     - `ahead`, `behind`: the arm with the better score, and the other.
     - `difference`: the first score minus the second; for a ratio, over it.
     - `p_alone`: of the rate test or the paired t test. It is missing where the test is undefined.
-    - `p`, `p_adjusted`: after the checks for uneven counts and lost values, and then after the correction.
+    - `p`, `p_adjusted`: after the checks for uneven counts, lost values and a long tail, and then after the correction.
     - `beats`: whether `p_adjusted` is at most the plan's alpha.
     - `held_back`: whether the pair would have been separated without those checks.
+    - `long_tail`: whether it is the check for a long tail that set `p`.
 
     Examples
     --------
@@ -67,13 +68,32 @@ def pairs_of(board: Board) -> pd.DataFrame:
             p[plain] = alone[plain] = _all_at_once(board, first[plain], second[plain]).p
         rest = np.flatnonzero(np.isnan(p))
         alone[rest], p[rest] = through_the_engine(board, ahead[rest], behind[rest])
+    unseen = _with_unseen_task(board, first, second)
+    long_tail = unseen > p
+    p[long_tail] = unseen[long_tail]
     adjusted = adjust(p, spec.correction)
     beats = significant(adjusted, spec.alpha)
     held_back = significant(adjust(alone, spec.correction), spec.alpha) & ~beats
     names = pd.array(board.arms, "str")
     difference = board.reported(board.scores[ahead] - board.scores[behind])
-    columns = names[ahead], names[behind], difference, alone, p, adjusted, beats, held_back
+    columns = names[ahead], names[behind], difference, alone, p, adjusted, beats, held_back, long_tail
     return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+
+
+def _with_unseen_task(board: Board, first: Ints, second: Ints) -> Floats:
+    """For the pairs in which a tail that the sample missed would favour the arm behind, a p that allows for it."""
+    p, table = np.full(len(first), np.nan), board.spec.sign * board.task_means[board.ranked][:, board.counted]
+    if board.spec.binary or not board.plan.rules.guards or table.shape[1] < method_of(board.spec).fewest_units:
+        return p
+    shape = tails.l_skewness(table)
+    if board.benchmarks is not None:
+        codes = board.benchmarks.codes[board.counted]
+        table = table / np.bincount(codes)[codes]
+    unlike = np.flatnonzero(shape[second] - shape[first] > tails.chance_gap(table.shape[1]))
+    for batch in np.array_split(unlike, 1 + len(unlike) * table.shape[1] // _BATCH_VALUES):
+        test = tails.with_unseen_task(table[first[batch]] - table[second[batch]])
+        p[batch] = np.where(test.direction > 0, test.p, 1)
+    return p
 
 
 def _needs_no_check(board: Board, ahead: Ints, behind: Ints) -> Bools:

@@ -141,13 +141,15 @@ def _fewer_tasks(plan: Plan, ranks: pd.DataFrame) -> str:
 
 
 def _held_back(plan: Plan, pairs: pd.DataFrame) -> str:
-    if (held := pairs[pairs["held_back"].astype(bool)]).empty:
-        return ""
-    return (
-        f"Missing values or uneven repeats keep {count(len(held), 'pair')} from being separated. The "
-        f"{verb(held['ahead'].nunique(), 'one that is', 'ones that are')} ahead there: "
-        f"{terms.arms_named(plan, held['ahead'])}."
-    )
+    held, sentences = pairs[pairs["held_back"].astype(bool)], []
+    for long_tail, some in held.groupby("long_tail"):
+        cause = "Rare, far values that the tasks may have missed" if long_tail else "Missing values or uneven repeats"
+        sentences.append(
+            f"{cause} keep {count(len(some), 'pair')} from being separated. The "
+            f"{verb(some['ahead'].nunique(), 'one that is', 'ones that are')} ahead there: "
+            f"{terms.arms_named(plan, some['ahead'])}."
+        )
+    return " ".join(sentences)
 
 
 def _lost(plan: Plan, ranks: pd.DataFrame) -> str:
