@@ -1,6 +1,6 @@
 """Time sapkit against each baseline in one run, and print the ratios as a Markdown table.
 
-python -m benchmarks [reading] [leaderboard] [report] [inference]
+python -m benchmarks [reading] [leaderboard] [report] [inference] [scaling]
 """
 
 import os
@@ -17,7 +17,7 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Job | Input | Baseline | Its time | sapkit | Ratio | Target | Met | Note |\n" + "|---" * 9 + "|")
     # Those that measure memory are first, because a child inherits its parent's peak.
-    for name in sys.argv[1:] or ("reading", "leaderboard", "report", "inference"):
+    for name in sys.argv[1:] or ("reading", "leaderboard", "report", "inference", "scaling"):
         for row in import_module(f"benchmarks.{name}").rows():
             ratio = row.baseline_seconds / row.ours_seconds
             times = seconds(row.baseline_seconds), seconds(row.ours_seconds), f"{ratio:.3g}x", f"{row.target:.3g}x"

@@ -63,7 +63,8 @@ class Weighed:
         spec = at_look(spec, sample.look)
         self.plan, self.spec, self.full = plan, spec, full
         seed = zlib.crc32(repr((spec.treatment, spec.comparator, spec.endpoint, spec.pocket)).encode())
-        self.observed = Reading(plan, Units(spec, sample), Stream(seed, resamples), full)
+        levels = () if full else deciding_levels(spec, len(plan.family_of(spec)))
+        self.observed = Reading(plan, Units(spec, sample), Stream(seed, resamples, levels), full)
 
     @cached_property
     def filled(self) -> Reading:
@@ -100,8 +101,7 @@ class Weighed:
             if spec.equivalence:
                 tests = [replace(observed, units=lost_values.treatment_at_worst(units)).test]
             else:
-                levels = deciding_levels(spec, len(self.plan.family_of(spec)))
-                tests = lost_values.checks(units, observed.stream, None if self.full else levels)
+                tests = lost_values.checks(units, observed.stream)
             p[checked] = np.max([np.where((test.direction > 0) & (test.p <= 1), test.p, 1) for test in tests], axis=0)
         return p
 

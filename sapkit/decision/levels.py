@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from sapkit.plan import FindingSpec
 from sapkit.plan.looks import Look
 from sapkit.stats import boundaries
-from sapkit.stats.arrays import Floats
+from sapkit.stats.arrays import Floats, Levels
 from sapkit.stats.corrections import thresholds
+
+WORRYING_P = 0.5
+"""Before the last look, a finding that leans harmful with at most this p withholds support."""
 
 
 def at_look(spec: FindingSpec, look: Look | None) -> FindingSpec:
@@ -21,12 +22,12 @@ def at_look(spec: FindingSpec, look: Look | None) -> FindingSpec:
     return replace(spec, look=look, alpha=level, overall_alpha=spec.family_alpha)
 
 
-def deciding_levels(spec: FindingSpec, family_size: int) -> Floats:
-    """Every level that the family's correction may set a finding's p against."""
-    steps = thresholds(spec.family_alpha, family_size, spec.correction)
+def deciding_levels(spec: FindingSpec, family_size: int) -> Levels:
+    """Every level that a verdict may set a finding's p against."""
+    steps = thresholds(spec.family_alpha, family_size, spec.correction).tolist()
     if spec.look is None:
-        return steps
-    return np.array([at_look(replace(spec, overall_alpha=step), spec.look).alpha for step in steps.tolist()])
+        return tuple(steps)
+    return WORRYING_P, *(at_look(replace(spec, overall_alpha=step), spec.look).alpha for step in steps)
 
 
 def repeated(spec: FindingSpec, p: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """The two checks that a continuous gain must pass when the treatment has lost values."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -24,17 +23,16 @@ def treatment_lost_values(units: Units) -> Bools:
     return np.asarray(treatment | (comparator & units.spec.between))
 
 
-def checks(units: Units, stream: Stream, levels: Floats | None = None) -> list[Test]:
+def checks(units: Units, stream: Stream) -> list[Test]:
     """One test on every included run's raw value, and one on the values that the finding uses.
 
-    Without a `given` they are the same. Their direction is positive in the treatment's favour. If their p-values will
-    only be compared with some `levels`, they need only be on the right side of each.
+    Without a `given` they are the same. Their direction is positive in the treatment's favour.
     """
     arms, owed = units.sample.arms, owed_runs(units.spec, units.sample)
     versions = [[arm.values for arm in arms]]
     if raw := [arm.raw for arm in arms if arm.raw is not None]:
         versions.insert(0, raw)
-    check = partial(_by_places, levels=levels) if method_of(units.spec).reads == "ranks" else _by_worst_value
+    check = _by_places if method_of(units.spec).reads == "ranks" else _by_worst_value
     return [check(units, values, owed, stream) for values in versions]
 
 
@@ -47,7 +45,7 @@ def _by_worst_value(units: Units, values: list[Floats], owed: list[Bools], strea
     return test._replace(direction=spec.sign * test.direction)
 
 
-def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: Stream, levels: Floats | None) -> Test:
+def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: Stream) -> Test:
     """A test of the runs' capped places within their task and level. Unpaired arms are all ranked together."""
     spec, shape, by_level = units.spec, values[0].shape, units.sample.by_level
     costs = np.concatenate([by_level(runs) for runs in values], axis=3)
@@ -60,7 +58,7 @@ def _by_places(units: Units, values: list[Floats], owed: list[Bools], stream: St
     if spec.grouping:
         return method_of(spec).fit(scored, stream).test()
     if spec.paired:
-        return ranks.signed_rank(scored.differences, levels)
+        return ranks.signed_rank(scored.differences, stream.levels)
     return resampling.permutation(scored.samples, stream, spec.alpha)[0]
 
 

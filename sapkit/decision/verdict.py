@@ -8,16 +8,13 @@ from typing import Self
 import numpy as np
 
 from sapkit.decision.evidence import Evidence
-from sapkit.decision.levels import repeated
+from sapkit.decision.levels import WORRYING_P, repeated
 from sapkit.lazy import cached_property
 from sapkit.plan import FindingSpec, Plan
 from sapkit.stats.arrays import Bools, Floats, Ints
 from sapkit.stats.corrections import adjust, significant
 
 VERDICTS = ("supported", "vetoed", "inconclusive", "against", "not_evaluable")
-
-WORRYING_P = 0.5
-"""Before the last look, a finding that leans harmful with at most this p withholds support."""
 
 
 class Ground(IntEnum):

@@ -38,7 +38,7 @@ class WithDominance(Widened):
             units = self.units.of_studies(studies)
             first, second = units.snap(units.by_level[0] - difference), units.snap(units.by_level[1])
             dominances = ranks.dominance(first, second).mean(axis=2)
-            p[studies], direction[studies], _ = design_of(units).dominance_test(dominances)
+            p[studies], direction[studies], _ = design_of(units).dominance_test(dominances, self.stream.levels)
         return Test(p, direction)
 
     def test(self, difference: float = 0) -> Test:

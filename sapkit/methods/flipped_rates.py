@@ -35,7 +35,7 @@ class FlippedRates(Fit):
         student = self._student(difference)
         if difference:
             return student
-        exact = signs.sign_test(self.weights)
+        exact = signs.sign_test(self.weights, self.stream.levels)
         return agreed(student, exact)._replace(direction=exact.direction, exact=exact.exact)
 
     def estimate(self) -> Floats:

@@ -24,7 +24,7 @@ class McNemar(Fit):
     def test(self, difference: float = 0) -> Test:
         if difference:
             return self._rates.score_test(difference)
-        exact, repeated = self._rates.exact_test(), self._rates.repeated
+        exact, repeated = self._rates.exact_test(self.stream.levels), self._rates.repeated
         return agreed(exact, self._rates.score_test(), repeated) if repeated.any() else exact
 
     def interval(self) -> Interval:

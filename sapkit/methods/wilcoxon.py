@@ -9,7 +9,8 @@ from sapkit.stats.rank_power import signed_rank_pairs
 class SignedRanks(Fit):
     def test(self, difference: float = 0) -> Test:
         units = self.units
-        return ranks.signed_rank(units.snap(units.differences - difference) if difference else units.differences)
+        differences = units.snap(units.differences - difference) if difference else units.differences
+        return ranks.signed_rank(differences, self.stream.levels)
 
     def interval(self) -> Interval:
         # A median of averages of two snapped values lies on a grid four times as fine.

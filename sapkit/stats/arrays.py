@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Levels = tuple[float, ...]
+"""All that a p will be compared with, so that it need only be on the right side of each. With none it is exact."""
 
 _NEVER_CAPPED = 1e5
 

@@ -3,11 +3,13 @@
 import numpy as np
 
 from sapkit.stats import signs
-from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, count, mean, only, ratio
+from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Levels, Test, count, mean, only, ratio
 from sapkit.stats.selection import ordered_sums
 
 _SPARE_BITS = 11
 """Of a float's 52, once it is snapped to 12 digits."""
+_QUICK_TABLE = 300
+"""With more units, tabling the untied distribution takes longer than telling which few studies need an exact p."""
 
 
 def _sort_tagged(values: Floats, tags: Bools | Ints, mask: int) -> tuple[Floats, Ints]:
@@ -61,14 +63,14 @@ def _by_magnitude(differences: Floats) -> tuple[Floats, Ints]:
     return sort_flagged(only(np.abs(differences), differences != 0), differences > 0)
 
 
-def signed_rank(differences: Floats, levels: Floats | None = None) -> Test:
+def signed_rank(differences: Floats, levels: Levels = ()) -> Test:
     """The exact signed-rank test: zeros are dropped and ties get midranks. Differences must already be snapped.
 
     `levels` is as for `sign_test`.
     """
     ordered, positive = _by_magnitude(differences)
     tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
-    if tied.all():
+    if tied.all() or (levels and ordered.shape[1] > _QUICK_TABLE):
         return _tied_signed_rank(ordered, positive, levels)
     size = count(ordered) * ~tied
     above = _rank_sum(positive) * ~tied
@@ -80,7 +82,7 @@ def signed_rank(differences: Floats, levels: Floats | None = None) -> Test:
     return Test(p, direction, exact)
 
 
-def _tied_signed_rank(ordered: Floats, positive: Ints, levels: Floats | None) -> Test:
+def _tied_signed_rank(ordered: Floats, positive: Ints, levels: Levels) -> Test:
     return signs.sign_test(doubled_midranks(ordered) * (2 * positive - 1), levels)
 
 

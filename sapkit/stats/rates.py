@@ -13,7 +13,7 @@ from scipy import special
 
 from sapkit.lazy import cached_property
 from sapkit.stats import signs
-from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Test, ratio, tally, whole
+from sapkit.stats.arrays import Bools, Floats, Interval, Ints, Levels, Test, ratio, tally, whole
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ class PairedRates:
     def estimate(self) -> Floats:
         return self._tango.estimate
 
-    def exact_test(self) -> Test:
+    def exact_test(self, levels: Levels = ()) -> Test:
         """Each unit weighs M (a - b), rounded half away from zero, where M is the most values in any unit's arm."""
-        return signs.sign_test(whole(self._most[:, None] * (self.rate_a - self.rate_b)))
+        return signs.sign_test(whole(self._most[:, None] * (self.rate_a - self.rate_b)), levels)
 
     @cached_property
     def _tango(self) -> Tango:

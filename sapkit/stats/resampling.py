@@ -11,7 +11,7 @@ from math import comb
 
 import numpy as np
 
-from sapkit.stats.arrays import Floats, Interval, Test, by_size, mean, ratio
+from sapkit.stats.arrays import Floats, Interval, Levels, Test, by_size, mean, ratio
 
 RESAMPLES = 10_000
 EXHAUSTIVE = 2**14
@@ -22,10 +22,11 @@ _BLOCK = 2**16
 
 @dataclass(frozen=True)
 class Stream:
-    """One finding's own random numbers."""
+    """One finding's own random numbers, and how much work its tests must do."""
 
     seed: int
     resamples: int = RESAMPLES
+    levels: Levels = ()
 
     def blocks(self, *sizes: int) -> Iterator[tuple[np.random.Generator, int]]:
         """A generator, and how many resamples to draw from it next."""

@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
 from sapkit.stats import arrays
-from sapkit.stats.arrays import Bools, Floats, Ints, Test, ratio, whole
+from sapkit.stats.arrays import Bools, Floats, Ints, Levels, Test, ratio, whole
 
 EXACT_UNITS = 1000
 """p is exact up to this many non-zero units, and beyond whenever the weights are small enough to cost no more."""
@@ -84,17 +84,22 @@ def coin_tail(limit: Ints, size: Ints) -> Floats:
     return special.bdtr(limit, size, 0.5)
 
 
-def _series_tail(weights: Ints, limit: Ints, levels: Floats) -> tuple[Floats, Bools]:
-    """Edgeworth's series for the tail of ascending weights, and whether p is too far from each level to be in doubt."""
-    squares = weights.astype(float) ** 2
-    variance = squares.sum(axis=1)
-    score = (2.0 * limit + 1 - weights.sum(axis=1)) / np.sqrt(variance)
-    spikiness = np.einsum("ij,ij->i", squares, squares) / variance**2
-    score *= 1 + spikiness * (score**2 - 3) / 12
-    doubt = 4 / np.sqrt(variance) + (spikiness * score**2) ** 2
-    clear = (np.abs(score[:, None] - special.ndtri(levels / 2)) > doubt[:, None]).all(axis=1)
-    smooth = (spikiness < _MOST_SPIKY) & (arrays.tally(weights[:, 1:] != weights[:, :-1]) >= _FEWEST_DISTINCT)
-    return special.ndtr(score), clear & smooth
+def _series_tail(weights: Ints, limit: Ints, levels: Levels) -> tuple[Floats, Bools]:
+    """An approximate tail for ascending weights, and whether p is too far from each level to be in doubt.
+
+    Where the sums have no steps it is Edgeworth's series. Otherwise it is the normal tail, whose quantile errs by less
+    than the largest weight's share of the SD, times a factor that grows in the tail.
+    """
+    squares, largest = weights.astype(float) ** 2, weights[:, -1:].astype(float)
+    deviation = np.sqrt(squares.sum(axis=1, keepdims=True))
+    spikiness = np.einsum("ij,ij->i", squares, squares)[:, None] / deviation**4
+    varied = arrays.tally(weights[:, 1:] != weights[:, :-1])[:, None] >= _FEWEST_DISTINCT
+    smooth = (spikiness < _MOST_SPIKY) & (varied | (arrays.tally(weights == 1)[:, None] >= largest**2))
+    score = (2.0 * limit - weights.sum(axis=1))[:, None] / deviation
+    centred, critical = score + 1 / deviation, special.ndtri(np.array(levels) / 2)
+    score = np.where(smooth, centred * (1 + spikiness * (centred**2 - 3) / 12), score)
+    fine, rough = 1 / deviation + (spikiness * critical**2) ** 2, (1 + critical**2 / 4) * largest / deviation
+    return special.ndtr(score[:, 0]), (np.abs(score - critical) > np.where(smooth, fine, rough)).all(axis=1)
 
 
 def _in_lowest_terms(weights: Ints) -> tuple[Ints, Ints]:
@@ -107,7 +112,7 @@ def _in_lowest_terms(weights: Ints) -> tuple[Ints, Ints]:
     return weights, divisor
 
 
-def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
+def sign_test(signed_weights: Ints, levels: Levels = ()) -> Test:
     """Test that each weight's sign is a fair coin. Zeros carry no evidence. Equal weights give McNemar's exact test.
 
     If p will only be compared with some `levels`, one that is far from them all may be approximate.
@@ -124,7 +129,7 @@ def sign_test(signed_weights: Ints, levels: Floats | None = None) -> Test:
         size, total, limit = size[unequal], total[unequal] // divisor, limit[unequal] // divisor
         exact[unequal] = feasible = (size <= EXACT_UNITS) | (size * total.astype(float) <= _EXACT_WORK / 2)
         tail[unequal] = _normal_tail(limit, total, np.einsum("ij,ij->i", weights, weights, dtype=float))
-        if levels is not None:
+        if levels:
             series, clear = _series_tail(weights, limit, levels)
             tail[unequal[clear & feasible]] = series[clear & feasible]
             exact[unequal] = feasible = feasible & ~clear
@@ -147,16 +152,9 @@ def coarsened(signed_weights: Ints, work: float = _EXACT_WORK) -> Ints:
 
 
 def rejects_upwards(signed_weights: Ints, alpha: float) -> Bools:
-    """Whether `sign_test` rejects with a positive sum. Where the normal tail is far from alpha, that answers."""
-    squares = signed_weights.astype(float) ** 2
-    variance = squares.sum(axis=1)
-    score, critical = np.nan_to_num(ratio(signed_weights.sum(axis=1), np.sqrt(variance))), -special.ndtri(alpha / 2)
-    # The normal quantile errs by less than the largest weight's share of the SD, times a factor that grows in the tail.
-    doubt = (1 + critical**2 / 4) * np.nan_to_num(np.sqrt(ratio(squares.max(axis=1), variance)))
-    rejected = score > critical
-    if (close := (np.abs(score - critical) <= doubt) & (score > 0)).any():
-        rejected[close] = sign_test(signed_weights[close]).p <= alpha * (1 + 1e-12)
-    return rejected
+    """Whether `sign_test` rejects with a positive sum."""
+    test = sign_test(signed_weights, (alpha,))
+    return (test.direction > 0) & (test.p <= alpha * (1 + 1e-12))
 
 
 def _rank_tails(sizes: list[int]) -> Iterator[tuple[int, Floats]]:
@@ -184,8 +182,9 @@ def rank_tail(size: Ints, limit: Ints) -> tuple[Floats, Bools]:
 
 
 @lru_cache(maxsize=256)
-def _exact_critical(sizes: tuple[int, ...], alpha: float) -> dict[int, int]:
-    return {n: int(np.searchsorted(table, alpha / 2, side="right")) for n, table in _rank_tails(list(sizes))}
+def _known_critical(alpha: float) -> dict[int, int]:
+    """By size, those that `critical_rank` has found."""
+    return {}
 
 
 def critical_rank(size: Ints, alpha: float) -> Ints:
@@ -193,6 +192,9 @@ def critical_rank(size: Ints, alpha: float) -> Ints:
     pairs = size * (size + 1) / 2
     spread = np.sqrt(pairs * (2.0 * size + 1) / 12)
     k = np.floor(pairs / 2 + 0.5 + special.ndtri(alpha / 2) * spread).astype(np.int64).clip(0)
-    for n, exact in _exact_critical(tuple(_tabled(size)), alpha).items():
-        k[size == n] = exact
+    known, sizes = _known_critical(alpha), _tabled(size)
+    for n, table in _rank_tails([n for n in sizes if n not in known]):
+        known[n] = int(np.searchsorted(table, alpha / 2, side="right"))
+    for n in sizes:
+        k[size == n] = known[n]
     return k

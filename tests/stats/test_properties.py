@@ -186,13 +186,14 @@ def test_iqm_holds_its_level_with_few_runs(shape, resample_tasks):
 
 
 @pytest.mark.parametrize("size", [25, 60, 140])
-@pytest.mark.parametrize("kind", ["ranks", "tied ranks", "few values", "nearly a lattice"])
+@pytest.mark.parametrize("kind", ["ranks", "tied ranks", "few values", "small", "nearly a lattice"])
 def test_a_p_that_is_only_compared_with_levels_is_on_the_exact_side_of_each(kind, size):
-    rng, levels = np.random.default_rng(size), np.array([0.05, 0.025, 0.001])
+    rng, levels = np.random.default_rng(size), (0.5, 0.05, 0.025, 0.001)
     weights = {
         "ranks": np.arange(1, size + 1),
         "tied ranks": 2 * stats.rankdata(rng.integers(0, 20, (400, size)), axis=1),
         "few values": 2 * stats.rankdata(rng.random((400, size)) < 0.9, axis=1),
+        "small": rng.choice([1, 2, 3], (400, size), p=[0.6, 0.3, 0.1]),
         "nearly a lattice": np.append(np.full(size - 2, 30), [1, 2]),
     }[kind].astype(int)
     signed = weights * np.where(rng.random((400, size)) < 0.5 + 1.2 / size**0.5, 1, -1)

@@ -8,7 +8,7 @@ import numpy as np
 from sapkit.methods.base import Fit, Method
 from sapkit.methods.units import Units
 from sapkit.stats import arrays, dominance, signs
-from sapkit.stats.arrays import Bools, Floats, Ints, Test
+from sapkit.stats.arrays import Bools, Floats, Ints, Levels, Test
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Design:
         """From each unit's signed weight, the weights whose signs are flipped."""
         return weights
 
-    def dominance_test(self, dominances: Floats) -> Test:
+    def dominance_test(self, dominances: Floats, levels: Levels = ()) -> Test:
         """The test that the units' dominances centre on zero."""
-        return signs.sign_test(self.flipped(dominance.weights_of(dominances)))
+        return signs.sign_test(self.flipped(dominance.weights_of(dominances)), levels)
 
     def dominates(self, dominances: Floats) -> Bools:
         """Whether `dominance_test` rejects in favour of positive values."""

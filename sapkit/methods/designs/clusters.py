@@ -43,7 +43,7 @@ class _Rates(_Means):
     def test(self, difference: float = 0) -> Test:
         if difference:
             return super().test(difference)
-        return signs.sign_test(Clusters(self.units).flipped(self.units.rate_weights))
+        return signs.sign_test(Clusters(self.units).flipped(self.units.rate_weights), self.stream.levels)
 
 
 class _Ranks(wilcoxon.SignedRanks):
@@ -51,7 +51,7 @@ class _Ranks(wilcoxon.SignedRanks):
 
     def test(self, difference: float = 0) -> Test:
         weights = ranks.signed_midranks(self.units.snap(self.units.differences - difference))
-        return signs.sign_test(Clusters(self.units).flipped(weights))
+        return signs.sign_test(Clusters(self.units).flipped(weights), self.stream.levels)
 
     def side(self, value: float) -> Floats:
         design, weights = Clusters(self.units), ranks.signed_midranks(self.units.snap(self.units.differences - value))

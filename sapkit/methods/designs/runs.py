@@ -9,7 +9,7 @@ from sapkit.methods import iqm, mcnemar, student
 from sapkit.methods.base import Fit, no_smallest_p, side_of
 from sapkit.methods.designs.base import Design
 from sapkit.stats import fixed_tasks
-from sapkit.stats.arrays import Bools, Floats, Interval, Test
+from sapkit.stats.arrays import Bools, Floats, Interval, Levels, Test
 from sapkit.stats.iqm import independent_iqm_difference
 from sapkit.stats.means import MeanDifference
 
@@ -76,7 +76,7 @@ class IndependentRuns(Design):
     }
     generalises = False
 
-    def dominance_test(self, dominances: Floats) -> Test:
+    def dominance_test(self, dominances: Floats, levels: Levels = ()) -> Test:
         return fixed_tasks.dominance_test(dominances, *self.units.counts)
 
     def dominates(self, dominances: Floats) -> Bools:
