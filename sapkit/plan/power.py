@@ -167,7 +167,7 @@ class DesignGrid(Block):
     """The designs that are compared for power and price."""
 
     tasks: Annotated[tuple[Count, ...], Field(max_length=12)] = ()
-    """Task counts. By default half, once, twice and four times the plan's."""
+    """Task counts. By default half, once, twice and, up to 5,000 runs, four times the plan's."""
     seeds: Annotated[tuple[Count, ...], Field(max_length=12)] = ()
     """Seed counts, with the same default."""
     scenario: Name | None = None
@@ -201,8 +201,8 @@ class Power(Block):
     wanted: Level = 0.8
     """The wanted chance of a `supported` verdict."""
     studies: Annotated[int, Field(ge=100, le=10**7)] | None = None
-    """Simulated studies for each scenario: 20,000, or 1,000 if a test resamples. A grid's designs get a tenth,
-    and findings with no say in the verdict a tenth or 1,000."""
+    """Simulated studies for each scenario: 20,000, or 1,000 if a test resamples. A study of over 1,000 runs gets fewer,
+    down to 2,000. A grid's designs get a tenth, and findings with no say in the verdict a tenth or 1,000."""
     seed: Annotated[int, Field(ge=0)] = 0
     """The simulation's random seed."""
     grid: DesignGrid = DesignGrid()

@@ -27,6 +27,8 @@ RESAMPLING_STUDIES = 1_000
 FEWEST_STUDIES = 1_000
 """For the findings that have no say in the verdict."""
 
+_AFFORDABLE_RUNS = 20_000_000
+
 NO_SCENARIO = (
     "there is no scenario to simulate. Give --pilot FILE, or add to the plan, for example: "
     "power: {scenarios: {hoped: {endpoints: {ENDPOINT: {baseline: 0.7, effect: 0.1}}}}}"
@@ -85,10 +87,12 @@ def deciding_only(world: World, tasks: int | None, seeds: int) -> World:
     return World(world.plan, world.scenario, design_of(world.plan, pockets, tasks, seeds), specs)
 
 
-def studies_for(plan: Plan) -> int:
-    """How many studies to simulate for each scenario."""
-    resamples = any(method_of(spec).resamples for spec in plan.findings)
-    return (plan.power and plan.power.studies) or (RESAMPLING_STUDIES if resamples else STUDIES)
+def studies_for(world: World) -> int:
+    """How many studies to simulate for a scenario. Large ones get fewer, so that the time grows more slowly."""
+    plan = world.plan
+    affordable = max(_AFFORDABLE_RUNS // world.work // 1000, 2) * 1000
+    usual = RESAMPLING_STUDIES if any(method_of(spec).resamples for spec in plan.findings) else STUDIES
+    return (plan.power and plan.power.studies) or min(usual, affordable)
 
 
 @once_in_a_build
@@ -115,11 +119,10 @@ def simulate(plan: PlanLike, assumptions: pd.DataFrame | None = None) -> Simulat
     """
     plan = as_plan(plan)
     scenarios = scenarios_in(plan, assumptions)
-    size, studies, power = studies_for(plan), [], []
-    with progress.job("Simulating", "studies", size * len(scenarios)):
-        for name, scenario in scenarios.items():
-            world = world_of(plan, scenario)
-            trials, findings = _trials(world, size, (plan.power or Power()).seed)
+    worlds, studies, power = {name: world_of(plan, scenario) for name, scenario in scenarios.items()}, [], []
+    with progress.job("Simulating", "studies", sum(map(studies_for, worlds.values()))):
+        for name, world in worlds.items():
+            trials, findings = _trials(world, studies_for(world), (plan.power or Power()).seed)
             studies.append(trials.studies.assign(scenario=name, tasks=world.design.tasks, seeds=world.design.seeds))
             power.append(findings.assign(scenario=name))
     return Simulation(_stacked(studies, _STUDY_COLUMNS).astype({"tasks": "Int64"}), _stacked(power, _POWER_COLUMNS))

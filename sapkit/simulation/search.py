@@ -20,6 +20,8 @@ from sapkit.stats.rank_power import mc_error
 
 _DESIGN_COLUMNS = ["scenario", "tasks", "seeds", "runs", "tokens", "money", "success", "studies"]
 _DESIGN_COLUMNS += ["in_grid", "planned", "doubles", "cheapest", "mc_error"]
+_FEWEST = 200
+_LARGE = 5_000
 
 
 def _planned_world(plan: Plan, assumptions: pd.DataFrame | None) -> tuple[str, World] | None:
@@ -33,8 +35,15 @@ def _planned_world(plan: Plan, assumptions: pd.DataFrame | None) -> tuple[str, W
     return name, deciding_only(whole, whole.design.tasks, whole.design.seeds)
 
 
-def _fewer_studies(plan: Plan) -> int:
-    return max(studies_for(plan) // 10, min(studies_for(plan), 200))
+def _fewer_studies(planned: World) -> int:
+    return max(studies_for(planned) // 10, min(studies_for(planned), _FEWEST))
+
+
+def _chance(world: World, studies: int, seed: int) -> tuple[float, int]:
+    """A design's chance of success, and how many studies it is from. If a few all end alike, no more are needed."""
+    if studies >= 5 * _FEWEST and (chance := run_trials(world, _FEWEST, seed).success) in (0, 1):
+        return chance, _FEWEST
+    return run_trials(world, studies, seed).success, studies
 
 
 def compare_designs(
@@ -84,11 +93,11 @@ def compare_designs(
 def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFrame:
     if not (found := _planned_world(plan, assumptions)):
         return pd.DataFrame(columns=_DESIGN_COLUMNS)
-    (name, planned), power, studies = found, plan.power or Power(), _fewer_studies(plan)
+    (name, planned), power = found, plan.power or Power()
     tasks, seeds = planned.design.tasks, planned.design.seeds
 
     def around(size: int) -> list[int]:
-        return [-(-size // 2), size, 2 * size, 4 * size]
+        return [-(-size // 2), size, 2 * size, *[4 * size] * (planned.work <= _LARGE)]
 
     task_counts: list[int | None] = [*sorted(set(power.grid.tasks or around(tasks)))] if tasks else [None]
     seed_counts = sorted(set(power.grid.seeds or around(seeds)))
@@ -99,12 +108,12 @@ def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFr
     doubled |= {(2 * tasks, seeds): "tasks"} if tasks and doubled else {}
     sizes = [size for size in dict.fromkeys([*grid, (tasks, seeds), *doubled]) if (size[0] or 1) * size[1] <= MAX_RUNS]
     prices, rows = planned.prices, []
-    with progress.job("Trying other designs", "studies", studies * len(sizes)):
+    with progress.job("Trying other designs", "studies"):
         worlds = [deciding_only(planned, *size) for size in sizes]
-        chances = two_at_a_time(lambda world: run_trials(world, studies, power.seed).success, worlds)
-    for size, world, success in zip(sizes, worlds, chances, strict=True):
+        chances = two_at_a_time(lambda world: _chance(world, _fewer_studies(planned), power.seed), worlds)
+    for size, world, chance in zip(sizes, worlds, chances, strict=True):
         marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
-        rows.append((name, *size, world.runs, *(world.runs * price for price in prices), success, studies, *marks))
+        rows.append((name, *size, world.runs, *(world.runs * price for price in prices), *chance, *marks))
     return pd.DataFrame(rows, columns=_DESIGN_COLUMNS).astype({"tasks": "Int64"})
 
 
@@ -165,7 +174,7 @@ def _detectable(world: World, spec: FindingSpec) -> float:
             for name, assumed in world.scenario.endpoints.items()
         }
         moved = replace(world, scenario=world.scenario.model_copy(update={"endpoints": changed}))
-        return run_trials(moved, _fewer_studies(world.plan), power.seed).power_of(spec) - power.wanted
+        return run_trials(moved, _fewer_studies(world), power.seed).power_of(spec) - power.wanted
 
     if not largest or excess(0) < 0:
         return np.nan

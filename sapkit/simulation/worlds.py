@@ -78,6 +78,12 @@ class World:
         return len(self.arms) * self.design.attempted.size
 
     @property
+    def work(self) -> int:
+        """What one study costs to simulate: its runs, or, if they are more, its decisive findings' pairs."""
+        design = self.design
+        return max(self.size, sum(design.attempted[design.runs_of(spec.pocket)].size for spec in self.plan.decisive))
+
+    @property
     def runs(self) -> int:
         """The runs that one study makes, in all arms."""
         return sum(int(self.design.made_by(arm).sum()) for arm in self.arms)

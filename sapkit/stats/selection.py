@@ -55,15 +55,13 @@ def _select(x: Floats, y: Floats, start: Ints, rank: int) -> float:
         alive = stop > start
         x, start, stop = x[alive], start[alive], stop[alive]
         size = int((stop - start).sum())
-        few = size <= _ENUMERATE
-        i, j = _indices(
-            start, stop - start, np.arange(size) if few else np.sort(rng.integers(size, size=_PIVOT_SAMPLE))
-        )
+        few, drawn = size <= _PIVOT_SAMPLE, min(int(size ** (2 / 3)), _PIVOT_SAMPLE)
+        i, j = _indices(start, stop - start, np.arange(size) if few else np.sort(rng.integers(size, size=drawn)))
         sample = np.sort(x[i] + y[j])
         if few:
             return float(sample[rank])
-        centre, slack = rank * _PIVOT_SAMPLE // size, int(1.5 * _PIVOT_SAMPLE**0.5)
-        low, high = sample[max(centre - slack, 0)], sample[min(centre + slack, _PIVOT_SAMPLE - 1)]
+        centre, slack = rank * drawn // size, int(1.5 * drawn**0.5)
+        low, high = sample[max(centre - slack, 0)], sample[min(centre + slack, drawn - 1)]
         after, before = _cut(x, y, low, 1).clip(start, stop), _cut(x, y, high, -1).clip(start, stop)
         if rank < (passed := int((after - start).sum())):
             stop = _cut(x, y, low, -1).clip(start, stop)

@@ -1,7 +1,7 @@
 """The one exact kernel: the null distribution of a sum of integer weights with random signs.
 
 The distribution is that of the sum of a random subset of the weights. It is built by dynamic programming, for many
-studies at once, and only as far as the smaller tail reaches.
+studies at once, and only as far as the smaller tail reaches. Where that is slow, `inversion` gives the same tail.
 """
 
 from collections import deque
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
-from sapkit.stats import arrays
+from sapkit.stats import arrays, inversion
 from sapkit.stats.arrays import Bools, Floats, Ints, Levels, Test, ratio, whole
 
 EXACT_UNITS = 1000
@@ -128,11 +128,15 @@ def sign_test(signed_weights: Ints, levels: Levels = ()) -> Test:
         weights, divisor = _in_lowest_terms(weights[unequal])
         size, total, limit = size[unequal], total[unequal] // divisor, limit[unequal] // divisor
         exact[unequal] = feasible = (size <= EXACT_UNITS) | (size * total.astype(float) <= _EXACT_WORK / 2)
-        tail[unequal] = _normal_tail(limit, total, np.einsum("ij,ij->i", weights, weights, dtype=float))
+        squares = np.einsum("ij,ij->i", weights, weights, dtype=float)
+        tail[unequal] = _normal_tail(limit, total, squares)
         if levels:
             series, clear = _series_tail(weights, limit, levels)
             tail[unequal[clear & feasible]] = series[clear & feasible]
             exact[unequal] = feasible = feasible & ~clear
+        for row in np.flatnonzero(feasible & inversion.is_quicker(size, limit, squares)):
+            if (found := inversion.subset_tail(weights[row], limit[row])) is not None:
+                tail[unequal[row]], feasible[row] = found, False
         for rows in _batches(np.flatnonzero(feasible), limit):
             tail[unequal[rows]] = _exact_tail(weights[rows], limit[rows])
     return Test(two_sided(tail), np.sign(lean).astype(float), exact)

@@ -7,10 +7,12 @@ from pydantic import ValidationError
 
 import sapkit
 from sapkit.data.runs import cells_of
+from sapkit.decision.evidence import Weighed
 from sapkit.decision.feasibility import check_plan
 from sapkit.decision.verdict import Ground
 from sapkit.registry.meaning import meaning
 from sapkit.registry.size import excesses, open_count
+from sapkit.simulation.endings import RESAMPLES
 from sapkit.simulation.rows import study_rows
 from sapkit.simulation.scenarios import simulated_runs, world_of
 from sapkit.simulation.trials import weigh_studies
@@ -21,7 +23,8 @@ def test_a_simulated_study_is_decided_as_its_rows_are(name):
     plan = simulating(name)
     world = world_of(plan, plan.power.scenarios["hoped"])
     studies = world.draw(np.random.default_rng(0), 4)
-    weighed, decision = weigh_studies(world, studies)
+    decision = weigh_studies(world, studies)[1]
+    weighed = [Weighed(world.plan, spec, studies.sample(spec), full=True, resamples=RESAMPLES) for spec in world.specs]
     for index, ground in enumerate(decision.ground()):
         results = study_rows(plan, studies, index)
         analysed = sapkit.analyze(plan, results)

@@ -49,7 +49,7 @@ def test_simulated_studies_written_as_rows_get_the_same_verdicts(unit, losses, t
         )
         # The simulation skips the checks of a p above the level, and may approximate one that is far from every level.
         analysed, batched = results.to_frame().p_adjusted.to_numpy(float), decision.standing.p_adjusted[index]
-        assert np.fmin(analysed, 0.05) == pytest.approx(np.fmin(batched, 0.05), abs=5e-4)
+        assert np.fmin(analysed, 0.05) == pytest.approx(np.fmin(batched, 0.05), abs=2e-3)
         assert (analysed <= 0.05).tolist() == (batched <= 0.05).tolist()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from sapkit.stats import independent, ranks, resampling, selection, signs
+from sapkit.stats import independent, inversion, ranks, resampling, selection, signs
 from sapkit.stats.iqm import iqm_difference
 from sapkit.stats.rates import PairedRates
 from sapkit.stats.repeats import all_of, between_share
@@ -183,6 +183,21 @@ def test_iqm_holds_its_level_with_few_runs(shape, resample_tasks):
     first, second = np.random.default_rng(0).normal(size=(2, 1000, *shape))
     found = iqm_difference(first, second, Stream(0, 200), resample_tasks=resample_tasks)
     assert np.mean(found.test().p <= 0.05) < 0.065
+
+
+@pytest.mark.parametrize("share", [0.5, 0.46, 0.35, 0.3])
+@pytest.mark.parametrize("kind", ["tied ranks", "one giant", "nearly even"])
+def test_a_tail_by_inversion_is_the_counted_one(kind, share):
+    rng = np.random.default_rng(0)
+    weights = {
+        "tied ranks": 2 * stats.rankdata(rng.integers(0, 30, 400)),
+        "one giant": np.append(rng.integers(1, 100, 400), 1000),
+        "nearly even": np.append(2 * rng.integers(1, 100, 400), 1),
+    }[kind].astype(int)
+    chances, limit = np.ones(1), int(share * weights.sum())
+    for weight in weights:
+        chances = (np.pad(chances, (weight, 0)) + np.pad(chances, (0, weight))) / 2
+    assert inversion.subset_tail(weights, limit) == pytest.approx(chances[: limit + 1].sum(), rel=1e-11, abs=0)
 
 
 @pytest.mark.parametrize("size", [25, 60, 140])
