@@ -18,6 +18,7 @@ from nbformat import NotebookNode, v4
 from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
+from sapkit import progress
 from sapkit.build.chapters import Chapter, has_parameters, tags_of
 from sapkit.build.errors import BuildError
 from sapkit.build.kernels import Kernels
@@ -74,7 +75,9 @@ def running(chapters: Sequence[Chapter], parameters: dict[str, str], kernels: Ke
 
     def each() -> Iterator[Chapter]:
         for _ in chapters:
-            if isinstance(outcome := ended.get(), BaseException):
+            with progress.waiting("Running chapters"):
+                outcome = ended.get()
+            if isinstance(outcome, BaseException):
                 raise outcome
             yield outcome
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pypandoc
 import typst
 
+from sapkit import progress
 from sapkit.build.errors import BuildError, MissingFontError
 from sapkit.build.fonts import find_fonts, fonts_for
 from sapkit.build.page import write_pages
@@ -47,6 +48,7 @@ class Document:
     """The JSON of each interactive table, by its label."""
 
 
+@progress.waiting("Typesetting")
 def typeset(document: Document, folder: Path) -> None:
     """Write the web pages and report.pdf in the folder that holds the report's other files."""
     pypandoc.get_pandoc_path()  # its first call searches, which two threads must not do at once

@@ -87,7 +87,8 @@ def _run(arguments: argparse.Namespace) -> int:
     )
     match arguments.test:
         case "signed-rank":
-            answer = one_off.signed_rank(asked, arguments.studies, arguments.seed)
+            with progress.waiting("Simulating"):
+                answer = one_off.signed_rank(asked, arguments.studies, arguments.seed)
         case "proportions":
             answer = one_off.proportions(asked, arguments.baseline)
         case "mcnemar":

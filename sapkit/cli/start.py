@@ -5,6 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from sapkit import progress
 from sapkit.cli.importing import add_reading_options, given_layout
 from sapkit.cli.options import Commands, command
 from sapkit.errors import InputError
@@ -114,7 +115,8 @@ def _draft(arguments: argparse.Namespace, plan: Path) -> None:
     from sapkit.study import open_study
 
     told = {role: name for role in (*_TOLD, "comparator") if (name := getattr(arguments, role))}
-    draft = draft_plan(arguments.files, plan.parent, given_layout(arguments), told)
+    with progress.waiting("Drafting"):
+        draft = draft_plan(arguments.files, plan.parent, given_layout(arguments), told)
     _write(plan, draft.text)
     print(
         f"Wrote {plan} for {draft.found}. Confirm these guesses:", *(f"  - {doubt}" for doubt in draft.doubts), sep="\n"

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from sapkit import progress
 from sapkit.errors import InputError, NoRuns, listed
 from sapkit.plan import Plan
 from sapkit.plan.layout import Layout
@@ -36,6 +37,7 @@ class _Places:
         return f"{self.prefixes[file]} {self.rows[file][position - self.starts[file]]}"
 
 
+@progress.waiting("Reading")
 def read_table(
     source: Sequence[Path] | pd.DataFrame, columns: Mapping[str, Column], plan: Plan, *, normalised: bool = False
 ) -> Table:
