@@ -36,8 +36,8 @@ def commands_in(page):
 
 
 def example(page):
-    builds = any(command.startswith("sapkit report") for command in commands_in(page))
-    return pytest.param(page, id=page.name, marks=[pytest.mark.full] * builds)
+    slow = any(command.startswith(("sapkit report", "while ")) for command in commands_in(page))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.full] * slow)
 
 
 def run(*command):

@@ -1,7 +1,5 @@
 import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +10,7 @@ import sapkit
 
 def test_the_flagships_cells_are_what_its_generator_writes(tmp_path):
     folder = Path(sapkit.example("documentation-experiment")).parent
-    subprocess.run([sys.executable, shutil.copy(folder / "generate.py", tmp_path)], check=True)
+    runpy.run_path(shutil.copy(folder / "generate.py", tmp_path), run_name="__main__")
     assert (tmp_path / "cells.csv").read_text() == (folder / "cells.csv").read_text()
 
 

@@ -10,6 +10,8 @@ from nbformat import v4
 
 from sapkit.build import BuildError
 
+pytestmark = pytest.mark.full
+
 
 def code(source, *tags):
     return v4.new_code_cell(source, metadata={"tags": list(tags)})
@@ -83,7 +85,6 @@ def test_tags_files_and_markdown(minimal, only_own_chapters, tools):
     assert defaults == {"plan": "../plan.yaml", "data": "../cells.csv", "overrides": "", "limit": 3}
 
 
-@pytest.mark.full
 def test_a_fault_that_only_two_chapters_together_have_names_the_later(minimal, only_own_chapters):
     for name in "abc":
         write(minimal, name, prose(f"[site]\n\n[site]: https://example.org/{name}" if name != "c" else "Fine."))
@@ -91,7 +92,6 @@ def test_a_fault_that_only_two_chapters_together_have_names_the_later(minimal, o
         only_own_chapters()
 
 
-@pytest.mark.full
 def test_an_author_keeps_a_label_that_a_built_in_chapter_has_too(minimal, only_own_chapters, tools):
     cells = """
 # %% [markdown]

@@ -1,9 +1,8 @@
 """`sapkit label`, and the filled sheet as people save it."""
 
 import random
+import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -37,7 +36,7 @@ def filled(name="blank.csv"):
 
 def test_the_example_is_what_its_generator_writes_and_its_judge_misleads(tmp_path):
     shutil.copy(EXAMPLE / "plan.yaml", tmp_path)
-    subprocess.run([sys.executable, shutil.copy(EXAMPLE / "simulate.py", tmp_path)], check=True, capture_output=True)
+    runpy.run_path(shutil.copy(EXAMPLE / "simulate.py", tmp_path), run_name="__main__")
     for name in ("cells.csv", "labels.csv", "label-secret.json"):
         assert (tmp_path / name).read_text() == (EXAMPLE / name).read_text()
     results, alone = (

@@ -121,6 +121,7 @@ def crowded_study():
     )
 
 
+@pytest.mark.full
 def test_no_text_in_a_figure_overlaps_or_is_clipped_with_thirty_long_names(read):
     faults = []
     for block in read(crowded_study()).figures():

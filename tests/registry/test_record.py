@@ -107,6 +107,7 @@ def test_a_kill_during_a_write_loses_no_entry(frozen):
     assert not list(frozen.folder.glob("*.draft"))
 
 
+@pytest.mark.full
 def test_writers_at_once_lose_no_entry(frozen):
     """Each writer waits until all are about to append, then dawdles between reading the record and replacing it."""
     names = ["first", "second", "third"]
