@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from sapkit import progress
 from sapkit.cli import options
 from sapkit.errors import InputError
 
