@@ -2,6 +2,7 @@ import ast
 import gc
 import os
 import re
+import sys
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,12 +21,15 @@ from sapkit.present.blocks import Block, Blocks, Figure
 from sapkit.present.style import to_svg
 from sapkit.resources import NOTEBOOKS
 
+# A bar appears only when a job is slow, and would join the output that a test reads. tqdm reads this on import.
+os.environ["TQDM_DISABLE"] = "1"
+assert "tqdm" not in sys.modules
+
 read_once = cache(sapkit.build.chapters._read)
 
 
 def pytest_configure():
     """Nothing that a test sees may depend on how busy the machine is, or on which tests ran before it."""
-    os.environ["TQDM_DISABLE"] = "1"  # a bar appears only when a job takes over a second
     slow = [hypothesis.HealthCheck.too_slow]
     hypothesis.settings.register_profile("steady", derandomize=True, deadline=None, suppress_health_check=slow)
     hypothesis.settings.load_profile("steady")
