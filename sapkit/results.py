@@ -109,6 +109,21 @@ class Results:
         content = self.to_dict()
         return pd.DataFrame(next((content[name] for name in _TABLES if content[name]), []))
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the findings that decide; failing those, the ranking, or each arm's mean. Returns the axes."""
+        from sapkit import plot
+
+        findings = self.analysis.frame.dropna(subset="estimate") if self.analysis else pd.DataFrame({"role": []})
+        if len(deciding := findings[findings["role"] == "confirmatory"]):
+            return plot.forest(deciding, ax=ax)
+        if self.standings and self.standings.ranks["ranked"].any():
+            return plot.ranking(self.standings.ranks, ax=ax)
+        if len(findings):
+            return plot.forest(findings, ax=ax)
+        if self.arms.empty:
+            raise InputError("there is nothing to draw, since the study has no runs of its arms. Give it results.")
+        return plot.arms(self.arms[self.arms["pocket"] == self.arms["pocket"].iloc[0]], ax=ax)
+
     def headlines(self) -> list[str]:
         """The title, the verdict and the registration, as plain text. A post hoc verdict that differs leads."""
         scope = SCOPES.get(self.scope or "", "")

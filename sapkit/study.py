@@ -327,7 +327,8 @@ def analyze(plan: PlanLike, data: Data = None, overrides: Iterable[str] = ()) ->
 
     Returns
     -------
-    The `Results`: the `.verdict`, its `.scope` and `.reason`, each `.finding(...)`, and all of them `.to_frame()`.
+    The `Results`: the `.verdict`, its `.scope` and `.reason`, each `.finding(...)`, and all of them `.to_frame()`
+    or as a `.plot()`.
 
     Examples
     --------

@@ -121,7 +121,7 @@ def _draft(arguments: argparse.Namespace, plan: Path) -> None:
     print(
         f"Wrote {plan} for {draft.found}. Confirm these guesses:", *(f"  - {doubt}" for doubt in draft.doubts), sep="\n"
     )
-    print(NOT_REGISTERED)
+    print("To change one, edit the plan, or delete it and run `init` again with the option.", NOT_REGISTERED, sep="\n")
     try:
         study = open_study(plan)
         assert study.table and study.cells

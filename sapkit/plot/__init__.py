@@ -8,6 +8,7 @@ from sapkit.plot.grids import heat_grid
 from sapkit.plot.intervals import arms, forest
 from sapkit.plot.lines import curves
 from sapkit.plot.points import cost_against_success
+from sapkit.plot.ranks import ranking
 from sapkit.plot.tasks import by_task
 
-__all__ = ["arms", "by_task", "cost_against_success", "curves", "forest", "heat_grid", "shares"]
+__all__ = ["arms", "by_task", "cost_against_success", "curves", "forest", "heat_grid", "ranking", "shares"]

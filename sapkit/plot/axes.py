@@ -27,7 +27,15 @@ def drawing(draw: Callable[Concatenate[pd.DataFrame, P], Any]) -> Callable[Conca
         if frame.empty:
             return None
         with mpl.rc_context(STYLE):
-            return draw(frame, *arguments, **options)
+            try:
+                return draw(frame, *arguments, **options)
+            except KeyError as error:
+                if not isinstance(name := error.args[0], str) or name in frame or not name.isidentifier():
+                    raise
+                raise InputError(
+                    f"`{draw.__name__}` needs a column {name!r}, which this frame lacks. Its help names the step that "
+                    "gives its frame."
+                ) from error
 
     return styled
 

@@ -21,7 +21,7 @@ from sapkit.plan import FindingSpec
 from sapkit.progress import advance
 from sapkit.simulation.endings import Stage, stages
 from sapkit.simulation.worlds import Studies, World
-from sapkit.stats.arrays import Bools, Floats, Ints
+from sapkit.stats.arrays import Bools, Floats, Ints, keep_freed_memory
 from sapkit.stats.resampling import Stream
 
 T = TypeVar("T")
@@ -100,6 +100,7 @@ def in_blocks(
         return job(world.draw(np.random.default_rng([seed, 1, done]), sizes[done]))
 
     results = []
+    keep_freed_memory()
     with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, 8)) as pool:
         for size, result in zip(sizes.values(), pool.map(block, sizes), strict=True):
             results.append(result)

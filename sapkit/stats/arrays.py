@@ -32,6 +32,12 @@ class Interval(NamedTuple):
     high: Floats
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse large arrays' memory, and not ask the system for it each time, which can take a third as long
+    as the work. It keeps blocks as large as the largest that it has freed, up to 32 MB. Elsewhere this does nothing."""
+    np.empty(31 << 20, dtype=np.uint8)
+
+
 def agreed(first: Test, second: Test, where: Bools | bool = True) -> Test:
     """Make two tests agree: the larger p, and 1 unless both lean the same way. An undefined first test stays so."""
     larger = np.where(first.direction * second.direction > 0, np.fmax(first.p, second.p), 1)

@@ -38,11 +38,34 @@ def text(plan, arms):
         ),
         (MEAN, {"a": STEPS, "b": STEPS[:39] ** 2}, "The scores leave out 1 of the 40 tasks"),
         (MEAN, {"a": STEPS + 1, "b": STEPS}, "a and b differ by the same amount on every task"),
+        (MEAN, {"a": STEPS**2, "b": STEPS + 9 + STEPS % 2 / 9, "c": STEPS + 8}, "The only clear lead is b over c."),
         (MEAN, {"a": STEPS}, "There is no ranking The results have only a"),
     ],
 )
 def test_sentences(endpoint, arms, sentence):
     assert sentence in text(boards.plan(endpoint), arms)
+
+
+def test_results_draw_their_findings_their_ranking_or_their_means():
+    runs = boards.runs({"a": STEPS > 0, "b": STEPS > 3, "unranked": STEPS[:9] > 0})
+    plan = {"endpoints": {"y": {"kind": "binary"}}}
+    compared = {
+        "comparisons": {"main": {"treatment": "a", "comparator": "b"}},
+        "families": {"main": {"role": "confirmatory", "comparisons": "main", "endpoints": "y"}},
+    }
+    ranked = {"leaderboard": {"endpoint": "y"}}
+
+    def rows(blocks):
+        axes = np.ravel(sapkit.analyze(plan | blocks, runs).plot())[0]
+        return [text.get_text() for text in axes.get_yticklabels()]
+
+    assert rows(compared | ranked) == ["a vs b"]
+    assert rows(ranked) == ["a", "b"]
+    assert rows({}) == ["a", "b", "unranked"]
+    with pytest.raises(sapkit.InputError, match="nothing to draw"):
+        sapkit.analyze(plan | compared).plot()
+    with pytest.raises(sapkit.InputError, match="`forest` needs a column 'ci_low'"):
+        sapkit.plot.forest(sapkit.compare_pairs(plan | ranked, runs))
 
 
 def priced(runs):

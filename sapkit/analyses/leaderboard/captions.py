@@ -10,6 +10,7 @@ from sapkit.analyses.leaderboard.ranking import to_rank_groups
 from sapkit.analyses.leaderboard.tables import LEADING, heading, part
 from sapkit.analyses.leaderboard.words import block_of, ranked, scale_of
 from sapkit.plan import Plan
+from sapkit.plot.ranks import MOST_NAMED
 from sapkit.present import show
 from sapkit.present.blocks import Figure
 from sapkit.present.style import PALETTE, label
@@ -39,7 +40,7 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, name: str 
     caption = (
         f"Each score with its {level(plan.alpha)} interval, and its possible ranks. Those in blue may be the best."
     )
-    return show.figure(figures.ranking(shown), caption + part(len(shown), len(arms)), name)
+    return show.figure(plot.ranking(shown), caption + part(len(shown), len(arms)), name)
 
 
 def who_beats_whom(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Figure | None:
@@ -60,7 +61,7 @@ def who_beats_whom(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> Figu
 def frontier(plan: Plan, ranks: pd.DataFrame) -> Figure | None:
     if (arms := for_drawing(plan, ranks).dropna(subset="cost")).empty or not (cost := block_of(plan).cost):
         return None
-    numbered = arms["place"].astype(int) * (arms["frontier"] | (len(arms) <= figures.MOST_NAMED))
+    numbered = arms["place"].astype(int) * (arms["frontier"] | (len(arms) <= MOST_NAMED))
     points = {"arm": arms["label"], "cost": arms["cost"], "success": arms["score"], "frontier": arms["frontier"]}
     limits = {"success_low": arms["ci_low"], "success_high": arms["ci_high"], "number": numbered}
     axes = plot.cost_against_success(pd.DataFrame(points | limits))

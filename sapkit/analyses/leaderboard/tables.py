@@ -52,7 +52,7 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, label: str
     better, tasks = plan.endpoints[block_of(plan).endpoint].better, ranks["tasks_counted"].iloc[0]
     caption = f"The ranking by {name(score_name(plan))} over {count(tasks, 'task')}; {better} is better."
     note = (
-        f"Nothing clearly beats a score in bold. The possible ranks all hold together, with {level(plan.alpha)} "
+        f"Bold marks those that no other clearly beats. The possible ranks all hold together, with {level(plan.alpha)} "
         "confidence. They come from comparing task by task, so a small, steady lead can be clear where a larger, "
         f"erratic one is not.{when(cost, ' The cost is the mean for a run.')}"
         + when(any_lost, " The last column counts runs.")

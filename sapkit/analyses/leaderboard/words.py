@@ -13,6 +13,8 @@ from sapkit.words.numbers import capital, count, exact, name, percent, points, s
 from sapkit.words.rules import leaderboard_rule
 from sapkit.words.scale import Scale
 
+_MOST_WINS = 4
+
 
 def block_of(plan: Plan) -> Leaderboard:
     assert plan.leaderboard
@@ -56,7 +58,7 @@ def answer(plan: Plan, ranks: pd.DataFrame) -> tuple[str, str]:
     first, leaders, others = arms.iloc[0], arms["arm"][arms["tier"] == 1], len(arms) - 1
     leader, beaten = terms.arms_named(plan, [first["arm"]]), len(arms) - first["rank_worst"]
     if len(leaders) == len(arms):
-        title = "No system is shown to be better than another"
+        title = f"No system is shown to be better than another on {name(score_name(plan))}"
     elif len(leaders) > 1:
         which = "Either of two" if len(leaders) == 2 else f"Any of {len(leaders):,}"
         title = f"{which} systems may be the best: {terms.arms_named(plan, leaders, 5)}"
@@ -101,8 +103,19 @@ def remarks(
     if ranks.empty:
         return None
     said = [_too_few(plan, ranks), _unranked(plan, ranks), _fewer_tasks(plan, ranks), _held_back(plan, pairs)]
-    said += [_lost(plan, ranks), _untested(plan, ranks, pairs)]
+    said += [_lost(plan, ranks), _untested(plan, ranks, pairs), _out_of_order(plan, ranks, pairs)]
     return show.sentences(*list(filter(None, said))[:most], lead=lead)
+
+
+def _out_of_order(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
+    """Where a lower score has the safer rank, the table looks wrong until the wins are named."""
+    wins = pairs[pairs["beats"].astype(bool)]
+    if len(wins) > _MOST_WINS or ranked(ranks)["rank_worst"].is_monotonic_increasing:
+        return ""
+    won = wins.itertuples()
+    named = [f"{name(terms.arm(plan, win.ahead))} over {name(terms.arm(plan, win.behind))}" for win in won]
+    leads = verb(len(wins), "lead is", "leads are")
+    return f"The only clear {leads} {series(named)}. No other gap is large or steady enough."
 
 
 def _too_few(plan: Plan, ranks: pd.DataFrame) -> str:
@@ -263,6 +276,6 @@ def to_settle(plan: Plan, ranks: pd.DataFrame, sizes: pd.DataFrame) -> Prose | N
     row = larger.loc[larger["gap"].idxmax()]
     return Prose(
         f"**For a sharper ranking:** about {count(row['tasks'], 'task')} would separate two systems whose true "
-        f"scores differ by {literal(gap_text(plan, row['gap']))}, with a chance of {percent(row['power'])}. Half the "
-        "gap takes about four times as many."
+        f"{name(score_name(plan))} differs by {literal(gap_text(plan, row['gap']))}, with a chance of "
+        f"{percent(row['power'])}. Half the gap takes about four times as many."
     )
