@@ -60,8 +60,9 @@ tasks = sapkit.to_tasks(plan, runs)  # each arm's value on each task
 figures.what_decided(plan, findings, tasks)
 
 # %% tags=["notebook-only"]
-variations = sapkit.vary(plan, runs)  # the Sensitivity chapter explains them
-variations[["variation", "verdict", "endpoint", "unit", "estimate", "ci_low", "ci_high", "p_adjusted"]].head(12)
+variations = sapkit.vary(plan, runs)  # the Sensitivity notebook defines each
+varied = variations[["variation", "verdict", "endpoint", "unit", "units", "estimate", "ci_low", "ci_high"]]
+varied.assign(p_adjusted=variations["p_adjusted"].map("{:.3g}".format))
 
 # %%
 lost = sapkit.to_lost_runs(plan, runs, "confirmatory")
@@ -69,9 +70,11 @@ alerts = study.table.alerts if study.table else ()
 first_page.also(remarks(plan, findings, verdict, variations, lost, task_register(plan, runs), alerts))
 
 # %% tags=["notebook-only"]
-# By the t test's formula: the units that detect `effect` with `power` at `level`, given the observed `sd` of a unit's
-# difference. Unless a scenario has `hoped` for another, the effect is 10 points or 10%; the power is `power.wanted`.
-# The runs are at this study's runs a unit, and their price is at the two arms' mean spending on a run.
+# The fewest `units` at which a t test detects `effect` with `power` at `level`, by the noncentral t distribution, given
+# the observed `sd` of a unit's difference. That approximates the plan's test: ranks take π/3 times as many, and no
+# count is below what the test or the margin needs. For a gain, `level` is the strictest of the family's correction.
+# Unless a scenario has `hoped` for another, the effect is 10 points or 10%; the power is `power.wanted`. The runs are
+# at this study's runs a unit, and their price is at the two arms' mean spending on a run, failed ones too.
 arms = sapkit.to_arms(plan, runs)
 next_study = sapkit.size_next_study(plan, findings, arms)
 next_study

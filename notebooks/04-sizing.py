@@ -81,6 +81,10 @@ tables.counts(alone, "The items needed and held, before any correction.", "tbl-c
 # each is sized at the *corrected level* $\alpha / k$ [@dunn1961], which is also the first step of Holm's method
 # [@holm1979]. This is the count that such a question must meet.
 
+# %% [markdown] tags=["notebook-only"]
+# The Summary has each question's count after any such correction. It counts a difference as detected unless its stratum
+# is short, and the items still needed are that count less those held.
+
 # %%
 counts = sapkit.size_questions(plan, strata, questions)
 corrected = counts.query("comparisons > 1")
@@ -181,6 +185,10 @@ show.prose(words.next_version(plan, next_version))
 #
 # A count may be stated for every *part* of a stratum when only the total is known. The smallest of $k$ parts holds at
 # most $1/k$ of the total, so the audit can rule such a count out, but cannot confirm it.
+
+# %% [markdown] tags=["notebook-only"]
+# The Summary counts the audit's rows, so a figure that is stated for two questions counts twice: those that do not
+# agree, and those whose conclusion flips.
 
 # %%
 audit = sapkit.audit_sizing(plan, strata, questions)

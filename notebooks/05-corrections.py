@@ -46,9 +46,10 @@ corrections.tests(plan)
 # positive as negative, and counting all assignments of signs gives an exact p. With one run a task this is the test of
 # @mcnemar1947. The interval is the score interval of @tango1998 on $n$ pairs of runs, of which $n\,\overline{a(1-b)}$
 # are wins and $n\,\overline{(1-a)b}$ are losses. With repeats, all three are divided by a design effect [@rao1992]: the
-# variance of the estimate between the $T$ tasks, over its variance if the pairs were independent, and at least 1. The
-# critical value is then Student's, on $T - 1$ degrees of freedom, and the exact test must *agree* with the score test
-# that the interval inverts. Two tests agree by taking the larger p, and 1 unless both lean the same way.
+# variance of the estimate between the $T$ tasks, $s^2/T$, over its variance if the pairs were independent, and at least
+# 1. With $w$ and $l$ the shares of wins and losses, the latter is $(w + l - (w - l)^2)/(n - 1)$. The critical value is
+# then Student's, on $T - 1$ degrees of freedom, and the exact test must *agree* with the score test that the interval
+# inverts. Two tests agree by taking the larger p, and 1 unless both lean the same way.
 
 # %% [markdown] tags=["if-wilcoxon"]
 # **Ranks.** When an endpoint has the signed-rank test [@wilcoxon1945], that ranks the units' differences $d_i$ by size,
@@ -58,14 +59,16 @@ corrections.tests(plan)
 #
 # $$\hat\Delta = \operatorname{median}\left\{ \frac{d_i + d_j}{2} : i \le j \right\}.$$
 #
-# Its interval is read from the same averages [@walsh1949], and assumes that the differences are symmetric about the
-# shift. The paired form of Cliff's $\delta$ [@cliff1993] is the share of positive differences less the share of
-# negative ones.
+# Its limits are the $k$-th smallest and largest of the same averages [@walsh1949], where $k$ is the largest number such
+# that, in equal arms without ties, the positive ranks sum to less than $k$ with a chance of at most $\alpha/2$. They
+# assume that the differences are symmetric about the shift. The paired form of Cliff's $\delta$ [@cliff1993] is the
+# share of positive differences less the share of negative ones.
 
 # %% [markdown] tags=["if-t"]
 # **Paired t.** When an endpoint has the paired t test, the mean difference $\bar d$ over $n$ units is tested by
 # $t = \bar d / (s / \sqrt n)$, where $s$ is the SD of the differences, which are assumed to be roughly normal
-# [@student1908]. With fewer than five units, or differences that do not vary, the finding is only described.
+# [@student1908]. The interval is $\bar d \pm t_{n-1}\, s / \sqrt n$, with Student's critical value. With fewer than
+# five units, or differences that do not vary, the finding is only described.
 
 # %% [markdown] tags=["if-welch"]
 # **Welch's t.** When unpaired arms have a t test, it compares their means without assuming equal variances
@@ -145,13 +148,13 @@ corrections.tests(plan)
 
 # %% [markdown] tags=["if-ratio"]
 # **Ratios.** When an endpoint is on the ratio scale, it is analysed as logarithms, and the result is turned back into
-# treatment over comparator. A ratio of 1 is no difference.
+# treatment over comparator. Each arm's own mean stays arithmetic. A ratio of 1 is no difference.
 
 # %% [markdown] tags=["if-equivalence"]
 # **Equivalence.** When a family claims that the arms are alike, two one-sided tests must each reject a difference as
-# large as the registered margin [@berger1982]. An ordinary test that is not significant does not show that. Each is run
-# at half the level, so equivalence is shown when the interval lies inside the margins. For rates by task, that interval
-# is widened for kinds of task that the sample may have missed.
+# large as the plan's margin [@berger1982]. An ordinary test that is not significant does not show that. Each is run at
+# half the level, so equivalence is shown when the interval lies inside the margins. For rates by task, that interval is
+# widened for kinds of task that the sample may have missed.
 
 # %% [markdown] tags=["if-guards"]
 # ## Lost runs

@@ -59,6 +59,9 @@ tallies = sapkit.to_tallies(plan, runs, candidates)  # one row for each axis, st
 caption = f"Accuracy at each level, easiest first, with Wilson's {level(plan.alpha)} interval. Grey marks a candidate."
 paged(figures.ladders(plan, tallies, candidates), figures.accuracy, caption, "fig-accuracy", axis=12)
 
+# %% tags=["notebook-only"]
+tallies.query("stage == 'calibration'")  # the counts behind the figure
+
 # %%
 tables.to_confirm(candidates)
 
@@ -78,7 +81,7 @@ show.prose(words.calibration(candidates))
 # $$p = \sum_{i=k}^{n} \binom{n}{i}\, c^{i} (1-c)^{n-i}.$$
 #
 # The claim is that both forms beat chance, so the axis takes the larger of its two p-values [@berger1982]. Holm's
-# method then adjusts these for the number of axes [@holm1979]. Every registered axis stays in that family, and an
+# method then adjusts these for the number of axes [@holm1979]. Every planned axis stays in that family, and an
 # untested one counts as $p = 1$, so losing an axis never makes the others easier to pass. The signal is *replicated* if
 # the adjusted p is at most the plan's level.
 
@@ -98,8 +101,12 @@ tables.form_sizes(sapkit.size_forms(plan))
 #
 # Beating chance shows that the model can do the items, and not that the axis controls how hard they are. The *drop* is
 # form A's accuracy at the candidate's easier neighbour, minus its accuracy at the harder one. A replicated axis is
-# measurable if its drop reaches the registered threshold. A replicated signal without the drop is published in full,
-# but it does not count towards the verdict.
+# measurable if its drop reaches the plan's threshold. A replicated signal without the drop is published in full, but it
+# does not count towards the verdict. A drop is a *close call* if its interval includes the threshold.
+
+# %% [markdown] tags=["notebook-only"]
+# Let the two accuracies be $p_1$ and $p_2$, with Wilson's limits $(l_1, u_1)$ and $(l_2, u_2)$. The drop's interval
+# reaches $\sqrt{(p_1 - l_1)^2 + (u_2 - p_2)^2}$ below it, and $\sqrt{(u_1 - p_1)^2 + (p_2 - l_2)^2}$ above it.
 
 # %%
 tables.drops(plan, axes)
@@ -110,7 +117,7 @@ show.prose(words.close_calls(plan, axes))
 # %% [markdown]
 # ## From the axes to the verdict
 #
-# Every registered axis gets a report, however early it leaves the path. The verdict counts those that reach its end.
+# Every planned axis gets a report, however early it leaves the path. The verdict counts those that reach its end.
 
 # %%
 stages = figures.stages(plan, axes)

@@ -14,6 +14,7 @@ import sapkit
 from sapkit.analyses.experiment import arm_tables, figures, first_page, part_words, tables, task_table
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.tasks import task_register
+from sapkit.analyses.experiment.working import to_working
 from sapkit.present import show
 
 # %% tags=["parameters"]
@@ -43,7 +44,7 @@ runs.head()
 
 # %% tags=["notebook-only"]
 units = sapkit.to_units(plan, runs)
-units.head()
+units[units["family"].isin(units["family"].head(1))]  # the first family's, in full if they are few
 
 # %% [markdown] tags=["if-experiment"]
 # A finding's test reads those differences, and the runs that an arm lost. Its p-value is then adjusted for the other
@@ -168,20 +169,43 @@ task_table.explorer(plan, tasks, runs)
 # %%
 tables.first_units(plan, units)
 
+# %% [markdown] tags=["notebook-only"]
+# The Summary's figures again, from the units. `mean_difference` and `sd_difference` are those of the $d_i$, and give
+# the interval of a t test. Where a test reads each task's median, or logarithms, so do the $d_i$, and their mean is
+# then not the gap between the two averages. Between two levels, an arm's average is its change from one to the other.
+# These are plain means, before a judge is corrected or benchmarks are weighed.
+
 # %% tags=["notebook-only"]
-# The Summary's figures again, from the units alone. The last four are a rank test's, before any check widens them.
-first = units.dropna(subset="difference").merge(findings[["family", "comparison", "endpoint", "pocket"]].head(4))
-first.groupby(["comparison", "endpoint", "pocket"], sort=False).agg(
+listed = first_page.listed(findings)
+paired = units.dropna(subset="difference").merge(listed[["family", "comparison", "endpoint", "pocket"]])
+paired.groupby(["family", "comparison", "endpoint", "pocket"], sort=False).agg(
     units=("difference", "size"),
     average_treatment=("average_treatment", "mean"),
     average_comparator=("average_comparator", "mean"),
-    mean=("difference", "mean"),
-    sd=("difference", "std"),
-    shift=("difference", lambda d: sapkit.hodges_lehmann(d).estimate),
-    low=("difference", lambda d: sapkit.hodges_lehmann(d, alpha=plan.alpha).ci_low),
-    high=("difference", lambda d: sapkit.hodges_lehmann(d, alpha=plan.alpha).ci_high),
-    signed_rank_p=("difference", lambda d: sapkit.signed_rank(d).p),
+    mean_difference=("difference", "mean"),
+    sd_difference=("difference", "std"),
 )
+
+# %% [markdown] tags=["notebook-only"]
+# When paired rates or ranks are compared, the next cell has what their intervals are made from, at the `level`
+# $\alpha$. For ranks, `low` and `high` are the `k`-th smallest and largest of the averages $(d_i + d_j)/2$ with
+# $i \le j$. For rates, let $w$ and $l$ be the `wins` and `losses` as shares of the `pairs`, and $n$ the pairs over the
+# `design_effect`. Then `low` and `high` are the two values of $\delta$ at which
+#
+# $$\frac{|w - l - \delta| \sqrt n}{\sqrt{q + \delta (1 - \delta)}}, \qquad
+# q = \frac{\sqrt{B^2 + 8\, l\, \delta (1 - \delta)} - B}{2}, \qquad B = (2 - w + l)\, \delta - w - l,$$
+#
+# equals the two-sided critical value [@tango1998]: the normal one, or with repeats Student's on one fewer degrees of
+# freedom than `units`.
+#
+# `ci_low` and `ci_high` are the limits as reported, and a ratio's are turned back from logarithms. They can be wider
+# than the method's own. Where runs were lost, a rate takes the worse of the unfavourable limits `as observed` and
+# `filled`. Where counts are uneven, a continuous finding also takes in each shift that the dominance test does not
+# reject (@sec-corrections).
+
+# %% tags=["notebook-only"]
+working = to_working(plan, runs, listed)
+working if len(working) else None
 
 # %% [markdown]
 # ## Each arm on its own
@@ -191,6 +215,12 @@ first.groupby(["comparison", "endpoint", "pocket"], sort=False).agg(
 # %% [markdown] tags=["if-experiment"]
 # A paired finding uses only what both arms have, so its figures can differ. Whether two arms' intervals overlap is not
 # a test of a difference.
+
+# %% [markdown] tags=["notebook-only"]
+# A rate's interval is that of @wilson1927, unless tasks are the unit and have repeats. Then it is that of @gaffke2005:
+# one task with the rate 0 is added, all the tasks' rates are averaged with flat Dirichlet weights, and the lower limit
+# is the $\alpha/2$ quantile of that average. The upper limit adds a task with the rate 1, and takes the $1 - \alpha/2$
+# quantile. A mean's interval is Student's or the studentised bootstrap's, as its table says.
 
 # %%
 arms = sapkit.to_arms(plan, runs)

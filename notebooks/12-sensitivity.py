@@ -37,6 +37,19 @@ runs.head()
 #
 # When a plan gives a verdict, its analysis is run again with one thing changed at a time.
 
+# %% [markdown] tags=["notebook-only"]
+# Each variation that the runs allow goes through the plan's tests, checks, correction and rules. Its estimates are in
+# the endpoints' own units, with rates as shares.
+#
+# - `other unit`: a plan that counts tasks counts each pair of runs with one task and seed, and any other plan counts
+#   each task once.
+# - `tasks ungrouped`: the tasks are independent and weigh equally, whatever their clusters or benchmarks.
+# - `lost runs fail`: a rate has the bad outcome for each lost run, and for each failure that was run again.
+# - `all runs`: a continuous endpoint that has a `given`, such as a cost among successes, takes the value of every
+#   included run, failed ones too.
+# - `cache reads`: a count of tokens that leaves out the tokens read from a cache has them added to each run. A budget
+#   still reads the plan's own count, so the successes do not change.
+
 # %%
 findings = sapkit.correct(plan, sapkit.test(plan, runs))
 verdict = sapkit.to_verdict(plan, findings, runs)

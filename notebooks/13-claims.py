@@ -39,7 +39,8 @@ runs.head()
 # To stand, a comparison must be significant after correction, in the direction that the claim asserts. It is a *trend*
 # if it is significant only before correction, *contradicted* if it is significant the other way, and otherwise *not
 # shown*. A significant result is *withheld* if it depends on lost runs, or on runs that do not count yet. A claim that
-# would stand but for a wrong number is *misstated*.
+# would stand but for a wrong number is *misstated*. The Summary counts those that *hold* or are *described* as able to
+# stand.
 
 # %%
 findings = sapkit.correct(plan, sapkit.test(plan, runs))

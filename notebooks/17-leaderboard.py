@@ -33,10 +33,17 @@ words.rules(plan)
 #
 # Runs of one task are not independent evidence about other tasks. So the runs of arm $a$ on task $i$ are first reduced
 # to their mean, $\bar{x}_{ai}$, and its *score* is the mean of these over the $T$ tasks,
-# $s_a = \frac{1}{T} \sum_i \bar{x}_{ai}$. A task weighs no more for being run more often.
+# $s_a = \frac{1}{T} \sum_i \bar{x}_{ai}$. A task weighs no more for being run more often. A rate's interval is that of
+# @wilson1927, or with repeats that of @gaffke2005. A measurement's is Student's, as is any over benchmarks that weigh
+# equally.
+
+# %% [markdown] tags=["notebook-only"]
+# When a score has Gaffke's interval, one task with the score 0 is added to the $\bar{x}_{ai}$, and all are averaged
+# with flat Dirichlet weights. The lower limit is the $\alpha/2$ quantile of that average. The upper limit adds a task
+# with the score 1, and takes the $1 - \alpha/2$ quantile.
 
 # %% tags=["notebook-only"]
-sapkit.to_task_scores(plan, runs).query("counted == True").groupby("arm")["value"].mean().head()
+sapkit.to_task_scores(plan, runs).query("counted == True").groupby("arm")["value"].agg(["size", "mean", "std"])
 
 # %% [markdown]
 # An arm *owes* every run that it attempted, and every run that another arm made with a seed that it also uses. An owed
@@ -76,7 +83,7 @@ ranks = sapkit.to_ranks(scores, pairs)
 captions.who_beats_whom(plan, ranks, pairs)
 
 # %% tags=["notebook-only"]
-pairs.head()
+pairs  # in full for up to eleven arms
 
 # %% [markdown]
 # ## The ranking
@@ -178,9 +185,23 @@ tables.by_task(plan, task_scores, ranks)
 # arms add few. The counts allow for each test's small samples, and suppose that no run is lost. Where most other pairs
 # are far apart, fewer will do.
 
-# %%
+# %% [markdown] tags=["notebook-only"]
+# Exactly, a measurement takes the fewest tasks at which the paired $t$ test has that power. A rate with $r$ `runs` a
+# task takes McNemar's count, and a correction for continuity:
+#
+# $$T = \left\lceil \frac{(z_{\alpha / 2m} \sqrt\psi + z_\beta \sqrt{\psi - \delta^2})^2}{\delta^2} \right\rceil
+# + \left\lceil \frac{1}{r \delta} \right\rceil, \qquad \psi = \min(1, \max(\sigma^2 + \delta^2, \delta / r)).$$
+#
+# Either is multiplied by the `design_effect`, and is at least the fewest tasks that can reach the `level`. When
+# $\sigma$ comes from the results, each arm is compared with the next in the ranking, and $\sigma^2$ is the median of
+# the variances of their differences across tasks.
+
+# %% tags=["notebook-only"]
 gaps = sapkit.to_gaps(plan, runs)  # arms, gap, sd, power: edit it to ask about another study
 sizes = sapkit.size_leaderboard(plan, gaps)
+sizes
+
+# %%
 tables.forecast(plan, sizes)
 
 # %%

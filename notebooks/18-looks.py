@@ -36,7 +36,7 @@ words.rule(plan)
 # %% [markdown]
 # ## Where the study stands
 #
-# A look is a registered set of runs: the first so many tasks in a drawn order, or the first so many seeds. It is
+# A look is a planned set of runs: the first so many tasks in a drawn order, or the first so many seeds. It is
 # reached only when all of them have been attempted, since the runs that finish first are often not typical. Runs beyond
 # the latest look enter no estimate. Only the last look may lack a few runs.
 
@@ -90,7 +90,8 @@ first[["spent"]].assign(
 #
 # The tests are those of a study without looks. A finding's *repeated p* is the smallest $\alpha$ whose level at this
 # look would be at least its p, or 1 if that is above 0.3. The family's correction reads the repeated p [@maurer2013].
-# Intervals, the margin and the scope use the look's level, so they hold wherever the study stops [@jennison1989].
+# Intervals, the margin and the scope use the look's level, so they hold wherever the study stops [@jennison1989]. An
+# interval's confidence is one minus that level.
 #
 # Before the last look the verdict is *against*, *supported* or *continue*. Support waits while a failure condition
 # holds, or while any confirmatory finding leans harmful with $p \le 0.5$, since a harm may only need more runs.
@@ -102,6 +103,17 @@ figures.path(plan, boundaries, path)
 
 # %%
 tables.path(plan, path)
+
+# %% [markdown] tags=["notebook-only"]
+# When a study stops early with a gain, the next cell has the share by which such a stop overstates it, which the
+# Summary rounds to the nearest 5%. It reads no result. Let $W(t)$ be a Brownian motion with the drift
+# $\theta = \Phi^{-1}(1 - \alpha/2) + \Phi^{-1}(0.8)$, which a study without looks detects with a chance of 80%. Here
+# $\alpha$ is the strictest level of the first confirmatory family's correction. The share is the mean of
+# $W(t_k) / (\theta\, t_k) - 1$ over the paths on which $W(t_j) / \sqrt{t_j}$ lies within $\pm c_j$ at every earlier
+# look, and above $c_k$ at this one.
+
+# %% tags=["notebook-only"]
+course and course.overstatement
 
 # %% [markdown] tags=["if-simulation"]
 # ## What the looks save

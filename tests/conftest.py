@@ -82,7 +82,8 @@ def read(monkeypatch, tmp_path_factory):
             scope = {}
             for cell in chapter.notebook.cells:
                 if cell.cell_type == "markdown":
-                    shown += [] if cell.metadata.get(UNREPORTED) else [cell.source]
+                    unreported = cell.metadata.get(UNREPORTED) or "notebook-only" in cell.metadata.get("tags", ())
+                    shown += [] if unreported else [cell.source]
                     continue
                 *steps, last = ast.parse(cell.source).body
                 exec(ast.unparse(steps), scope)

@@ -17,27 +17,27 @@ class McNemar(Fit):
     """With repeats the exact test must agree with the score test that the interval inverts."""
 
     @cached_property
-    def _rates(self) -> PairedRates:
+    def rates(self) -> PairedRates:
         (a, b), (m, n) = self.units.reduced, self.units.counts
         return PairedRates(np.fmax(a, 0), m, np.fmax(b, 0), n)
 
     def test(self, difference: float = 0) -> Test:
         if difference:
-            return self._rates.score_test(difference)
-        exact, repeated = self._rates.exact_test(self.stream.levels), self._rates.repeated
-        return agreed(exact, self._rates.score_test(), repeated) if repeated.any() else exact
+            return self.rates.score_test(difference)
+        exact, repeated = self.rates.exact_test(self.stream.levels), self.rates.repeated
+        return agreed(exact, self.rates.score_test(), repeated) if repeated.any() else exact
 
     def interval(self) -> Interval:
-        return self._rates.interval(self.alpha)
+        return self.rates.interval(self.alpha)
 
     def estimate(self) -> Floats:
-        return self._rates.estimate
+        return self.rates.estimate
 
     def effect_sizes(self) -> dict[str, Floats]:
         return {}
 
     def side(self, value: float) -> Floats:
-        return side_of(self._rates.score_test(value), self.alpha)
+        return side_of(self.rates.score_test(value), self.alpha)
 
 
 def _smallest_p(spec: FindingSpec, first: int, second: int) -> float:

@@ -16,6 +16,14 @@ class Corrected(NamedTuple):
     means: MeanDifference
     weight: Floats
     """How far the judge is relied on: at 0 the labels stand alone."""
+    covariance: Floats
+    """Of the labels and the judge, over the labelled units."""
+    judge_variance: Floats
+    """Over all units."""
+    squares: Floats
+    """The sum of the squared residuals of the labelled units."""
+    rest_variance: Floats
+    """The judge's, over the units without labels."""
 
 
 def corrected(judged: Floats, labelled: Floats, step: Floats) -> Corrected:
@@ -25,10 +33,12 @@ def corrected(judged: Floats, labelled: Floats, step: Floats) -> Corrected:
     together = mean(centred(labelled) * centred(known))
     weight = np.where((others > 1) & (spread > 0), ratio(together * others, (others + n) * spread), 0).clip(0, 1)
     squares = total(centred(labelled - weight[:, None] * known) ** 2)
-    error = standard_error(squares + step, n, weight, np.nan_to_num(ratio(variance(rest), others)))
+    rest_spread = variance(rest)
+    error = standard_error(squares + step, n, weight, np.nan_to_num(ratio(rest_spread, others)))
     freedom, deviation = np.where(n > 2, n - 2, np.nan), np.sqrt(variance(labelled))
     estimate = adjusted_mean(judged, labelled, weight)
-    return Corrected(MeanDifference(estimate, error, freedom, np.where(deviation > 0, deviation, np.nan)), weight)
+    means = MeanDifference(estimate, error, freedom, np.where(deviation > 0, deviation, np.nan))
+    return Corrected(means, weight, together, spread, squares, rest_spread)
 
 
 def adjusted_mean(judged: Floats, labelled: Floats, weight: Floats) -> Floats:

@@ -88,21 +88,21 @@ class PairedRates:
 
     @property
     def estimate(self) -> Floats:
-        return self._tango.estimate
+        return self.tango.estimate
 
     def exact_test(self, levels: Levels = ()) -> Test:
         """Each unit weighs M (a - b), rounded half away from zero, where M is the most values in any unit's arm."""
         return signs.sign_test(whole(self._most[:, None] * (self.rate_a - self.rate_b)), levels)
 
     @cached_property
-    def _tango(self) -> Tango:
+    def tango(self) -> Tango:
         return Tango(*self._table, self._freedom)
 
     def score_test(self, difference: float = 0) -> Test:
-        return self._tango.test(difference)
+        return self.tango.test(difference)
 
     def interval(self, alpha: float) -> Interval:
-        return self._tango.interval(alpha)
+        return self.tango.interval(alpha)
 
 
 def _deviation(wins: Any, losses: Any, difference: float) -> Any:

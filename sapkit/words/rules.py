@@ -136,7 +136,7 @@ def size_rules(plan: Plan) -> Iterator[Rule]:
         yield Rule("tasks" if key == "all" else f"pockets.{key}", f"Pocket {key}" if plan.pockets else "Size", sentence)
     if any(map(plan.registered_seeds, pockets)) and plan.confirmatory:
         short = exact(100 * plan.repetitions.tolerance)
-        sentence = f"A confirmatory finding is not tested if an arm lacks more than {short}% of its registered runs."
+        sentence = f"A confirmatory finding is not tested if an arm lacks more than {short}% of its planned runs."
         yield Rule("repetitions", "Completeness", sentence)
 
 

@@ -244,7 +244,7 @@ def population(plan: Plan, key: str) -> str:
         return f"tasks of the kind sampled{where}" + when(plan.columns.benchmark, ", with benchmarks weighing equally")
     where = where if members.where else when(key != "all", f" among {pocket(plan, key)}")
     return (
-        f"the {count(members.task_count, 'registered task')}{where}"
+        f"the {count(members.task_count, 'planned task')}{where}"
         if members.task_count
         else f"the tasks that were run{where}"
     )
@@ -257,7 +257,7 @@ def size(plan: Plan, key: str) -> str:
         levels = when(len(plan.levels_in(key)) > 1, f" × {len(plan.levels_in(key))} levels")
         others = series(f"{plan.seeds_of(each):,} for {arm(plan, each)}" for each in plan.arms if plan.seeds_of(each))
         return f"{count(tasks, 'task')}{levels} × {count(seeds or 1, 'seed')}" + when(others, f" ({others})")
-    parts = [when(plan.has_tasks, "tasks not registered"), count(seeds, "seed") if seeds else "seeds not registered"]
+    parts = [when(plan.has_tasks, "tasks not specified"), count(seeds, "seed") if seeds else "seeds not specified"]
     return ", ".join(filter(None, parts))
 
 

@@ -122,7 +122,7 @@ def test_a_registered_study_fixes_its_levels_and_counts_seeds_at_each():
     assert (open_count(plan), list(excesses(plan, cells_of(plan, results)))) == (None, [])
     assert sapkit.analyze(plan, results).findings[0].pairs == 32
     short = results[(results["model"] == "a") | (results["seed"] == 0)]
-    assert "lacks 25% of its registered runs" in sapkit.analyze(plan, short).findings[0].reason
+    assert "lacks 25% of its planned runs" in sapkit.analyze(plan, short).findings[0].reason
 
 
 def test_an_arm_and_a_benchmark_may_not_outgrow_their_own_counts():

@@ -182,6 +182,14 @@ def test_the_three_estimates():
     assert corrected.estimate == pytest.approx(labels.estimate + corrected.weight * corrected.judge_gap)
 
 
+def test_the_parts_of_a_correction_give_its_weight_and_interval():
+    _, labels, row = sapkit.correct_judge(judged_plan(), simulated()).itertuples()
+    n, rest = labels.tasks, row.tasks - labels.tasks
+    assert row.weight == pytest.approx(row.covariance / ((1 + n / rest) * row.judge_variance))
+    assert row.error**2 == pytest.approx((row.squares + 1) / (n * (n - 2)) + row.weight**2 * row.rest_variance / rest)
+    assert row.ci_high == pytest.approx(row.estimate + stats.t.ppf(0.975, n - 2) * row.error)
+
+
 @pytest.mark.parametrize(
     ("keys", "named"),
     [

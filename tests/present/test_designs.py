@@ -41,7 +41,7 @@ def test_each_design_has_its_own_words_and_no_others(read, name):
         ("gate-small-loss-within-margin", "holds", "new was non-inferior to old with a margin of 5 points"),
         ("gate-too-few-to-tell", "not shown", "was not shown to be non-inferior"),
         ("gate-regression", "contradicted", "was significantly worse"),
-        ("factor-between", "holds", "the gain of new over old at small was significantly larger than that at large"),
+        ("factor-between", "holds", "the lead of new over old at small was significantly larger than that at large"),
     ],
 )
 def test_a_claim_says_what_its_design_set_out_to_show(name, standing, words):

@@ -93,6 +93,7 @@ def test_findings_between_levels_come_first_and_have_no_task_table(read):
 def test_prose_that_is_not_of_every_plan_opens_with_its_condition(path):
     """A shipped notebook keeps such a cell even where the report leaves it out."""
     general = {"if-cells", "if-experiment"}  # a chapter without these shows nothing that the prose could be taken for
+    general |= {"notebook-only"}  # which is no condition
     for cell in jupytext.read(path).cells[1:]:
         if cell.cell_type == "markdown" and set(cell.metadata.get("tags", ())) - general:
             prose = re.sub(r"\A(#.*\n\n)?(\*\*.*?\*\* )?", "", cell.source)

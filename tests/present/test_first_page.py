@@ -38,7 +38,10 @@ def said(study):
         ("identical-arms", ["The two sides were identical on reliability", "not tested, the results rule out"]),
         ("ranks-against-mean", ["the mean points the other way"]),
         ("tango-published", ["excludes zero, yet the result is unclear"]),
-        ("ten-tasks-in-general", ["about others, the verdict would be supported", "as much as 27.8 points"]),
+        (
+            "ten-tasks-in-general",
+            ["counting each pair of runs, the verdict would be supported", "as much as 27.8 points"],
+        ),
         ("documentation-vetoed", ["No loss is shown either", "The task set was not registered"]),
     ],
 )

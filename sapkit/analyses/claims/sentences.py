@@ -107,7 +107,7 @@ def _of_finding(plan: Plan, asserted: str, evidence: str, finding: Finding, arms
     numbers = "; ".join(filter(None, details))
     if spec.between:
         subject = (
-            f"{_on(plan, finding)}, the gain of {terms.arm(plan, spec.treatment)} over {other} at {spec.levels[0]}"
+            f"{_on(plan, finding)}, the lead of {terms.arm(plan, spec.treatment)} over {other} at {spec.levels[0]}"
         )
         other = f"that at {spec.levels[1]}"
     leans = ("larger" if finding.leans == "better" else "smaller") if spec.between else finding.leans

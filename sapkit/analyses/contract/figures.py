@@ -117,7 +117,7 @@ def path(frame: pd.DataFrame) -> Axes:
     """Draw the frame from `stages` as a flow chart, which sets its own size."""
     figure, axes = sheet()
     (*gates, goal), width, right, gap = frame.itertuples(), 2.9, 3.55, 0.28
-    last = box(axes, 0, 0, width, title=count(goal.registered, "registered axis", "registered axes"), colour=BLUE)
+    last = box(axes, 0, 0, width, title=count(goal.registered, "planned axis", "planned axes"), colour=BLUE)
     going, passed, bottom = goal.registered, "", last.bottom[1]
     for stage in gates:
         known, who = stage.end is not None, series(stage.end or (), most=8)

@@ -36,7 +36,7 @@ def registered(plan: Plan) -> Table | None:
         | {"Chance": rate(axis.chance)}
         for key, axis in contract_of(plan).axes.items()
     ]
-    return show.rows(rows, "The registered axes.", "tbl-axes")
+    return show.rows(rows, "The planned axes.", "tbl-axes")
 
 
 def form_sizes(sizes: pd.DataFrame) -> Table | None:
@@ -80,7 +80,7 @@ def replication(plan: Plan, axes: pd.DataFrame) -> Table | None:
         | {"Replicated": row["replicated"]}
         for row in records(frame)
     ]
-    family = count(len(contract_of(plan).axes), "registered axis", "registered axes")
+    family = count(len(contract_of(plan).axes), "planned axis", "planned axes")
     caption = "Right answers on each form at the candidate level, against chance."
     return show.rows(
         rows, caption, "tbl-replication", f"Holm's correction is over {family}, at {exact(plan.alpha)}.", data=frame
@@ -103,4 +103,4 @@ def drops(plan: Plan, axes: pd.DataFrame) -> Table | None:
 def reports(axes: pd.DataFrame) -> Table | None:
     """Every row of `judge_axes`."""
     rows = [{"Axis": row.axis, "Outcome": OUTCOMES[row.outcome], "Why": row.reason} for row in axes.itertuples()]
-    return show.rows(rows, "The report on each registered axis.", "tbl-axis-reports", data=axes)
+    return show.rows(rows, "The report on each planned axis.", "tbl-axis-reports", data=axes)

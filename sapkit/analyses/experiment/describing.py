@@ -192,7 +192,7 @@ def _why_untested(reading: Reading, limit: Limit) -> str | None:
             return f"its test needs {method_of(spec).fewest_units} {spec.unit}s, and it has {reading.units.size[0]}"
         case Limit.INCOMPLETE:
             lacking, allowed = 100 * reading.shortfall[0], 100 * plan.repetitions.tolerance
-            return f"one side lacks {lacking:.3g}% of its registered runs, and {allowed:g}% is tolerated"
+            return f"one side lacks {lacking:.3g}% of its planned runs, and {allowed:g}% is tolerated"
         case Limit.ATTRITION:
             gap, allowed = 100 * reading.units.attrition_gap[0], 100 * plan.rules.attrition
             return (

@@ -69,7 +69,7 @@ def reading(finding: Finding) -> str:
     if not finding.tested:
         return "described" if finding.role == "descriptive" else "not tested"
     if finding.spec.between and finding.outcome:
-        return "larger gain" if finding.outcome == "better" else "smaller gain"
+        return "larger lead" if finding.outcome == "better" else "smaller lead"
     if finding.outcome == "worse" and finding.non_inferior and not finding.harms:
         return "worse, but tolerated"
     return finding.outcome or ("no worse" if finding.non_inferior else "unclear")
@@ -142,7 +142,7 @@ def split_sentence(plan: Plan, finding: Finding) -> str:
     tied = ((finding.tasks or 0) if spec.unit == "run" else finding.units) - finding.units_better - finding.units_worse
     more, less = ("larger", "smaller") if spec.between else ("better", "worse")
     parts = [f"{more} in {count(finding.units_better, terms.row_noun(spec))}", f"{less} in {finding.units_worse:,}"]
-    subject = f"The gain at {name(spec.levels[0])}" if spec.between else subject
+    subject = f"The lead at {name(spec.levels[0])}" if spec.between else subject
     subject = when(spec.judged, "By the judge alone, ") + subject
     return f"{subject} was {series([*parts, when(tied, f'level in {tied:,}')])}."
 
@@ -162,7 +162,8 @@ def margin_sentence(plan: Plan, finding: Finding) -> str:
     loss = terms.worse_by(spec, finding.bound) if spec.ratio else loss
     what = "the estimated loss is" if spec.reads == "estimate" else "the loss could be as much as"
     if finding.bound >= 0:
-        return f"On {subject} there is no loss, which is within {tolerated}."
+        shown = "the estimate shows no loss" if spec.reads == "estimate" else "the interval rules out any loss"
+        return f"On {subject} {shown}, so it is within {tolerated}."
     if finding.bound > spec.margin:
         text = f"On {subject} {what} {loss}, which is within {tolerated}."
     elif finding.non_inferior:
@@ -215,6 +216,7 @@ def lost_sentence(plan: Plan, finding: Finding) -> str:
     if spec.binary and finding.filled_estimate is not None:
         filled = literal(scale_of(plan, finding).difference(finding.filled_estimate))
         text += f" Counted as bad outcomes, they make the difference {filled}."
+        text += " The interval's unfavourable limit is the worse of those with and without them."
     if finding.p is not None and finding.p_lost is not None:
         before = max(finding.p_alone or 0, finding.p_dominance or 0)
         raised = f"raised {p_equals(before, spec.alpha)} to {p_equals(finding.p, spec.alpha)}"

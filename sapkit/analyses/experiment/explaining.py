@@ -94,6 +94,7 @@ def table_note(plan: Plan, findings: Sequence[Finding]) -> str:
     ]
     doubled = {f.endpoint: test for f in findings if f.tested and (test := _second_test(f))}
     endpoints, seconds = names(terms.endpoint(plan, key) for key in doubled), series(sorted({*doubled.values()}), "or")
+    widened = {f.endpoint: None for f in findings if "uneven counts" in f.method and f.ci_low is not None}
     opposed = any(
         f.estimate is not None and (f.cliffs_delta or 0) * (f.estimate - effects.null_value(f)) < 0 for f in findings
     )
@@ -103,6 +104,11 @@ def table_note(plan: Plan, findings: Sequence[Finding]) -> str:
             raised,
             "A check can raise p, to 1 if it does not lean the same way: the test alone gives "
             f"{series(raised, most=_MOST_NAMED)}.",
+        ),
+        when(
+            widened,
+            f"For {names(terms.endpoint(plan, key) for key in widened)}, the interval also takes in every shift that "
+            "the check for uneven counts allows.",
         ),
         when(opposed, "δ counts the differences and ignores their sizes, so it can oppose the estimate."),
     ]

@@ -73,10 +73,14 @@ def scope(plan: Plan, findings: pd.DataFrame, reach: str | None) -> str:
     return (text + when(not fixed, " The task set was not registered in advance.")).strip()
 
 
+def listed(findings: pd.DataFrame) -> pd.DataFrame:
+    """The findings that have a row on the first page."""
+    return weightiest(deciding(findings), _MOST_ROWS)
+
+
 def table(plan: Plan, findings: pd.DataFrame) -> Table | None:
     """Each deciding result: the two arms' figures, their difference, and a word for what it shows."""
-    every = deciding(findings)
-    frame = weightiest(every, _MOST_ROWS)
+    every, frame = deciding(findings), listed(findings)
     if not (chosen := rows_of(plan, frame)):
         return None
     arms = {(finding.treatment, finding.comparator) for finding in chosen}
@@ -127,6 +131,7 @@ def _basis(plan: Plan, chosen: list[Finding]) -> str:
         text += f", from {effects.units_counted(first)}"
     elif first.pairs and (each := first.pairs / first.tasks / (first.levels or 1)) > 1:
         text += f", with {when(each % 1, 'about ')}{count(round(each), 'run')} a task on each side"
+        text += when((first.levels or 0) > 1, " in each setting")
     return text
 
 
@@ -238,7 +243,7 @@ def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Pros
     size = terms.margin(plan, spec) if row["aim"] == "margin" and spec.margin and not spec.equivalence else size
     on = f"{literal(size)} on {terms.outcome_named(plan, spec)}"
     aim = f"rule out a loss of {on} when there is none" if row["aim"] == "margin" else f"detect a gain of {on}"
-    aim = f"detect gains that differ by {on}" if spec.between else aim
+    aim = f"detect leads that differ by {on}" if spec.between else aim
     price = ""
     if money := plan.counting("money"):
         price = when(pd.notna(row["money"]), f", about {terms.units_of(plan, money)}{_rounded(row['money'])}")
@@ -248,7 +253,8 @@ def to_settle_it(plan: Plan, verdict: pd.DataFrame, sized: pd.DataFrame) -> Pros
         f"**To settle it**, a new study would need about {terms.unit_count(spec, row['units'])} "
         + when(spec.grouping, f"in {spec.grouping} like these ")
         + literal(f"({row['runs']:,} runs{price})")
-        + f". That gives a chance of {percent(row['power'])} to {aim}, if results vary as they did here."
+        + f". By the t test's approximation, that gives a chance of {percent(row['power'])} to {aim}, if results vary "
+        "as they did here."
     )
 
 

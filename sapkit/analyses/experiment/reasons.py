@@ -125,11 +125,11 @@ def statement(plan: Plan, chosen: Sequence[Finding], relation: str, among: Seque
 
 
 def interaction(plan: Plan, spec: FindingSpec, relation: str) -> str:
-    """`the gain of a over b on x is larger at one level than at another`."""
+    """`the lead of a over b on x is larger at one level than at another`."""
     treatment, comparator = (name(terms.arm(plan, arm)) for arm in (spec.treatment, spec.comparator))
     first, second = map(name, spec.levels)
     on = terms.outcome_named(plan, spec)
-    return f"the gain of {treatment} over {comparator} on {on} {relation} at {first} than at {second}"
+    return f"the lead of {treatment} over {comparator} on {on} {relation} at {first} than at {second}"
 
 
 def _subject(plan: Plan, finding: Finding) -> str:
@@ -171,27 +171,27 @@ def _no_success(plan: Plan, findings: Sequence[Finding]) -> str:
         if "comparison" in plan.varies[first.role]
         else terms.arms_named(plan, (first.treatment, first.comparator))
     )
-    arms = "the gains at the two levels" if all(finding.spec.between for finding in findings) else arms
+    arms = "the leads at the two levels" if all(finding.spec.between for finding in findings) else arms
     unclear = (
         f"No difference between {arms} is clear enough to rule out chance. That does not show that they are equal."
     )
     if not (nearest := nearest_gain([finding for finding in findings if not finding.spec.equivalence])):
         return unclear
     treatment, comparator = (name(terms.arm(plan, arm)) for arm in (nearest.treatment, nearest.comparator))
-    did_better = f"{treatment} did better than {comparator} on {terms.outcome_named(plan, nearest.spec)}, but"
+    ahead = f"In these runs {treatment} was ahead of {comparator} on {terms.outcome_named(plan, nearest.spec)}, but"
     if nearest.spec.between:
-        did_better = f"In these runs {interaction(plan, nearest.spec, 'was larger')}, but"
+        ahead = f"In these runs {interaction(plan, nearest.spec, 'was larger')}, but"
     if significant(nearest.p_alone or 1, nearest.level):
         if not nearest.tested:
-            return f"{did_better} that could not be tested: {nearest.reason}."
+            return f"{ahead} that could not be tested: {nearest.reason}."
         if not significant(nearest.p_lost or 0, nearest.level):
-            return f"{did_better} not clearly so once the runs without a result are counted."
+            return f"{ahead} not clearly so once the runs without a result are counted."
         if not significant(nearest.p_dominance or 0, nearest.level):
-            return f"{did_better} their uneven numbers of runs could explain that."
-        return f"{did_better} with {len(findings):,} results to choose from, chance could explain that."
+            return f"{ahead} their uneven numbers of runs could explain that."
+        return f"{ahead} with {len(findings):,} results to choose from, chance could explain that."
     if rests_on_few(nearest):
         few = f"{nearest.units_better} of the {count(nearest.units, 'task')}"
-        return f"{did_better} the whole gain comes from {few}, too few to speak for tasks in general."
+        return f"{ahead} the whole gain comes from {few}, too few to speak for tasks in general."
     return unclear
 
 

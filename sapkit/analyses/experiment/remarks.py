@@ -123,9 +123,9 @@ class _Remarks:
         if not others:
             return
         lead = (
-            "For these tasks alone, with no claim about others"
+            "For these tasks alone, counting each pair of runs"
             if self.plan.unit == "task"
-            else "For tasks in general, and not only these"
+            else "Counting each task once, as a claim about other tasks must"
         )
         changed = [
             f"{self._on(other)} {'would be clearly ' + other.outcome if other.outcome else 'would be unclear'}"
@@ -192,7 +192,7 @@ class _Remarks:
             return None
         spec, single = finding.spec, finding.pairs == finding.units and not finding.uneven
         what = "two sides" if single else f"two sides' {'rate' if spec.binary else spec.reduce}s"
-        what = "gains at the two levels" if spec.between else what
+        what = "leads at the two levels" if spec.between else what
         return f"The {what} were identical on {self._on(finding)} in every {terms.row_noun(spec)}."
 
     def margin(self, finding: Finding) -> str | None:

@@ -141,7 +141,8 @@ def lost_runs(plan: Plan, findings: pd.DataFrame) -> Prose | None:
     every = rows_of(plan, deciding(findings))
     said = [(finding, text) for finding in every if (text := effects.lost_sentence(plan, finding))]
     if not said:
-        return Prose("Neither arm lost a run.") if every else None
+        arms = [arm for finding in every for arm in (finding.treatment, finding.comparator)]
+        return Prose(f"No run was lost by {terms.arms_named(plan, arms, 5, 'or')}.") if every else None
     said.sort(key=lambda item: not (item[0].p_lost and item[0].p == item[0].p_lost))
     items = [f"**{literal(terms.finding_name(plan, each.spec))}**: {text}" for each, text in said[:_MOST_SENTENCES]]
     more = len(said) - len(items)

@@ -17,7 +17,7 @@ def minimums(plan: Plan, frame: pd.DataFrame) -> Table | None:
         | {"Test": terms.test_name(plan.finding_of(row)) if row.rule == "test" else margin}
         | ({"Tasks": terms.pocket(plan, row.pocket)} if plan.pockets else {})
         | {"Strictest level": number(row.level), "Fewest units": ABSENT if pd.isna(row.fewest) else f"{row.fewest:,}"}
-        | ({} if pd.isna(row.registered) else {"Registered units": f"{row.registered:,}"})
+        | ({} if pd.isna(row.registered) else {"Planned units": f"{row.registered:,}"})
         for row in frame.itertuples()
     ]
     caption = "The fewest units with which each test can reach its level."

@@ -45,17 +45,17 @@ def repetitions(plan: Plan) -> Prose | None:
         return None
     if not any(map(plan.registered_seeds, pockets)):
         what = "tasks or seeds" if plan.has_tasks else "seeds"
-        return Prose(f"The plan registers no number of {what}, so it cannot tell whether a study stopped early.")
+        return Prose(f"The plan specifies no number of {what}, so it cannot tell whether a study stopped early.")
     sizes = series(
         literal(terms.size(plan, key)) + when(plan.pockets, f" for {name(terms.pocket(plan, key))}") for key in pockets
     )
     pilot, short = plan.repetitions.pilot, exact(100 * plan.repetitions.tolerance)
     return Prose(
-        f"The plan registers, in each arm, {sizes}."
+        f"The plan specifies, in each arm, {sizes}."
         + (f" A pilot has {count(pilot, 'seed')}." if pilot else "")
         + when(
             plan.confirmatory,
-            f" If an arm lacks more than {short}% of its registered runs, the confirmatory findings that read it are "
+            f" If an arm lacks more than {short}% of its planned runs, the confirmatory findings that read it are "
             "not tested.",
         )
     )

@@ -20,6 +20,7 @@ from sapkit.stats import arrays
 
 LABEL_COLUMNS = ["endpoint", "arm", "task", "seed", "drawn", "judge", "label"]
 _FIGURES = ["treatment", "comparator", "estimate", "ci_low", "ci_high", "weight", "judge_gap"]
+_FIGURES += ["covariance", "judge_variance", "squares", "rest_variance", "error"]
 ESTIMATE_COLUMNS = [*KEY, "source", "tasks", *_FIGURES]
 
 
@@ -77,6 +78,9 @@ def correct_judge(plan: PlanLike, runs: Runs) -> pd.DataFrame:
     - `estimate`, `ci_low`, `ci_high`: the difference, with its interval.
     - `weight`, `judge_gap`: for `corrected`, the judge's weight; and its mean difference on the tasks without labels,
       less that on those with. Their product is what the correction adds to the labels' estimate.
+    - `covariance`, `judge_variance`: for `corrected`, what the weight is made from.
+    - `squares`, `rest_variance`, `error`: for `corrected`, the labelled tasks' squared residuals, the judge's variance
+      on the other tasks, and the standard error that they give.
 
     Examples
     --------
@@ -106,7 +110,9 @@ def _three_ways(weighed: Weighed) -> Iterator[dict[str, Any]]:
         units = Units(plain, read.sample)
         interval = method_of(plain).fit(units, observed.stream).interval() if units.size[0] > 1 else ()
         yield row(source, units, *map(arrays.mean, units.reduced), *interval)
-    means, correction = design.summaries(), (design.corrected.weight, design.judge_gap)
+    means, fit = design.summaries(), design.corrected
+    correction = [fit.weight, design.judge_gap, fit.covariance, fit.judge_variance]
+    correction += [fit.squares, fit.rest_variance, fit.means.error]
     yield row(
         "corrected", observed.units, means["mean_treatment"], means["mean_comparator"], *weighed.interval, *correction
     )

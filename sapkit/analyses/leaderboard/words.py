@@ -249,7 +249,7 @@ def forecast(plan: Plan, sizes: pd.DataFrame) -> Prose | None:
     sd = f"{first['sd']:.2g} in logarithms" if scale.ratio else literal(scale.size(first["sd"]))
     assumed = {
         "plan": f"The plan gives {sd} as the SD across tasks of the difference between two systems.",
-        "results": f"Between neighbours in this ranking, the difference typically has an SD of {sd} across tasks.",
+        "results": f"The difference between neighbours in this ranking has a median SD of {sd} across tasks.",
         "independent": "These counts suppose single runs of unrelated systems that succeed half the time, and "
         "most studies need fewer. Give `leaderboard.sd` for a closer count.",
         "unknown": "The gaps are in SDs of the difference between two systems across tasks. Give `leaderboard.sd` "

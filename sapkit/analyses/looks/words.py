@@ -88,7 +88,7 @@ def unused(plan: Plan, course: Course) -> list[str]:
     """Markdown: the runs that no estimate reads."""
     sentences = []
     for why, runs in course.unused.groupby("why") if course.look else ():
-        place = "outside the registered looks" if why == PAST_END else f"beyond look {course.look}"
+        place = "outside the planned looks" if why == PAST_END else f"beyond look {course.look}"
         named = runs_named(plan, runs) if why != PAST_END or len(runs) <= 3 else _by_seed(runs)
         sentences.append(
             f"{count(len(runs), 'run')} {place} {verb(len(runs), 'enters', 'enter')} no estimate ({named})."

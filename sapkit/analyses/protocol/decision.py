@@ -44,7 +44,7 @@ def _questions(plan: Plan) -> dict[Ground, str]:
         Ground.HARM: "Is a confirmatory finding significantly worse?",
     }
     if rules.failure_conditions:
-        questions[Ground.FAILURE_CONDITION] = "Does a registered failure condition hold?"
+        questions[Ground.FAILURE_CONDITION] = "Does a planned failure condition hold?"
     some = "Is no confirmatory finding" if rules.success == "any" else "Is any confirmatory finding not"
     questions[Ground.NO_SUCCESS] = f"{some} significant in favour?"
     margins = {

@@ -148,4 +148,4 @@ def pockets(plan: Plan) -> Table | None:
         pocket = plan.pocket(key)
         members = "every task" if key == "all" else terms.conditions(pocket.where) or series(pocket.task_ids, most=20)
         rows.append({"pocket": key, "members": members, "size": terms.size(plan, key), "why": pocket.description or ""})
-    return show.table(_filled_columns(rows), "The pockets, with the size registered for each arm.", "tbl-pockets")
+    return show.table(_filled_columns(rows), "The pockets, with the size planned for each arm.", "tbl-pockets")

@@ -198,4 +198,4 @@ def budget_curve(plan: Plan, curve: pd.DataFrame) -> Figure | None:
     )
     caption = "Success against budget. It uses every run, so nothing is selected."
     axes = plot.curves(frame, x, y, "Arm", upright=marked, steps=True)
-    return show.figure(axes, caption + when(marked, " The dotted line is the registered budget."), "fig-budget")
+    return show.figure(axes, caption + when(marked, " The dotted line is the plan's budget."), "fig-budget")
