@@ -18,7 +18,7 @@ from sapkit.errors import InputError
 from sapkit.plan import Plan
 from sapkit.plan.looks import Look
 from sapkit.readers.table import FAULT, Table
-from sapkit.stats.arrays import Bools, Floats, Ints
+from sapkit.stats.arrays import Bools, Floats, Ints, keep_freed_memory
 
 UNLISTED = "task not listed in the plan"
 AHEAD, PAST_END = "belongs to a look not yet reached", "in no registered look"
@@ -119,6 +119,7 @@ class Cells:
 
 def prepare_cells(plan: Plan, table: Table, by_hand: Bools | None = None) -> Cells:
     """Give every row its disposition, and refuse results that do not fit the plan. `by_hand` excludes further rows."""
+    keep_freed_memory()
     frame, files = table.frame, files_of(table)
     arms = _sorted(labels_of(frame[plan.columns.arm]))
     tasks, seeds = _identifier(frame, plan.columns.task), _identifier(frame, (plan.columns.seed,))

@@ -48,7 +48,8 @@ class Arithmetic:
         if np.isnan(sampled[-1]):
             return []
         values = sampled[:-1] if len(others) < _SAMPLE else self._values(column)[others]
-        return _chance(sampled[-1], rounding[-1], values[~np.isnan(values)], float(np.median(rounding[:-1])))
+        values = values[~blank] if (blank := np.isnan(values)).any() else values
+        return _chance(sampled[-1], rounding[-1], values, float(np.median(rounding[:-1])))
 
 
 def _chance(value: float, rounding: float, others: np.ndarray, step: float) -> list[float]:
@@ -56,10 +57,10 @@ def _chance(value: float, rounding: float, others: np.ndarray, step: float) -> l
     if len(others) < _FEWEST_RUNS or others.min() == others.max():
         return []
     width = max(min(rounding, 10 * step), 1e-9 * abs(value))
-    spread = float(others.std())
     whole = step == 0.5  # whole numbers are exact, and others were probably rounded after the summary was made
-    if abs(value - others.mean()) <= width + (0 if whole else step / np.sqrt(len(others))) and width < spread / 4:
-        return [width / spread]
-    if abs(value - others.sum()) <= width + (0 if whole else step * np.sqrt(len(others))) and value > others.max():
-        return [min(0.5, width / spread) * (others.max() / value) ** 2 if others.max() > 0 else 0.5]
+    total, root = others.sum(), np.sqrt(len(others))
+    if abs(value - total / len(others)) <= width + (0 if whole else step / root) and width < others.std() / 4:
+        return [width / others.std()]
+    if abs(value - total) <= width + (0 if whole else step * root) and value > others.max():
+        return [min(0.5, width / others.std()) * (others.max() / value) ** 2 if others.max() > 0 else 0.5]
     return [1.0]

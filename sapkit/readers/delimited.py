@@ -49,12 +49,18 @@ def read_delimited(path: Path, names: Collection[str], encoding: str) -> Sheet:
     if header.padded:
         data = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     data += b"\n" * (not data.endswith((b"\n", b"\r")))
-    lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) or data.count(b"\r")
+    lines = _line_feeds(data) or data.count(b"\r")
     check_size(str(path), lines, len(header.names))
     sheet = _parse(path, data, header._replace(separator=separator))
     if lines > header.line + len(sheet.rows):  # some value may span lines
         refuse_stray_quotes(sheet)
     return sheet
+
+
+def _line_feeds(data: bytes) -> int:
+    """Several times as fast as `bytes.count`, in pieces that stay in the processor's cache."""
+    pieces = np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // 100_000)
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
 
 
 def _utf8(path: Path, encoding: str) -> bytes:
