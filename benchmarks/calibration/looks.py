@@ -104,7 +104,10 @@ def _judge(world: World, studies: Studies) -> pd.DataFrame:
     peeked = np.full(len(ground), Ground.NO_SUCCESS)
     for look in world.looks:
         samples = (replace(cut_to(world, spec, studies.sample(spec), look), look=None) for spec in world.specs)
-        weighed = [Weighed(world.plan, *pair, resamples=RESAMPLES) for pair in zip(world.specs, samples, strict=True)]
+        weighed = [
+            Weighed(world.plan, *pair, rough=True, resamples=RESAMPLES)
+            for pair in zip(world.specs, samples, strict=True)
+        ]
         plain = Decision(world.plan, world.specs, Evidence.stack(weighed)).ground()
         peeked = np.where(np.isin(peeked, [Ground.HARM, Ground.SUPPORTED]), peeked, plain)
     return pd.DataFrame({"ground": ground, "share": share, "fixed": plain, "peeked": peeked})

@@ -55,15 +55,25 @@ class Evidence:
 
 
 class Weighed:
-    """One finding under all its rules. With `full`, every number is exact, and not only those that decide."""
+    """One finding under all its rules. With `full`, every check is made, and not only those that could decide.
+
+    With `rough`, for callers that read nothing but the verdict, a p that is far from every level may be approximate.
+    """
 
     def __init__(
-        self, plan: Plan, spec: FindingSpec, sample: Sample, *, full: bool = False, resamples: int = RESAMPLES
+        self,
+        plan: Plan,
+        spec: FindingSpec,
+        sample: Sample,
+        *,
+        full: bool = False,
+        rough: bool = False,
+        resamples: int = RESAMPLES,
     ) -> None:
         spec = at_look(spec, sample.look)
         self.plan, self.spec, self.full = plan, spec, full
         seed = zlib.crc32(repr((spec.treatment, spec.comparator, spec.endpoint, spec.pocket)).encode())
-        levels = () if full else deciding_levels(spec, len(plan.family_of(spec)))
+        levels = deciding_levels(spec, len(plan.family_of(spec))) if rough else ()
         self.observed = Reading(plan, Units(spec, sample), Stream(seed, resamples, levels), full)
 
     @cached_property

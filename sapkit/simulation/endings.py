@@ -38,7 +38,9 @@ def stages(world: World, studies: Studies) -> Iterator[Stage]:
         samples = whole
         if look:
             samples = {spec: cut_to(world, spec, sample.of_studies(still_open), look) for spec, sample in whole.items()}
-        weighed = [Weighed(world.plan, spec, sample, resamples=RESAMPLES) for spec, sample in samples.items()]
+        weighed = [
+            Weighed(world.plan, spec, sample, rough=True, resamples=RESAMPLES) for spec, sample in samples.items()
+        ]
         decision = Decision(world.plan, [one.spec for one in weighed], Evidence.stack(weighed))
         ground, positions = decision.ground(), np.flatnonzero(still_open)
         ends = np.array([rule.verdict_at(interim=weighed[0].spec.interim) != "continue" for rule in Ground])[ground]

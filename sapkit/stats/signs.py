@@ -98,7 +98,7 @@ def _series_tail(weights: Ints, limit: Ints, levels: Levels) -> tuple[Floats, Bo
     score = (2.0 * limit - weights.sum(axis=1))[:, None] / deviation
     centred, critical = score + 1 / deviation, special.ndtri(np.array(levels) / 2)
     score = np.where(smooth, centred * (1 + spikiness * (centred**2 - 3) / 12), score)
-    fine, rough = 1 / deviation + (spikiness * critical**2) ** 2, (1 + critical**2 / 4) * largest / deviation
+    fine, rough = 2 / deviation + (spikiness * critical**2) ** 2, (1 + critical**2 / 4) * largest / deviation
     return special.ndtr(score[:, 0]), (np.abs(score - critical) > np.where(smooth, fine, rough)).all(axis=1)
 
 

@@ -63,7 +63,7 @@ def leave_one_out(plan: Plan, runs: Runs) -> pd.DataFrame:
     lenient, findings = plan.at_any_size(), []
     for spec, sample in sample_of.items():
         incomplete = Weighed(plan, spec, sample).observed.limit[0] == Limit.INCOMPLETE
-        findings.append(Weighed(plan if incomplete else lenient, spec, _without(spec, sample, tried)))
+        findings.append(Weighed(plan if incomplete else lenient, spec, _without(spec, sample, tried), rough=True))
     studies = {"task": tried, "verdict": _verdicts(plan, findings)}
     for finding in findings:
         estimates = finding.observed.fit.estimate()
@@ -133,7 +133,7 @@ def fewest_flips(plan: Plan, runs: Runs) -> pd.DataFrame:
         outcomes[rows] = 1 - outcomes[rows]
         values = endpoint_values(as_flipped, cells.raw | {spec.endpoint: outcomes})
         touched = (each for each in untouched if arm in (each.treatment, each.comparator))
-        findings = untouched | {each: Weighed(plan, each, samples.of(each, values)) for each in touched}
+        findings = untouched | {each: Weighed(plan, each, samples.of(each, values), rough=True) for each in touched}
         return _verdicts(plan, list(findings.values()))[0]
 
     def changes(arm: str, rows: Ints, size: int) -> bool:
