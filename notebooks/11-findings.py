@@ -176,7 +176,7 @@ tables.first_units(plan, units)
 # These are plain means, before a judge is corrected or benchmarks are weighed.
 
 # %% tags=["notebook-only"]
-listed = first_page.listed(findings)
+listed = first_page.listed(findings)  # the Summary's findings, here again from their units
 paired = units.dropna(subset="difference").merge(listed[["family", "comparison", "endpoint", "pocket"]])
 paired.groupby(["family", "comparison", "endpoint", "pocket"], sort=False).agg(
     units=("difference", "size"),
@@ -204,7 +204,7 @@ paired.groupby(["family", "comparison", "endpoint", "pocket"], sort=False).agg(
 # reject (@sec-corrections).
 
 # %% tags=["notebook-only"]
-working = to_working(plan, runs, listed)
+working = to_working(plan, runs, listed)  # low and high are the method's own, and ci_low and ci_high as reported
 working if len(working) else None
 
 # %% [markdown]

@@ -113,7 +113,7 @@ tables.path(plan, path)
 # look, and above $c_k$ at this one.
 
 # %% tags=["notebook-only"]
-course and course.overstatement
+course and course.overstatement  # the share by which an early stop for a gain overstates it, on average
 
 # %% [markdown] tags=["if-simulation"]
 # ## What the looks save

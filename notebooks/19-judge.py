@@ -51,15 +51,16 @@ estimates = sapkit.correct_judge(plan, runs)
 words.three_ways(plan, estimates)
 
 # %% [markdown] tags=["notebook-only"]
-# The corrected estimates again, from their parts. `covariance` is $\operatorname{cov}_L(y, f)$, with the divisor $n$,
-# and `judge_variance` is $\operatorname{var}(f)$ over all tasks, with the divisor $n + N - 1$. `judge_gap` is
-# $\bar f_U - \bar f_L$. For the interval below, `squares` is $S$, `rest_variance` is $\operatorname{var}_U(f)$, and
-# `error` is the root of the variance.
+# In the next cell, `covariance` is $\operatorname{cov}_L(y, f)$, with the divisor $n$, and `judge_variance` is
+# $\operatorname{var}(f)$ over all tasks, with the divisor $n + N - 1$. `judge_gap` is $\bar f_U - \bar f_L$. For the
+# interval below, `squares` is $S$, `rest_variance` is $\operatorname{var}_U(f)$, and `error` is the root of the
+# variance.
 #
 # Each arm's corrected mean follows the same formula with the same $w$, where $y$ and $f$ are that arm's values in place
 # of the differences. A rate is then kept between 0 and 1.
 
 # %% tags=["notebook-only"]
+# The corrected estimates again, from their parts.
 parts = ["covariance", "judge_variance", "weight", "judge_gap", "squares", "rest_variance", "error"]
 corrected = estimates.query("source == 'corrected'")[["comparison", "endpoint", "pocket", *parts]]
 corrected["by_labels"] = estimates.query("source == 'labels alone'")["estimate"].to_numpy()
