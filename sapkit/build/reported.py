@@ -14,7 +14,7 @@ from nbformat import NotebookNode, from_dict, v4
 
 from sapkit.build.chapters import UNREPORTED, Chapter, tags_of
 from sapkit.build.errors import BuildError
-from sapkit.present.citations import outside_code
+from sapkit.present.citations import for_jupyter, outside_code
 
 _LABEL = r"(?:fig|tbl)-[\w-]*\w"
 _IMAGE = re.compile(r"(?<!\\)(!\[[^\]\n]*\]\()(?:<([^<>\n]+)>|([^\s()]+))")
@@ -82,9 +82,12 @@ def for_report(chapter: Chapter) -> NotebookNode:
     for cell in deepcopy(chapter.notebook.cells):
         tags = tags_of(cell)
         unreported = cell.metadata.get(UNREPORTED) or "notebook-only" in tags
-        if tags & {"remove-cell", "skip-execution"} or (unreported and cell.cell_type != "code"):
+        explains = chapter.built_in and "notebook-only" in tags and not cell.metadata.get(UNREPORTED)
+        if tags & {"remove-cell", "skip-execution"} or (unreported and cell.cell_type != "code" and not explains):
             continue
-        if cell.cell_type == "markdown":
+        if cell.cell_type == "markdown" and explains:  # for the notebook's page. It adds no work to the references
+            cell.source = f"::: {{.web-only .notebook-only}}\n{for_jupyter(cell.source)}\n:::"
+        elif cell.cell_type == "markdown":
             cell.source = cell.source.replace("](../figures/image-", "](figures/image-")
         elif cell.cell_type == "code":
             cell.metadata.unreported_outputs = cell.outputs if unreported else []  # for the notebook's own page

@@ -43,6 +43,12 @@ def test_the_command_prints_progress_the_verdict_and_the_paths(built):
         assert f'href="notebooks/{notebook.stem}.html"' in built.source
 
 
+def test_a_notebooks_page_has_the_working_that_the_report_leaves_out(built):
+    working = "two-sided critical value (Tango 1998)"
+    assert working in " ".join((built.folder / "notebooks/11-findings.html").read_text().split())
+    assert "two-sided critical value" not in built.text + built.pdf
+
+
 def test_the_verdict_comes_first_and_the_contents_follow_the_summary(built):
     assert "Verdict" in built.pages[0]
     assert built.pdf.index("Verdict") < built.pdf.index("Contents") < built.pdf.index("2 Findings")

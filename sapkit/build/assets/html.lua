@@ -112,6 +112,9 @@ function Div(div)
   elseif div.classes:includes("callout") then
     div.content[1] = pandoc.Div(pandoc.Plain(div.content[1].content[1]), { class = "heading" })
     return pandoc.Div(div.content, { class = "callout " .. div.attributes.tone })
+  elseif div.classes:includes("notebook-only") then
+    div.content:insert(1, pandoc.RawBlock("html", "<!--unreported-->"))
+    return div.content .. { pandoc.RawBlock("html", "<!--/unreported-->") }
   end
 end
 
