@@ -171,10 +171,16 @@ corrections.tests(plan)
 
 # %% [markdown] tags=["if-guards", "if-continuous"]
 # Under these guards, if the treatment lost a value of a continuous endpoint, a gain must agree with two more tests. In
-# both, a lost run counts as the worst: it takes the worst value seen or, for a rank test, the last place among the runs
-# it is ranked with [@lachin1999]. One test reads every run's value, and the other only those that the finding uses. No
-# rule can see failed runs whose cost is blank or cut short, in arms that fail equally often; or hidden failures in the
-# treatment beside innocent crashes in the comparator.
+# the first, each included run has its measured value, even if it failed; in the second, only the runs that the finding
+# uses have one. In both, a run of either arm without a value counts as the worst [@lachin1999]. For a test of a mean it
+# takes the worst value seen. For a rank test, the $N$ runs of both arms are ranked from the best, with those last.
+# Each place is capped at $(N + 1)/2$, tied runs share the mean of their capped places, and all are divided by $N$. The
+# signed-rank test then reads each unit's difference between its arms' mean places. No rule can see failed runs whose
+# cost is blank or cut short, in arms that fail equally often; or hidden failures in the treatment beside innocent
+# crashes in the comparator.
+
+# %% [markdown] tags=["if-guards", "if-continuous", "if-tasks"]
+# When paired arms have tasks, that ranking is done within each task.
 
 # %% [markdown] tags=["if-scope"]
 # ## Tasks in general

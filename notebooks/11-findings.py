@@ -160,8 +160,8 @@ task_table.explorer(plan, tasks, runs)
 # ## From units to estimates
 #
 # When the arms are paired, a difference of rates or of means is the mean of the $d_i$, and a typical difference is the
-# median of all the averages $(d_i + d_j)/2$. An arm's figure in the Summary is always a mean: over the finding's units,
-# of its runs in each.
+# median of all the averages $(d_i + d_j)/2$. An arm's figure in the Summary is a mean: over the finding's units, of its
+# runs in each. Only a judge's is then corrected.
 
 # %% [markdown] tags=["if-design-benchmarks"]
 # When benchmarks weigh equally, each of these means is taken within a benchmark first.
@@ -195,8 +195,9 @@ paired.groupby(["family", "comparison", "endpoint", "pocket"], sort=False).agg(
 # $$\frac{|w - l - \delta| \sqrt n}{\sqrt{q + \delta (1 - \delta)}}, \qquad
 # q = \frac{\sqrt{B^2 + 8\, l\, \delta (1 - \delta)} - B}{2}, \qquad B = (2 - w + l)\, \delta - w - l,$$
 #
-# equals the two-sided critical value [@tango1998]: the normal one, or with repeats Student's on one fewer degrees of
-# freedom than `units`.
+# equals the two-sided critical value [@tango1998]: Student's on one fewer degrees of freedom than `units` when the
+# unit is a task with repeats, and otherwise the normal one. A judge's interval is in its own chapter, and one between
+# two levels is the t interval of the cell above.
 #
 # `ci_low` and `ci_high` are the limits as reported, and a ratio's are turned back from logarithms. They can be wider
 # than the method's own. Where runs were lost, a rate takes the worse of the unfavourable limits `as observed` and

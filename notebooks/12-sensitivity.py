@@ -59,6 +59,10 @@ words.overview(plan, findings, verdict, variations)
 # %%
 words.variations(plan, verdict, variations)
 
+# %% tags=["notebook-only"]
+tested = variations[["variation", "comparison", "endpoint", "units", "p_alone", "p_dominance", "p_lost", "p"]]
+tested.head(40) if len(tested) else None  # p is the largest of the test's own and its checks', before the correction
+
 # %%
 alternatives = other_rules(plan, findings, variations)
 words.what_if(alternatives)

@@ -192,9 +192,10 @@ tables.by_task(plan, task_scores, ranks)
 # $$T = \left\lceil \frac{(z_{\alpha / 2m} \sqrt\psi + z_\beta \sqrt{\psi - \delta^2})^2}{\delta^2} \right\rceil
 # + \left\lceil \frac{1}{r \delta} \right\rceil, \qquad \psi = \min(1, \max(\sigma^2 + \delta^2, \delta / r)).$$
 #
-# Either is multiplied by the `design_effect`, and is at least the fewest tasks that can reach the `level`. When
-# $\sigma$ comes from the results, each arm is compared with the next in the ranking, and $\sigma^2$ is the median of
-# the variances of their differences across tasks.
+# Either is at least the fewest tasks that can reach the `level`. When benchmarks of unlike sizes weigh equally, it is
+# first multiplied by the `design_effect`: the variance of a mean of their means, over that of a plain mean. Otherwise
+# that is 1, since $\sigma$ already allows for repeats. When $\sigma$ comes from the results, each arm is compared with
+# the next in the ranking, and $\sigma^2$ is the median of the variances of their differences across tasks.
 
 # %% tags=["notebook-only"]
 gaps = sapkit.to_gaps(plan, runs)  # arms, gap, sd, power: edit it to ask about another study

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sapkit.errors import InputError, listed
+from sapkit.words.numbers import level
 from sapkit.words.terms import SCOPES
 
 if TYPE_CHECKING:
@@ -112,22 +113,30 @@ class Results:
     def plot(self, ax: Any = None) -> Any:
         """Draw the findings that decide; failing those, the ranking, or each arm's mean. Returns the axes."""
         from sapkit import plot
+        from sapkit.analyses.experiment import figures
+        from sapkit.analyses.experiment.arms import first_pocket
+        from sapkit.analyses.experiment.ordering import deciding
+        from sapkit.analyses.leaderboard.captions import for_drawing
 
-        findings = self.analysis.frame.dropna(subset="estimate") if self.analysis else pd.DataFrame({"role": []})
-        if len(deciding := findings[findings["role"] == "confirmatory"]):
-            return plot.forest(deciding, ax=ax)
-        if self.standings and self.standings.ranks["ranked"].any():
-            return plot.ranking(self.standings.ranks, ax=ax)
-        if len(findings):
-            return plot.forest(findings, ax=ax)
-        if self.arms.empty:
+        if not self.analysis or self.arms.empty:
             raise InputError("there is nothing to draw, since the study has no runs of its arms. Give it results.")
-        return plot.arms(self.arms[self.arms["pocket"] == self.arms["pocket"].iloc[0]], ax=ax)
+        plan, findings = self.analysis.plan, deciding(self.analysis.frame).dropna(subset="estimate")
+        if self.standings and not plan.confirmatory and len(ranks := for_drawing(plan, self.standings.ranks)):
+            return plot.ranking(ranks.assign(panel=ranks["panel"] + f", with {level(plan.alpha)} intervals"), ax=ax)
+        if len(findings):
+            return plot.forest(figures.for_forest(plan, findings), ax=ax)
+        return plot.arms(first_pocket(self.arms), ax=ax)
 
     def headlines(self) -> list[str]:
         """The title, the verdict and the registration, as plain text. A post hoc verdict that differs leads."""
         scope = SCOPES.get(self.scope or "", "")
         lines = [self.title, f"Verdict: {self.verdict}{scope}{' (simulated data)' * self.simulated}. {self.reason}"]
+        if self.standings and self.analysis and self.verdict == "none":
+            from sapkit.analyses.leaderboard.words import answer
+            from sapkit.present.blocks import unmarked
+
+            title = unmarked(answer(self.analysis.plan, self.standings.ranks)[0])
+            lines[1] = f"{title}{' (simulated data)' * self.simulated}. {self.reason}"
         if self.post_hoc_verdict:
             place = 2 if self.post_hoc_verdict == self.verdict else 1
             lines.insert(place, f"Post hoc verdict: {self.post_hoc_verdict}. {self.post_hoc_reason}")

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from sapkit import progress
+from sapkit import __version__, progress
 from sapkit.errors import InputError
 
 _COMMANDS = (
@@ -31,6 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sapkit", description="Plan, size, freeze and report a comparison of models, agents or methods."
     )
+    parser.add_argument("--version", action="version", version=f"sapkit {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in _COMMANDS:
         import_module(f"sapkit.cli.{module}").add_commands(commands)

@@ -53,7 +53,7 @@ def choose_endpoints(design: Design, told: str | None) -> Endpoints:
         guess.doubts.append(f"Many values of {first!r} are equal, so its mean is tested, and not its ranks.")
     if "sum" in endpoints.get("tokens", ()) and not guess.harness:
         parts = [" + ".join(endpoints["tokens"]["sum"]), *endpoints["tokens"].get("subtract", ())]
-        guess.doubts.append(f"Tokens, without cache reads, are {' - '.join(parts)}.")
+        guess.doubts.append(f"Tokens are {' - '.join(parts)}. Cache reads should not be among them.")
     for name in (name for name, endpoint in endpoints.items() if "given" in endpoint):
         guess.doubts.append(f"Failed runs have no {name!r}, so it is compared among successes.")
     return endpoints

@@ -5,6 +5,7 @@ import pandas as pd
 from sapkit.analyses.claims import words as claims
 from sapkit.analyses.contract import words as contract
 from sapkit.analyses.experiment import arm_tables, first_page, part_words, tables, task_table
+from sapkit.analyses.experiment.explaining import mean_against_estimate
 from sapkit.analyses.experiment.next_study import size_next_study
 from sapkit.analyses.experiment.remarks import remarks
 from sapkit.analyses.experiment.steps import to_lost_runs
@@ -22,6 +23,8 @@ from sapkit.present.text import one_line
 from sapkit.study import Study
 from sapkit.summary import answer
 from sapkit.words.numbers import count, when
+
+_MOST_MEANS = 4
 
 
 def remarks_on(study: Study) -> pd.DataFrame:
@@ -60,8 +63,11 @@ def study_text(study: Study) -> str:
     plan, blocks = study.plan, _first_page(study)
     if study.analysis and not plan.only_ranks:
         findings = study.analysis.frame
+        others = (finding for finding in study.analysis.findings if finding.role != "confirmatory")
+        means = (mean_against_estimate(plan, finding) for finding in others)
         blocks += [
             tables.families(plan, findings),
+            show.sentences(*list(filter(None, means))[:_MOST_MEANS]),
             part_words.tables(plan, findings, study.analysis.parts),
             arm_tables.details(plan, study.arms),
             tables.lost_runs(plan, findings),

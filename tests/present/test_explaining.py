@@ -13,6 +13,7 @@ from studies import agent_cells, agent_plan, plan, seeds
 import sapkit
 from sapkit.analyses.experiment import tables, task_table
 from sapkit.analyses.forecast.minimums import to_minimums
+from sapkit.export.terminal import study_text
 from sapkit.resources import NOTEBOOKS
 from sapkit.words.rules import experiment_rules
 
@@ -52,6 +53,35 @@ def test_a_p_that_lost_runs_raised():
 def test_an_exploratory_mean_against_its_shift():
     study = sapkit.open_study(plan(family={"role": "exploratory"}), seeds([*range(1, 10), -900], [0] * 10))
     assert "the mean points the other way" in next(said(study))
+
+
+def test_an_unclear_shift_does_not_hide_a_large_mean():
+    gains = [*np.tile([-1, 1, -2, 2], 9), 400, 500, 600, 700]
+    study = sapkit.open_study(plan(family={"role": "exploratory"}), seeds(gains, [0] * 40))
+    sentence, note = said(study)
+    assert f"the mean differs by +{np.mean(gains):.0f}" in sentence
+    assert rf"The mean one is \+{np.mean(gains):.0f}" in note
+    assert "the mean differs by" in " ".join(study_text(study).split())
+
+
+def test_a_gain_on_the_tested_tasks_does_not_borrow_anothers_scope():
+    """One run in ten on every task is clear for these tasks, but one unseen task could undo it."""
+    solved = {"old": 15, "slight": 18, "strong": 30}
+    runs = pd.DataFrame(
+        {"arm": arm, "task": task, "seed": seed, "y": seed < count}
+        for arm, count in solved.items()
+        for task in range(20)
+        for seed in range(30)
+    )
+    comparisons = {arm: {"treatment": arm, "comparator": "old"} for arm in ("slight", "strong")}
+    family = {"role": "confirmatory", "comparisons": list(comparisons), "endpoints": "y"}
+    both = {"endpoints": {"y": {"kind": "binary"}}, "comparisons": comparisons, "families": {"main": family}}
+    results = sapkit.analyze(both, runs)
+    assert 2 * (1 / 1.1) ** 20 > 0.05 > 4 * (1 / 1.5) ** 20  # Gaffke's p for 20 equal gains of 0.1, and of 0.5
+    assert results.scope == "general"
+    assert results.reason == (
+        "strong is better than old on y. Only for the tasks tested, slight is better than old on y."
+    )
 
 
 def test_numbers_that_agree_need_no_explaining():

@@ -51,7 +51,7 @@ def count_against_estimate(plan: Plan, finding: Finding) -> str:
     if not opposed:
         return ""
     if spec.judged:
-        cause = "it is corrected by the labels, and weighs the sizes of the differences"
+        cause = "it is corrected by the labels"
     elif spec.design == "benchmarks":
         cause = "it weighs the sizes of the differences, and gives small benchmarks as much weight as large ones"
     elif spec.test == "iqm":
@@ -63,11 +63,26 @@ def count_against_estimate(plan: Plan, finding: Finding) -> str:
     return f"The estimate points the other way from {opposed} because {cause}."
 
 
+def _hides_mean(finding: Finding) -> bool:
+    """An unclear result on ranks reads as no change, though the mean may be an interval's width beyond its limits."""
+    low, high, mean = finding.ci_low, finding.ci_high, finding.mean_difference
+    if low is None or high is None or mean is None or finding.significant or effects.collapsed(finding):
+        return False
+    return method_of(finding.spec).reads == "ranks" and not 2 * low - high <= mean <= 2 * high - low
+
+
 def mean_against_estimate(plan: Plan, finding: Finding) -> str:
     null, mean, shift = effects.null_value(finding), finding.mean_difference, finding.estimate
-    if mean is None or shift is None or (mean - null) * (shift - null) >= 0:
+    if mean is None or shift is None:
         return ""
     scale = effects.scale_of(plan, finding)
+    if (mean - null) * (shift - null) >= 0:
+        return when(
+            _hides_mean(finding),
+            f"On {name(terms.finding_name(plan, finding.spec))} the mean differs by {literal(scale.difference(mean))}, "
+            f"though the typical result is {literal(scale.bare(shift))}. A few large differences make it, and a test "
+            "of ranks cannot see them.",
+        )
     return (
         f"On {name(terms.finding_name(plan, finding.spec))} the mean points the other way: it is "
         f"{literal(scale.difference(mean))}, where the typical result is {literal(scale.bare(shift))}. A few large "
@@ -98,7 +113,13 @@ def table_note(plan: Plan, findings: Sequence[Finding]) -> str:
     opposed = any(
         f.estimate is not None and (f.cliffs_delta or 0) * (f.estimate - effects.null_value(f)) < 0 for f in findings
     )
+    hidden = [
+        f"{literal(effects.scale_of(plan, f).difference(f.mean_difference))} for "
+        f"{name(terms.finding_name(plan, f.spec))}"
+        for f in filter(_hides_mean, findings)
+    ]
     notes = [
+        when(hidden, f"The estimate is a typical difference. The mean one is {series(hidden, most=_MOST_NAMED)}."),
         when(doubled, f"For {endpoints}, p is the larger of that test's and a {seconds} test's."),
         when(
             raised,

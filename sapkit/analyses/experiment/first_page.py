@@ -61,7 +61,7 @@ def scope(plan: Plan, findings: pd.DataFrame, reach: str | None) -> str:
     text, shown = "", [finding for finding in confirmatory if finding.outcome == "better" or finding.non_inferior]
     if reach == "general":
         sample = f"{tasks}{when(plan.columns.cluster, effects.layout(confirmatory[0]))}"
-        text = f"That holds for tasks in general, as far as these {sample} are typical of them."
+        text = f"The verdict speaks for tasks in general, as far as these {sample} are typical of them."
     elif reach and not all(DESIGNS[f.spec.design].generalises and f.unit == "task" for f in shown):
         text = f"That holds for the {tasks} tested. The study says nothing of other tasks."
     elif reach and any(method_of(f.spec).reads == "means" for f in shown):

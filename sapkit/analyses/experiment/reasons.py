@@ -23,15 +23,28 @@ def shakedown_unmet(unmet: Sequence[str]) -> str:
     return f"The runs do not count as data until the checks of the set-up are passed. Not yet met: {'; '.join(unmet)}."
 
 
-def reason(plan: Plan, decided_by: str, findings: Sequence[Finding]) -> str:
-    """`findings` are the confirmatory ones that the verdict read."""
+def reason(plan: Plan, decided_by: str, findings: Sequence[Finding], as_tested: Sequence[Finding] = ()) -> str:
+    """`findings` are the confirmatory ones that the verdict read.
 
+    Where it is for tasks in general, `as_tested` are the gains that are not, and they must not borrow its scope.
+    """
+    narrower = _gains(plan, as_tested, findings)
+    narrower = when(narrower, f" Only for the tasks tested, {narrower}.")
+    keys = {finding.spec.key for finding in as_tested}
+    gain = _gains(plan, [finding for finding in findings if finding.spec.key not in keys], findings)
+    return _reason(plan, decided_by, findings, gain) + narrower
+
+
+def _gains(plan: Plan, chosen: Sequence[Finding], among: Sequence[Finding]) -> str:
+    relations = {"better": "better than", "equivalent": "equivalent to"}
+    said = (statement(plan, [f for f in chosen if f.outcome == kind], how, among) for kind, how in relations.items())
+    return ", and ".join(filter(None, said))
+
+
+def _reason(plan: Plan, decided_by: str, findings: Sequence[Finding], gain: str) -> str:
     def where(holds: Callable[[Finding], object]) -> list[Finding]:
         return [finding for finding in findings if holds(finding)]
 
-    better, alike = (where(lambda finding, kind=kind: finding.outcome == kind) for kind in ("better", "equivalent"))  # type: ignore[misc]
-    gains = [statement(plan, better, "better than", findings), statement(plan, alike, "equivalent to", findings)]
-    gain = ", and ".join(filter(None, gains))
     gate = plan.rules.success == "non_inferior"
     match decided_by:
         case "untested":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from sapkit.analyses.experiment import effects, explaining
@@ -18,6 +19,7 @@ _MOST_OF_A_KIND = 2
 _MANY_UNMATCHED = 0.05
 _MOST_NAMED = 4
 _MOST_TREATMENTS = 12
+_REACH = {"general": "on tasks in general", "tested_tasks": "on the tested tasks"}
 
 COLUMNS = ["kind", "weighty", "text"]
 
@@ -69,14 +71,15 @@ class _Remarks:
             + when(c.between, f" between {names(c.between)}")
             for c in compared
         ]
+        scopes = np.where(rows["scope"].nunique() > 1, rows["scope"].fillna(""), "")
         parts = [
-            f"**{terms.verdict_name(verdict)}** for "
+            f"**{terms.verdict_name(verdict)}**{when(scope, f' {_REACH.get(scope)}')} for "
             + (
                 series(group, most=_MOST_TREATMENTS)
                 if shared or len(group) <= _MOST_NAMED
                 else count(len(group), "comparison")
             )
-            for verdict, group in pd.Series(called).groupby(rows["verdict"].to_numpy(), sort=False)
+            for (verdict, scope), group in pd.Series(called).groupby([rows["verdict"].to_numpy(), scopes], sort=False)
         ]
         yield f"Comparison by comparison, the verdict is {'; '.join(parts)}."
 
@@ -157,8 +160,8 @@ class _Remarks:
         if not (finding.spec.given and finding.outcome == "better" and finding.spec.sign < 0) or finding.spec.between:
             return None
         return (
-            f"Only successful runs count for {self._on(finding)}. So the gain of "
-            f"{name(terms.arm(self.plan, finding.treatment))} means that more of its runs succeed cheaply. "
+            f"Only successful runs count for {self._on(finding)}. So read the gain of "
+            f"{name(terms.arm(self.plan, finding.treatment))} as: more of its runs succeed cheaply. "
             "What a failed run would have cost to finish is unknown."
         )
 

@@ -326,5 +326,7 @@ def _decided(plan: Plan, confirmatory: pd.DataFrame) -> Iterable[tuple[str, str,
             ground = Ground.HARM
         if ground == Ground.SUPPORTED and has_tasks:
             scope = "general" if by_task and decision.holds_in_general(columns)[0] else "tested_tasks"
-        reason = reasons.reason(plan, ground.name.lower(), [findings[column] for column in columns])
+        narrower = decision.standing.favourable[0] & ~decision.general.favourable[0] if scope == "general" else None
+        as_tested = [] if narrower is None else [findings[column] for column in columns if narrower[column]]
+        reason = reasons.reason(plan, ground.name.lower(), [findings[column] for column in columns], as_tested)
         yield comparison, ground.verdict_at(interim=specs[0].interim), scope, ground.name.lower(), unmarked(reason)

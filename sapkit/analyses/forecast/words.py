@@ -52,6 +52,9 @@ def repetitions(plan: Plan) -> Prose | None:
     pilot, short = plan.repetitions.pilot, exact(100 * plan.repetitions.tolerance)
     return Prose(
         f"The plan specifies, in each arm, {sizes}."
+        + when(
+            len(set(map(plan.registered_seeds, pockets))) > 1, " A task that is in two of these has the larger number."
+        )
         + (f" A pilot has {count(pilot, 'seed')}." if pilot else "")
         + when(
             plan.confirmatory,

@@ -53,8 +53,8 @@ def ranking(plan: Plan, ranks: pd.DataFrame, most: int | None = None, label: str
     caption = f"The ranking by {name(score_name(plan))} over {count(tasks, 'task')}; {better} is better."
     note = (
         f"Bold marks those that no other clearly beats. The possible ranks all hold together, with {level(plan.alpha)} "
-        "confidence. They come from comparing task by task, so a small, steady lead can be clear where a larger, "
-        f"erratic one is not.{when(cost, ' The cost is the mean for a run.')}"
+        "confidence. They come from comparing task by task, and not from the intervals."
+        + (f" For {name(terms.endpoint(plan, cost))} the figure is the mean for a run." if cost else "")
         + when(any_lost, " The last column counts runs.")
     )
     return Table(frame, caption + part(len(shown), len(ranks)), label, note, data=ranks)

@@ -115,7 +115,7 @@ def _out_of_order(plan: Plan, ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
     won = wins.itertuples()
     named = [f"{name(terms.arm(plan, win.ahead))} over {name(terms.arm(plan, win.behind))}" for win in won]
     leads = verb(len(wins), "lead is", "leads are")
-    return f"The only clear {leads} {series(named)}. No other gap is large or steady enough."
+    return f"The only clear {leads} {series(named)}. A small, steady gap can be clear where a larger one is not."
 
 
 def _too_few(plan: Plan, ranks: pd.DataFrame) -> str:
