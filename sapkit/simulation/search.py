@@ -14,7 +14,7 @@ from sapkit.plan.power import Power
 from sapkit.simulation.assumptions import scenarios_in
 from sapkit.simulation.design import MAX_RUNS
 from sapkit.simulation.scenarios import Simulation, deciding_only, studies_for, world_of
-from sapkit.simulation.trials import run_trials, two_at_a_time
+from sapkit.simulation.trials import run_trials
 from sapkit.simulation.worlds import World
 from sapkit.stats.rank_power import mc_error
 
@@ -110,7 +110,7 @@ def _simulate_designs(plan: Plan, assumptions: pd.DataFrame | None) -> pd.DataFr
     prices, rows = planned.prices, []
     with progress.job("Trying other designs", "studies"):
         worlds = [deciding_only(planned, *size) for size in sizes]
-        chances = two_at_a_time(lambda world: _chance(world, _fewer_studies(planned), power.seed), worlds)
+        chances = [_chance(world, _fewer_studies(planned), power.seed) for world in worlds]
     for size, world, chance in zip(sizes, worlds, chances, strict=True):
         marks = size in grid, size == (tasks, seeds), doubled.get(size), False, np.nan
         rows.append((name, *size, world.runs, *(world.runs * price for price in prices), *chance, *marks))

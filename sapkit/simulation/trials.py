@@ -1,9 +1,8 @@
 """Running the plan's own analysis on many simulated studies, in blocks of bounded size."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -27,6 +26,8 @@ from sapkit.stats.resampling import Stream
 T = TypeVar("T")
 
 _BLOCK_RUNS = 500_000
+_SHARED_BLOCKS = 4
+"""With fewer, threads cost more than they save, and in a build they take the cores from other chapters."""
 
 _COUNTED = ("power", "harm", "attrition", "non_inferior", "coverage", "mean_units")
 
@@ -101,20 +102,12 @@ def in_blocks(
 
     results = []
     keep_freed_memory()
-    with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, 8)) as pool:
-        for size, result in zip(sizes.values(), pool.map(block, sizes), strict=True):
+    workers = workers or (min(os.cpu_count() or 1, 8) if len(sizes) >= _SHARED_BLOCKS else 1)
+    with ThreadPoolExecutor(workers) as pool:
+        for size, result in zip(sizes.values(), (pool.map if workers > 1 else map)(block, sizes), strict=True):
             results.append(result)
             advance(size)
     return results
-
-
-def two_at_a_time(job: Callable[..., T], items: Iterable[object]) -> list[T]:
-    """For simulations that are each too small to keep every core busy. More at once would multiply their memory."""
-    pool = ThreadPoolExecutor(2)
-    try:
-        return [future.result() for future in [pool.submit(copy_context().run, job, item) for item in items]]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run_trials(world: World, studies: int, seed: int, *, coverage: bool = False, workers: int | None = None) -> Trials:
