@@ -160,8 +160,8 @@ class _Remarks:
         if not (finding.spec.given and finding.outcome == "better" and finding.spec.sign < 0) or finding.spec.between:
             return None
         return (
-            f"Only successful runs count for {self._on(finding)}. So read the gain of "
-            f"{name(terms.arm(self.plan, finding.treatment))} as: more of its runs succeed cheaply. "
+            f"Only successful runs count for {self._on(finding)}. So the gain of "
+            f"{name(terms.arm(self.plan, finding.treatment))} shows only that more of its runs succeed cheaply. "
             "What a failed run would have cost to finish is unknown."
         )
 
