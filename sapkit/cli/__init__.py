@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _tune_process() -> None:
     """Settings that only a process of our own may have."""
-    gc.set_threshold(200_000)  # imports make no garbage
+    gc.set_threshold(500_000)  # imports make no garbage
     atexit.register(gc.freeze)  # and there is no need to look for any at the end
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     sys.setswitchinterval(0.0005)  # a kernel waits while the thread that feeds it does

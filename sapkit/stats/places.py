@@ -26,7 +26,10 @@ def capped_places(costs: Floats, owed: Bools) -> Floats:
     lost = position > valued
     np.copyto(ordered, np.nan, where=lost)
     first, last = tie_bounds(ordered)
-    places = np.minimum(1.0 * position, (size + 1) / 2) if first is last else _mean_place(first, last, size)
+    places = np.minimum(1.0 * position, (size + 1) / 2)
+    if first is not last:
+        tied = np.flatnonzero(first != last)
+        places.ravel()[tied] = _mean_place(first.ravel()[tied], last.ravel()[tied], size.ravel()[tied // width])
     np.copyto(places, _mean_place(valued + 1, size, size), where=lost)
     places /= size
     order += np.arange(0, keys.size, width)[:, None]

@@ -47,9 +47,9 @@ def tie_bounds(ordered: Floats) -> tuple[Ints, Ints]:
     if edge.all():
         return position, position
     starts = np.flatnonzero(edge)
-    lengths, places = np.diff(starts), np.tile(position, len(flat) // width)
-    first, last = (np.repeat(places[at], lengths).reshape(ordered.shape) for at in (starts[:-1], starts[1:] - 1))
-    return first, last
+    lengths, opening = np.diff(starts), np.tile(position, len(flat) // width)[starts[:-1]]
+    closing = opening + lengths.astype(np.int32) - 1
+    return np.repeat(opening, lengths).reshape(ordered.shape), np.repeat(closing, lengths).reshape(ordered.shape)
 
 
 def doubled_midranks(ordered: Floats) -> Ints:
