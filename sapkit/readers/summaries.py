@@ -71,6 +71,12 @@ class Key:
         """For each label, whether it is a summary's word."""
         return self.matching(_SUMMARY)
 
+    @property
+    def dashes(self) -> np.ndarray:
+        """The rows whose label is only a dash."""
+        dashes = [dash for dash in ("-", "--", "–", "—") if dash not in self.real_names]
+        return self.rows(np.asarray(pc.is_in(self.names, pa.array(dashes, pa.string()))))
+
     def matching(self, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
         """For each label, whether it fits a pattern and is no real name. `among` has the codes of those to try."""
         if among is None:
@@ -97,9 +103,10 @@ def not_runs(sheet: Sheet, keys: Sequence[Key], outcomes: Sequence[int]) -> tupl
     unread = _unread_keys(sheet, keys)
     nothing = np.zeros(len(sheet.rows), dtype=bool)
     blank = [key.rows_of("") for key in keys]
-    nameless = unkeyed = _any(blank) if keys else nothing
-    if unkeyed.any():  # a row of units may have a dash for a key
-        nameless = unkeyed & _every(rows | key.rows_of("-") for key, rows in zip(keys, blank, strict=True))
+    nameless = unkeyed = nothing
+    if keys:  # a row of units may have a dash for a key
+        nameless = _every(rows | key.dashes for key, rows in zip(keys, blank, strict=True))
+        unkeyed = _any([*blank, nameless])
     empty = nothing.copy()
     if (suspects := np.flatnonzero(nameless if keys else ~nothing)).size:
         empty[suspects] = _first_texts(sheet, suspects)[1] == 0

@@ -34,7 +34,8 @@ def number(value: float | None, places: int | None = None, *, signed: bool = Fal
     if value and (abs(value) >= 1e15 or shown > 8):
         text = f"{value:.3g}"
     else:
-        text = f"{value:z,.{shown}f}"
+        on_paper = round(float(value), shown + 7)  # so a half rounds one way, whatever order it was summed in
+        text = f"{on_paper:z,.{shown}f}"
         text = text.rstrip("0").rstrip(".") if places is None and shown else text
     return when(signed and value > 0 and bool(text.strip("0.")), "+") + text.replace("-", "−")
 

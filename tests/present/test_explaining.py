@@ -15,6 +15,7 @@ from sapkit.analyses.experiment import tables, task_table
 from sapkit.analyses.forecast.minimums import to_minimums
 from sapkit.export.terminal import study_text
 from sapkit.resources import NOTEBOOKS
+from sapkit.words.numbers import number
 from sapkit.words.rules import experiment_rules
 
 FEW_LARGE_GAINS = [-1, -2, -3, -4, -5, -6, 40, 50, 60, 70, 80]
@@ -82,6 +83,10 @@ def test_a_gain_on_the_tested_tasks_does_not_borrow_anothers_scope():
     assert results.reason == (
         "strong is better than old on y. Only for the tasks tested, slight is better than old on y."
     )
+
+
+def test_a_half_prints_alike_however_it_was_summed():
+    assert len({number(np.nextafter(0.63875, side), 4) for side in (0, 0.63875, 1)}) == 1
 
 
 def test_numbers_that_agree_need_no_explaining():

@@ -24,6 +24,13 @@ def test_rows_under_a_table_are_set_aside_and_named(header, runs, below, write, 
     assert table.notes and all(note.startswith("In c.csv, row") and "set aside" in note for note in table.notes)
 
 
+@pytest.mark.parametrize("units", ["-,-,-", "–,%,%", ",%,%"])
+def test_a_row_of_units_in_a_wide_table_is_no_task(units, write, read, rows):
+    table = read(write("c.csv", f"task,a,b\n{units}\nt,1,2\nu,3,5\n"), layout={"wide": {"score": "{arm}"}})
+    assert sorted(rows(table)) == [("a", "t", 1), ("a", "u", 3), ("b", "t", 2), ("b", "u", 5)]
+    assert "row 2" in table.notes[0] and "set aside" in table.notes[0]
+
+
 def test_a_mean_under_each_arm_is_set_aside(write, read, rows):
     table = read(write("c.csv", "task,arm,score\nt,a,1\nmean,a,1\nt,b,2\nmean,b,2\n"))
     assert rows(table) == [("a", "t", 1), ("b", "t", 2)]
