@@ -1,9 +1,10 @@
 """One sheet as typed columns with a row for each cell, whatever its layout."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,9 @@ from sapkit.readers.values import BadValueError, labels, outcomes, times, zonele
 
 Values: TypeAlias = "np.ndarray | pd.Categorical | pd.DatetimeIndex"
 
+T = TypeVar("T")
+
+_LONG = 100_000
 _IDENTIFYING = ("arm", "task", "seed")
 _OTHER_LAYOUTS = (
     " If the arms are in the headers, the keys or the files' names, say so under `layout`, or make tidy cells with"
@@ -67,7 +71,7 @@ def arrange(sheet: Sheet, request: Request) -> Part:
     size = len(sheet.rows)
     mark = layout.decimal or (decimal_mark(sheet) if size else None)
     sources = {name: [index] for name, index in found.items() if name not in typed}
-    typed |= {name: _typed(sheet, indices, columns[name], mark) for name, indices in sources.items()}
+    typed |= _by_column(sheet, sources, lambda name: _typed(sheet, sources[name], columns[name], mark))
     typed |= {name: _repeated([text], size, columns[name]) for name, text in constants.items()}
     if ZONELESS in columns and ZONELESS not in found:
         started = request.column_for("started")
@@ -93,6 +97,12 @@ def arrange(sheet: Sheet, request: Request) -> Part:
         and (sign := unit_sign(_end_to_end(sheet, indices), np.asarray(typed[name]))) is not None
     }
     return Part(sheet.path, sheet.name, sheet.noun, rows, typed, signs, notes + aside, sheet.study_notes, sheet.alerts)
+
+
+def _by_column(sheet: Sheet, names: Collection[str], convert: Callable[[str], T]) -> dict[str, T]:
+    """A long sheet's columns are converted side by side."""
+    with ThreadPoolExecutor(2) as pool:
+        return dict(zip(names, (pool.map if len(sheet.rows) > _LONG else map)(convert, names), strict=True))
 
 
 def _constants(sheet: Sheet, lacking: list[str], request: Request) -> dict[str, str]:
@@ -127,7 +137,9 @@ def _runs(sheet: Sheet, found: Mapping[str, int], request: Request) -> tuple[She
     identifying = [name for name in textual if request.role(name) in _IDENTIFYING]
     if not identifying and not request.columns_for("arm"):  # a list of items, or a contract's results
         identifying = textual
-    keys = {name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed") for name in identifying}
+    keys = _by_column(
+        sheet, identifying, lambda name: labels(sheet.table.column(found[name]), seeds=columns[name].kind == "seed")
+    )
     if request.normalised or sheet.find(FAULT) is not None or not len(sheet.rows):  # a harness writes no summary rows
         return sheet, dict(keys), ()
     dropped, notes = not_runs(
